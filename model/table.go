@@ -1,0 +1,106 @@
+package model
+
+import (
+	"math/bits"
+	"sync/atomic"
+)
+
+// Slots is the fixed size of every [Table]. It is part of the stored format.
+const Slots = 3 << 20
+
+// A Slot is the place of a feature in a [Table]. Features may share one.
+type Slot uint32
+
+// SlotOf returns the slot of the feature with the given 64-bit hash.
+func SlotOf(hash uint64) Slot {
+	slot, _ := bits.Mul64(hash, Slots)
+	return Slot(slot)
+}
+
+// A Weight says how much a lesson counts, in 256ths of a message.
+type Weight uint32
+
+// Whole is the weight of a lesson that counts as one message.
+const Whole Weight = 256
+
+// Counts are the sums over the lessons that have a feature, indexed by [Label].
+type Counts struct {
+	Weight  [2]uint32
+	Lessons [2]uint32
+}
+
+// Totals are the sums over all lessons, indexed by [Label].
+type Totals struct {
+	Lessons  [2]int64
+	Weight   [2]int64
+	Features [2]int64 // the number of features in each lesson, summed
+	Mass     [2]int64 // features times weight, summed
+}
+
+// A Table is the sum of a set of lessons. It holds nothing but integer sums,
+// so the order of adding does not matter and Remove undoes Add exactly.
+//
+// Any number of goroutines may read it while one changes it. A reader never
+// waits, and may see a lesson half added.
+type Table struct {
+	cells  []cell
+	totals atomic.Pointer[Totals]
+}
+
+type cell struct {
+	weight, lessons [2]atomic.Uint32
+}
+
+// NewTable returns an empty table.
+func NewTable() *Table {
+	t := &Table{cells: make([]cell, Slots)}
+	t.totals.Store(new(Totals))
+	return t
+}
+
+// At returns the counts in a slot.
+func (t *Table) At(s Slot) Counts {
+	c := &t.cells[s]
+	return Counts{
+		Weight:  [2]uint32{c.weight[Ham].Load(), c.weight[Spam].Load()},
+		Lessons: [2]uint32{c.lessons[Ham].Load(), c.lessons[Spam].Load()},
+	}
+}
+
+// Totals returns the sums over all lessons.
+func (t *Table) Totals() Totals { return *t.totals.Load() }
+
+// Add counts a lesson whose features are the given distinct slots.
+func (t *Table) Add(features []Slot, label Label, weight Weight) {
+	t.change(features, label, weight, 1)
+}
+
+// Remove takes back an Add with the same arguments.
+func (t *Table) Remove(features []Slot, label Label, weight Weight) {
+	t.change(features, label, weight, -1)
+}
+
+func (t *Table) change(features []Slot, label Label, weight Weight, sign int64) {
+	w := sign * int64(weight)
+	for _, s := range features {
+		c := &t.cells[s]
+		c.weight[label].Add(uint32(w))
+		c.lessons[label].Add(uint32(sign))
+	}
+	totals := t.Totals()
+	totals.Lessons[label] += sign
+	totals.Weight[label] += w
+	totals.Features[label] += sign * int64(len(features))
+	totals.Mass[label] += w * int64(len(features))
+	t.totals.Store(&totals)
+}
+
+// Equal reports whether two tables hold the same counts.
+func (t *Table) Equal(other *Table) bool {
+	for s := range Slot(Slots) {
+		if t.At(s) != other.At(s) {
+			return false
+		}
+	}
+	return t.Totals() == other.Totals()
+}
