@@ -2,6 +2,12 @@
 // client would show, and the evidence that lies around it.
 package mime
 
+import (
+	"net/mail"
+	"strings"
+	"time"
+)
+
 // A Document is what was read from one message. All its strings are valid
 // UTF-8, and its size is capped, whatever the size of the message.
 type Document struct {
@@ -56,4 +62,24 @@ func (d *Document) Header(name string) string {
 		}
 	}
 	return ""
+}
+
+// Date returns when the message says it was written, or the zero time.
+func (d *Document) Date() time.Time {
+	t, _ := mail.ParseDate(d.Header("date"))
+	return t
+}
+
+// Sender returns the From address in lower case, or "" if there is none.
+func (d *Document) Sender() string {
+	a, err := mail.ParseAddress(d.Header("from"))
+	if err != nil {
+		return ""
+	}
+	return strings.ToLower(a.Address)
+}
+
+// Empty reports whether what was read is not a mail at all.
+func (d *Document) Empty() bool {
+	return len(d.Headers) == 0 && d.Text == "" && len(d.Links) == 0
 }
