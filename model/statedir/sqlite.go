@@ -1,0 +1,126 @@
+package statedir
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+
+	_ "modernc.org/sqlite" // the driver
+)
+
+// ErrNewer means that a later release wrote the file, which was left as it is.
+var ErrNewer = errors.New("it was written by a newer bayesmilter: upgrade this one")
+
+// A Schema describes one kind of SQLite file.
+type Schema struct {
+	// Migrations are SQL scripts. The format version is the number that have
+	// run, so a released one never changes.
+	Migrations []string
+
+	// Pragmas are set on every connection, such as "synchronous(FULL)".
+	Pragmas []string
+}
+
+// Open opens the database in WAL mode, making or migrating it if need be.
+func (s Schema) Open(path string) (*sql.DB, error) {
+	if f, err := Create(path); err == nil {
+		_ = f.Close()
+	} else if !errors.Is(err, fs.ErrExist) {
+		return nil, err
+	}
+	db, version, err := s.connect(path, url.Values{"mode": {"rw"}, "_txlock": {"immediate"}})
+	if err != nil {
+		return nil, err
+	}
+	if err := s.migrate(db, version); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
+	}
+	return db, nil
+}
+
+// OpenToRead opens the database beside any writer, also on a full or read-only
+// disk. One that does not exist yet reads as empty.
+func (s Schema) OpenToRead(path string) (*sql.DB, error) {
+	// The system says better than SQLite why a file cannot be opened. Access
+	// opens nothing: closing a descriptor would drop this process's locks.
+	if err := readable(path); errors.Is(err, fs.ErrNotExist) {
+		return s.openEmpty()
+	} else if err != nil {
+		return nil, err
+	}
+	// Unlike mode=ro, mode=rw removes the -wal and -shm files that it makes.
+	db, version, err := s.connect(path, url.Values{"mode": {"rw"}})
+	if err != nil && !errors.Is(err, ErrNewer) {
+		// There may be no way to make those two. With no log to replay, the
+		// main file is all there is.
+		if wal, statErr := os.Stat(path + "-wal"); statErr != nil || wal.Size() == 0 {
+			db, version, err = s.connect(path, url.Values{"immutable": {"1"}})
+		}
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case version == 0:
+		_ = db.Close()
+		return s.openEmpty()
+	case version < len(s.Migrations):
+		return nil, errors.Join(fmt.Errorf("%s has an older format, and cannot be upgraded without writing to it", path), db.Close())
+	}
+	return db, nil
+}
+
+// openEmpty returns a database in memory with the tables and nothing in them.
+func (s Schema) openEmpty() (*sql.DB, error) {
+	db, err := sql.Open("sqlite", ":memory:")
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(1) // each connection would be a database of its own
+	if err := s.migrate(db, 0); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+func (s Schema) connect(path string, query url.Values) (db *sql.DB, version int, err error) {
+	if path, err = filepath.Abs(path); err != nil {
+		return nil, 0, err
+	}
+	query["_pragma"] = append([]string{"busy_timeout(30000)"}, s.Pragmas...)
+	db, err = sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: query.Encode()}).String())
+	if err != nil {
+		return nil, 0, err
+	}
+	err = db.QueryRow("PRAGMA user_version").Scan(&version)
+	if err == nil && version > len(s.Migrations) {
+		err = fmt.Errorf("format %d is past %d: %w", version, len(s.Migrations), ErrNewer)
+	}
+	if err != nil {
+		return nil, 0, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
+	}
+	return db, version, nil
+}
+
+func (s Schema) migrate(db *sql.DB, version int) error {
+	if _, err := db.Exec("PRAGMA journal_mode = WAL"); err != nil {
+		return err
+	}
+	for ; version < len(s.Migrations); version++ {
+		tx, err := db.Begin()
+		if err != nil {
+			return err
+		}
+		if _, err := tx.Exec(fmt.Sprintf("%s; PRAGMA user_version = %d", s.Migrations[version], version+1)); err != nil {
+			_ = tx.Rollback()
+			return fmt.Errorf("migrating to format %d: %w", version+1, err)
+		}
+		if err := tx.Commit(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
