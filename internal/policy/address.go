@@ -1,0 +1,144 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/net/idna"
+)
+
+// An address is a mail address in the one spelling that rules and lists are
+// keyed by: lower case, unquoted, its domain in ASCII.
+type address struct {
+	full   string
+	local  string
+	domain string // "" in <> and <postmaster>
+}
+
+// readAddress accepts whatever an SMTP client or a From header may give.
+func readAddress(s string) address {
+	s = strings.TrimSpace(s)
+	s = strings.TrimSuffix(strings.TrimPrefix(s, "<"), ">")
+	if strings.HasPrefix(s, "@") { // a source route, RFC 5321 section 4.1.2
+		_, s, _ = strings.Cut(s, ":")
+	}
+	s = strings.ToLower(s)
+	at := strings.LastIndexByte(s, '@')
+	if at < 0 {
+		return address{full: s, local: s}
+	}
+	a := address{full: s, local: strings.Trim(s[:at], `"`), domain: foldDomain(s[at+1:])}
+	if a.local != s[:at] || a.domain != s[at+1:] {
+		a.full = a.local + "@" + a.domain
+	}
+	return a
+}
+
+// user returns the local part without its +extension.
+func (a address) user() string {
+	if i := strings.IndexByte(a.local, '+'); i > 0 {
+		return a.local[:i]
+	}
+	return a.local
+}
+
+// mailbox returns the address without its +extension.
+func (a address) mailbox() string {
+	if user := a.user(); user != a.local {
+		return user + a.full[len(a.local):]
+	}
+	return a.full
+}
+
+// maxDomain is the longest name that the DNS can hold.
+const maxDomain = 253
+
+func foldDomain(s string) string {
+	s = strings.TrimSuffix(strings.ToLower(s), ".")
+	if len(s) <= 4*maxDomain && strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		if ascii, err := idna.Lookup.ToASCII(s); err == nil {
+			return ascii
+		}
+	}
+	return s
+}
+
+// parseMailName checks an address or a domain that an operator wrote, and
+// returns its one spelling.
+func parseMailName(written string) (string, error) {
+	s := strings.TrimSpace(written)
+	// Other filters spell "the whole domain" in these ways.
+	for _, prefix := range []string{"*@", "@"} {
+		s = strings.TrimPrefix(s, prefix)
+	}
+	if strings.Contains(s, "*") {
+		return "", fmt.Errorf("%q: wildcards are not supported; write the domain alone, like example.org", written)
+	}
+	if !strings.Contains(s, "@") {
+		if domain := foldDomain(s); validDomain(domain) {
+			return domain, nil
+		}
+		return "", fmt.Errorf("%q is not an address or a domain; write it like ann@example.org or example.org", written)
+	}
+	a := readAddress(s)
+	odd := func(r rune) bool {
+		return !unicode.IsGraphic(r) || unicode.IsSpace(r) || strings.ContainsRune(`<>@,;"`, r)
+	}
+	if a.local == "" || len(a.full) > 320 || !utf8.ValidString(s) || strings.ContainsFunc(a.local, odd) || !validDomain(a.domain) {
+		return "", fmt.Errorf("%q is not one address; write it like ann@example.org, without a name", written)
+	}
+	return a.full, nil
+}
+
+func validDomain(s string) bool {
+	odd := func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '-' && r != '_' }
+	var last string
+	for label := range strings.SplitSeq(s, ".") {
+		if label == "" || strings.ContainsFunc(label, odd) {
+			return false
+		}
+		last = label
+	}
+	return len(s) <= maxDomain && strings.Trim(last, "0123456789") != ""
+}
+
+// ParseRecipient checks the address or domain that a [Rule] is for, and returns
+// its key in [Policy.Recipients].
+func ParseRecipient(s string) (string, error) {
+	name, err := parseMailName(s)
+	if err != nil {
+		return "", err
+	}
+	if mailbox := readAddress(name).mailbox(); mailbox != name {
+		return "", fmt.Errorf("%q: a mailbox has one rule for all its +extensions; write %s", s, mailbox)
+	}
+	return name, nil
+}
+
+// ParseNetwork reads an IP address or a network in CIDR form. Like Postfix, it
+// takes brackets around the address and refuses bits beyond the prefix length.
+func ParseNetwork(written string) (netip.Prefix, error) {
+	s := strings.NewReplacer("[", "", "]", "").Replace(strings.TrimSpace(written))
+	network, err := netip.ParsePrefix(s)
+	if addr, addrErr := netip.ParseAddr(s); addrErr == nil {
+		network, err = addr.Prefix(addr.BitLen())
+	}
+	if err != nil {
+		return netip.Prefix{}, fmt.Errorf("%q is not a network; write it like 192.0.2.7, 192.0.2.0/24 or 2001:db8::/32", written)
+	}
+	if masked := network.Masked(); masked != network {
+		return netip.Prefix{}, fmt.Errorf("%q has bits set beyond /%d; write %s for the network or %s for the host",
+			written, network.Bits(), masked, network.Addr())
+	}
+	if network.Addr().Is4In6() {
+		network = netip.PrefixFrom(network.Addr().Unmap(), network.Bits()-96)
+	}
+	if network.Bits() == 0 {
+		return netip.Prefix{}, errors.New(network.String() + " is every client there is; name a smaller network")
+	}
+	return network, nil
+}
