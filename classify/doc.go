@@ -1,0 +1,11 @@
+// Package classify turns a [mime.Document] into features, and features into a
+// score with its evidence. It also decides how much a lesson counts.
+//
+// The score is naive Bayes over a [model.Table]: each feature has a spam count
+// and a ham count, and the log ratios of the smoothed counts are summed. What
+// sets it apart from the textbook is that a lesson which the model already
+// gets right counts for little; see [Classifier.Weigh]. The sum is scaled so
+// that it reads as log2 odds of spam.
+package classify
+
+//go:generate go run ./internal/gendata

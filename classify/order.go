@@ -1,0 +1,45 @@
+package classify
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"time"
+
+	"bayesmilter/model"
+)
+
+// A Key is what [Order] needs to know of a lesson.
+type Key struct {
+	Identity [16]byte
+	Label    model.Label
+	Sent     time.Time // zero if unknown
+}
+
+// Order returns the indices of keys in the order to teach them. A lesson's
+// weight depends on those before it, so the classes are spread evenly through
+// each other. The same lessons come out in the same order, however given.
+func Order(keys []Key) []int {
+	var classes [2][]int
+	for i, key := range keys {
+		classes[key.Label] = append(classes[key.Label], i)
+	}
+	for _, class := range classes {
+		slices.SortFunc(class, func(a, b int) int {
+			return cmp.Or(keys[a].Sent.Compare(keys[b].Sent), bytes.Compare(keys[a].Identity[:], keys[b].Identity[:]))
+		})
+	}
+	ham, spam := classes[model.Ham], classes[model.Spam]
+	order := make([]int, 0, len(keys))
+	for h, s := 0, 0; len(order) < len(keys); {
+		// Take from the class whose next lesson is due at the smaller fraction.
+		if s == len(spam) || h < len(ham) && (2*h+1)*len(spam) <= (2*s+1)*len(ham) {
+			order = append(order, ham[h])
+			h++
+		} else {
+			order = append(order, spam[s])
+			s++
+		}
+	}
+	return order
+}

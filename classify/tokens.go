@@ -1,0 +1,206 @@
+package classify
+
+import (
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+type kind uint8
+
+const (
+	blank  kind = iota
+	word        // letters, perhaps with digits
+	number      // digits alone
+	symbol      // a run of punctuation
+	glyph       // one Han or kana character
+)
+
+const (
+	maxWordBytes   = 32
+	maxSymbolBytes = 3
+)
+
+// A token is a word, a number, a run of symbols or one Han character, folded.
+type token struct {
+	hash       hash
+	start, end int32 // in the source
+	from, to   int32 // in tokenizer.folded
+	kind       kind
+	stop       bool // a stop word, or a character of one
+}
+
+// A tokenizer cuts text into tokens. It undoes the disguises that leave a word
+// readable to a person: case, width, accents, look-alike letters, invisible
+// characters, Traditional forms and s p a c i n g.
+type tokenizer struct {
+	tokens []token
+	folded []byte
+
+	open    kind // of the token being read
+	from    int  // where it starts in folded
+	start   int  // and in the source
+	end     int
+	foreign bool // it has letters beyond ASCII
+
+	gap      rune // the one character since the last word; -1 if more
+	spelling rune // the gap in the last word, if it was spelled out; 0 after one letter; else -1
+}
+
+var asciiKinds = func() (kinds [utf8.RuneSelf]kind) {
+	for c := '!'; c <= '~'; c++ {
+		switch {
+		case c >= '0' && c <= '9':
+			kinds[c] = number
+		case c|0x20 >= 'a' && c|0x20 <= 'z':
+			kinds[c] = word
+		default:
+			kinds[c] = symbol
+		}
+	}
+	return kinds
+}()
+
+func (z *tokenizer) text(t *token) []byte { return z.folded[t.from:t.to] }
+
+// cut returns the first tokens of text, up to about limit. They are good until
+// the next call.
+func (z *tokenizer) cut(text string, limit int) []token {
+	*z = tokenizer{tokens: z.tokens[:0], folded: z.folded[:0], spelling: -1}
+	for i := 0; i < len(text) && len(z.tokens) < limit; {
+		c := text[i]
+		if c >= utf8.RuneSelf {
+			i += z.readWide(text, i)
+			continue
+		}
+		z.read(rune(c), asciiKinds[c], i, i+1)
+		i++
+		if z.open == word {
+			for ; i < len(text) && text[i]|0x20-'a' < 26; i++ {
+				z.folded = append(z.folded, text[i]|0x20)
+			}
+			z.end = i
+		}
+	}
+	z.close()
+	return z.tokens
+}
+
+// readWide reads the character beyond ASCII at text[i], and returns its size.
+func (z *tokenizer) readWide(text string, i int) int {
+	r, size := utf8.DecodeRuneInString(text[i:])
+	isHangul := r >= 0xAC00 && r <= 0xD7A3
+	if !isHan(r) && !isKana(r) && !isHangul {
+		if plain := norm.NFKD.PropertiesString(text[i:]).Decomposition(); plain != nil {
+			for _, r := range string(plain) {
+				z.readRune(r, i, i+size)
+			}
+			return size
+		}
+	}
+	z.readRune(r, i, i+size)
+	return size
+}
+
+func (z *tokenizer) readRune(r rune, start, end int) {
+	switch {
+	case r < utf8.RuneSelf:
+		z.read(r, asciiKinds[r], start, end)
+	case r >= firstHan && r <= lastHan:
+		z.read(rune(simplified()[r-firstHan]), glyph, start, end)
+	case isInvisible(r):
+	case isHan(r) || isKana(r):
+		z.read(r, glyph, start, end)
+	case unicode.IsLetter(r) || unicode.IsMark(r) || unicode.IsDigit(r):
+		z.read(r, word, start, end)
+		z.foreign = true
+	case unicode.IsSpace(r):
+		z.read(' ', blank, start, end)
+	default:
+		z.read(r, symbol, start, end)
+	}
+}
+
+// read takes one folded character.
+func (z *tokenizer) read(r rune, k kind, start, end int) {
+	switch {
+	case k == word && z.open == number:
+		z.open = word
+	case k == number && z.open == word:
+	case k != z.open || k == glyph:
+		z.close()
+		z.open, z.start, z.from = k, start, len(z.folded)
+	}
+	z.end = end
+	if k == blank || k == symbol {
+		if z.gap != 0 {
+			z.gap = -1
+		} else {
+			z.gap = r
+		}
+		if k == blank || len(z.folded)-z.from >= maxSymbolBytes {
+			return
+		}
+	}
+	if r >= 'A' && r <= 'Z' {
+		r |= 0x20
+	}
+	z.folded = utf8.AppendRune(z.folded, r)
+}
+
+// close ends the token being read.
+func (z *tokenizer) close() {
+	k := z.open
+	if k == blank {
+		return
+	}
+	z.open = blank
+	if z.foreign {
+		z.folded = append(z.folded[:z.from], foldWord(z.folded[z.from:])...)
+		z.foreign = false
+	}
+	if len(z.folded)-z.from > maxWordBytes {
+		end := z.from + maxWordBytes
+		for !utf8.RuneStart(z.folded[end]) {
+			end--
+		}
+		z.folded = z.folded[:end]
+	}
+	if k != symbol && z.joinSpelled(k) {
+		return
+	}
+	z.tokens = append(z.tokens, token{
+		hash:  hashOf(z.folded[z.from:]),
+		start: int32(z.start), end: int32(z.end),
+		from: int32(z.from), to: int32(len(z.folded)),
+		kind: k,
+	})
+}
+
+// joinSpelled adds a lone letter to the word before it, if that word is being
+// spelled out with one same character between its letters: f r e e, f.r.e.e.
+func (z *tokenizer) joinSpelled(k kind) bool {
+	gap, spelling := z.gap, z.spelling
+	z.gap, z.spelling = 0, -1
+	if len(z.folded)-z.from != 1 {
+		return false
+	}
+	z.spelling = 0
+	if gap < ' ' || spelling != 0 && spelling != gap || k == number && gap != ' ' {
+		return false
+	}
+	last := len(z.tokens) - 1
+	if z.tokens[last].kind == symbol {
+		last--
+	}
+	t := &z.tokens[last]
+	if t.to-t.from >= maxWordBytes {
+		return false
+	}
+	c := z.folded[z.from]
+	z.folded, z.tokens = append(z.folded[:t.to], c), z.tokens[:last+1]
+	t.hash, t.to, t.end, t.kind = t.hash.thenByte(c), t.to+1, int32(z.end), min(t.kind, k)
+	z.spelling = gap
+	return true
+}
