@@ -1,0 +1,229 @@
+package milter
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+)
+
+// DefaultMaxConnections is far above the 100 SMTP sessions that Postfix allows
+// by default.
+const DefaultMaxConnections = 2048
+
+const (
+	// reservedFiles descriptors are left to the rest of the process.
+	reservedFiles = 64
+	retryInterval = 10 * time.Millisecond
+	sweepInterval = 5 * time.Second
+)
+
+// ErrServerClosed is returned by [Server.Serve] after [Server.Shutdown].
+var ErrServerClosed = errors.New("milter: server closed")
+
+// A Server serves a [Filter] to mail servers. Its methods are safe for
+// concurrent use.
+//
+// A connection has 30 seconds to negotiate, 2 hours between messages or for an
+// SMTP client's upload, and 5 minutes to pass on a message's content.
+type Server struct {
+	log      *slog.Logger
+	started  time.Time
+	filter   atomic.Pointer[Filter]
+	limit    atomic.Int64
+	failures atomic.Int64
+	draining atomic.Bool
+
+	mu         sync.Mutex
+	listeners  []net.Listener
+	conns      map[*conn]struct{}
+	lastWarned time.Time
+}
+
+// NewServer returns a server that reports failures to log.
+func NewServer(filter Filter, log *slog.Logger) *Server {
+	s := &Server{log: log, started: time.Now(), conns: map[*conn]struct{}{}}
+	s.SetFilter(filter)
+	s.SetMaxConnections(DefaultMaxConnections)
+	return s
+}
+
+// SetFilter replaces the filter. Connections stay open, and a message whose
+// content has begun finishes with the filter that it began with.
+func (s *Server) SetFilter(filter Filter) { s.filter.Store(&filter) }
+
+// SetMaxConnections limits the open connections to n, or to what the process
+// has descriptors for. At the limit a new connection takes the place of a
+// stalled one, so those cannot keep mail out.
+func (s *Server) SetMaxConnections(n int) {
+	var files syscall.Rlimit
+	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files) == nil && files.Cur < 1<<30 {
+		n = min(n, max(int(files.Cur)-reservedFiles, int(files.Cur)/2))
+	}
+	s.limit.Store(int64(max(n, 1)))
+}
+
+// Connections returns the number of open connections.
+func (s *Server) Connections() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.conns)
+}
+
+// Failures returns the number of messages on which the filter has failed.
+func (s *Server) Failures() int64 { return s.failures.Load() }
+
+// Serve accepts connections until the listener is closed, and outlasts every
+// other error. After [Server.Shutdown] it returns [ErrServerClosed].
+func (s *Server) Serve(listener net.Listener) error {
+	defer listener.Close()
+	s.mu.Lock()
+	s.listeners = append(s.listeners, listener)
+	s.mu.Unlock()
+
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	go s.sweep(ctx)
+
+	for !s.draining.Load() {
+		accepted, err := listener.Accept()
+		switch {
+		case err == nil:
+			s.admit(accepted)
+		case s.draining.Load():
+		case errors.Is(err, net.ErrClosed):
+			return err
+		default:
+			s.warn("cannot accept a milter connection", "error", err)
+			if errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) {
+				if s.evict() {
+					continue
+				}
+			}
+			time.Sleep(retryInterval)
+		}
+	}
+	return ErrServerClosed
+}
+
+func (s *Server) admit(accepted net.Conn) {
+	for limit := s.limit.Load(); int64(s.Connections()) >= limit; limit = s.limit.Load() {
+		s.warn("at the limit of milter connections, so stalled ones are closed", "limit", limit)
+		if !s.evict() {
+			time.Sleep(retryInterval)
+		}
+	}
+	c := &conn{Conn: accepted, socket: socket{conn: accepted}, session: session{server: s}}
+	c.setStage(stageSilent)
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.draining.Load() {
+		accepted.Close()
+		return
+	}
+	s.conns[c] = struct{}{}
+	go c.serve()
+}
+
+func (s *Server) forget(c *conn) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.conns, c)
+}
+
+// evict closes the stalled connection with the least to lose, if there is one.
+func (s *Server) evict() bool {
+	s.mu.Lock()
+	var (
+		victim  *conn
+		least   stage
+		longest time.Duration
+	)
+	now := s.now()
+	for c := range s.conns {
+		at, age := c.stageAt(now)
+		if age >= at.grace() && (victim == nil || at < least || at == least && age > longest) {
+			victim, least, longest = c, at, age
+		}
+	}
+	delete(s.conns, victim)
+	s.mu.Unlock()
+
+	if victim != nil {
+		victim.Conn.Close()
+	}
+	return victim != nil
+}
+
+// sweep enforces the time limits, which spares each read a timer of its own.
+func (s *Server) sweep(ctx context.Context) {
+	ticker := time.NewTicker(sweepInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			if n := s.closeIf(func(at stage, age time.Duration) bool { return age >= at.patience() }); n > 0 {
+				s.log.Warn("closed milter connections that ran out of time", "connections", n)
+			}
+		}
+	}
+}
+
+func (s *Server) closeIf(due func(at stage, age time.Duration) bool) (closed int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := s.now()
+	for c := range s.conns {
+		if due(c.stageAt(now)) && c.Conn.Close() == nil {
+			closed++
+		}
+	}
+	return closed
+}
+
+// Shutdown stops accepting connections, lets the messages under way finish,
+// and closes each connection when it has none. If ctx ends first, it closes
+// the rest, whose senders try again, and returns the context's error.
+func (s *Server) Shutdown(ctx context.Context) error {
+	s.mu.Lock()
+	s.draining.Store(true)
+	for _, listener := range s.listeners {
+		listener.Close()
+	}
+	s.mu.Unlock()
+
+	for s.Connections() > 0 {
+		// A connection that has only just gone idle is likely to be an SMTP
+		// session whose MAIL command is on its way.
+		s.closeIf(func(at stage, age time.Duration) bool { return at <= stageIdle && age >= at.grace() })
+		select {
+		case <-ctx.Done():
+			s.closeIf(func(stage, time.Duration) bool { return true })
+			return ctx.Err()
+		case <-time.After(retryInterval):
+		}
+	}
+	return nil
+}
+
+func (s *Server) now() time.Duration { return time.Since(s.started) }
+
+// warn logs a lasting condition once a minute.
+func (s *Server) warn(message string, detail ...any) {
+	s.mu.Lock()
+	due := time.Since(s.lastWarned) >= time.Minute
+	if due {
+		s.lastWarned = time.Now()
+	}
+	s.mu.Unlock()
+	if due {
+		s.log.Warn(message, detail...)
+	}
+}

@@ -1,0 +1,136 @@
+package milter
+
+import (
+	"errors"
+	"net"
+	"net/netip"
+	"strings"
+
+	gomilter "github.com/emersion/go-milter"
+)
+
+// A session follows the SMTP session behind one connection. It is go-milter's
+// backend for all of that connection's messages, so that the later ones still
+// have the client's address and HELO name.
+type session struct {
+	gomilter.NoOpMilter // for header and body events, which conn serves itself
+
+	server  *Server
+	options gomilter.OptProtocol // as negotiated
+	client  netip.Addr
+	helo    string
+	current *transaction // nil between messages
+	ended   bool         // a message has been seen to its end
+}
+
+// proceed is the answer to an event. An answer that the mail server does not
+// wait for would be taken for the answer to a later event.
+func (s *session) proceed(noReply gomilter.OptProtocol) (gomilter.Response, error) {
+	if s.options&noReply != 0 {
+		return nil, nil
+	}
+	return gomilter.RespContinue, nil
+}
+
+func (s *session) Connect(_, _ string, _ uint16, ip net.IP, _ *gomilter.Modifier) (gomilter.Response, error) {
+	address, _ := netip.AddrFromSlice(ip)
+	s.client, s.helo, s.current = address.Unmap(), "", nil
+	return s.proceed(gomilter.OptNoConnReply)
+}
+
+func (s *session) Helo(name string, _ *gomilter.Modifier) (gomilter.Response, error) {
+	s.helo = clip(name)
+	return s.proceed(gomilter.OptNoHeloReply)
+}
+
+func (s *session) MailFrom(sender string, m *gomilter.Modifier) (gomilter.Response, error) {
+	s.current = nil
+	t := s.transaction()
+	t.Sender, t.Login = clip(sender), m.Macros["{auth_authen}"]
+	return s.proceed(gomilter.OptNoMailReply)
+}
+
+func (s *session) RcptTo(recipient string, _ *gomilter.Modifier) (gomilter.Response, error) {
+	s.transaction().addRecipient(recipient)
+	return s.proceed(gomilter.OptNoRcptReply)
+}
+
+func (s *session) Abort(*gomilter.Modifier) error {
+	s.current = nil
+	return nil
+}
+
+func (s *session) transaction() *transaction {
+	if s.current == nil {
+		s.current = &transaction{Message: Message{Client: s.client, Helo: s.helo}}
+	}
+	return s.current
+}
+
+// content returns the current transaction, ready for header or body.
+func (s *session) content() *transaction {
+	t := s.transaction()
+	if t.filter == nil {
+		t.begin(s.server.filter.Load())
+	}
+	return t
+}
+
+// Body is go-milter's name for the end of the message.
+func (s *session) Body(m *gomilter.Modifier) (gomilter.Response, error) {
+	t := s.content()
+	t.endHeader()
+	t.QueueID = m.Macros["i"]
+	s.current, s.ended = nil, true
+
+	decision := t.decide()
+	if t.failure != nil {
+		s.server.failures.Add(1)
+		s.server.log.Error("the filter failed, so the message is accepted unmarked", "queue_id", t.QueueID, "error", t.failure)
+	}
+	if decision.Reject != "" {
+		// The mail server reads the text as a printf format.
+		reply := strings.ReplaceAll(decision.Reject, "%", "%%")
+		return gomilter.NewResponseStr(byte(gomilter.ActReplyCode), reply), nil
+	}
+	return gomilter.RespAccept, t.apply(&decision, m)
+}
+
+func (t *transaction) apply(d *Decision, m *gomilter.Modifier) error {
+	var err error
+	if !d.Keep {
+		for i, name := range t.filter.Remove {
+			// Postfix renumbers the copies that follow a deleted one.
+			for index := t.forged[i]; index > 0; index-- {
+				err = errors.Join(err, m.ChangeHeader(index, name, ""))
+			}
+		}
+	}
+	if d.SubjectTag != "" {
+		err = errors.Join(err, t.tagSubjects(d.SubjectTag, m))
+	}
+	for _, h := range d.Add {
+		err = errors.Join(err, m.AddHeader(h.Name, h.Value))
+	}
+	if d.Quarantine {
+		err = errors.Join(err, m.Quarantine("held by the filter"))
+	}
+	return err
+}
+
+// tagSubjects tags each Subject field, since mail clients differ in which of
+// several they show.
+func (t *transaction) tagSubjects(tag string, m *gomilter.Modifier) error {
+	if len(t.subjects) == 0 {
+		if tagged, ok := tagSubject("", tag); ok {
+			return m.AddHeader("Subject", tagged)
+		}
+	}
+	var err error
+	for i, subject := range t.subjects {
+		if tagged, ok := tagSubject(subject, tag); ok {
+			err = errors.Join(err, m.ChangeHeader(i+1, "Subject", tagged))
+		}
+	}
+	return err
+}

@@ -1,0 +1,69 @@
+package milter
+
+import "time"
+
+// A stage is how far a connection has come. The later the stage, the more is
+// lost by closing it.
+type stage int64
+
+const (
+	stageSilent   stage = iota // it has not negotiated
+	stageIdle                  // between messages
+	stageEnvelope              // after MAIL, and all the while that the SMTP client uploads
+	stageContent               // the mail server has the whole message and is passing it on
+
+	stageBits = 2
+)
+
+// patience is how long a connection may stay at a stage. Postfix says nothing
+// while a client uploads, which on a poor line can take very long.
+func (s stage) patience() time.Duration {
+	switch s {
+	case stageSilent:
+		return 30 * time.Second
+	case stageContent:
+		return 5 * time.Minute
+	default:
+		return 2 * time.Hour
+	}
+}
+
+// grace is how long a connection may stay at a stage when its place is wanted.
+func (s stage) grace() time.Duration {
+	if s == stageSilent {
+		return 100 * time.Millisecond
+	}
+	return time.Second
+}
+
+// noteStage brings the stage up to date after a packet. Packets that lead
+// nowhere do not restart the clock, so a trickle of them holds no place.
+func (c *conn) noteStage() {
+	next := stageIdle
+	if t := c.session.current; t != nil {
+		next = stageEnvelope
+		if t.filter != nil {
+			next = stageContent
+		}
+	}
+	if next != c.stage() {
+		c.setStage(next)
+	}
+}
+
+// setStage stores the stage and the time of reaching it in one word, which the
+// server reads without a lock.
+func (c *conn) setStage(s stage) {
+	c.progress.Store(c.session.server.now().Microseconds()<<stageBits | int64(s))
+}
+
+func (c *conn) stage() stage {
+	s, _ := c.stageAt(0)
+	return s
+}
+
+// stageAt returns the stage, and how long the connection has been at it.
+func (c *conn) stageAt(now time.Duration) (stage, time.Duration) {
+	word := c.progress.Load()
+	return stage(word & (1<<stageBits - 1)), now - time.Duration(word>>stageBits)*time.Microsecond
+}

@@ -1,0 +1,141 @@
+package milter
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"strings"
+)
+
+// What is kept of one message is bounded, whatever the mail server sends.
+const (
+	maxRecipients  = 10_000
+	maxAddress     = 512
+	maxSubjects    = 4
+	maxAuthResults = 16
+	maxAuthResult  = 8 << 10
+)
+
+var crlf = []byte("\r\n")
+
+// A transaction is one message on its way to the filter.
+type transaction struct {
+	Message
+
+	filter   *Filter // nil until the content begins
+	scan     Scan
+	failure  error // once set, the filter is called no more
+	inBody   bool
+	forged   []int    // the number of copies of each of filter.Remove
+	subjects []string // as they came
+}
+
+func (t *transaction) addRecipient(address string) {
+	if len(t.Recipients) < maxRecipients {
+		t.Recipients = append(t.Recipients, clip(address))
+	}
+}
+
+func clip(address string) string {
+	if len(address) > maxAddress {
+		return strings.Clone(address[:maxAddress])
+	}
+	return address
+}
+
+// begin hands the envelope to the filter that will see the message through,
+// even if it is replaced meanwhile.
+func (t *transaction) begin(filter *Filter) {
+	t.filter = filter
+	t.forged = make([]int, len(filter.Remove))
+	t.guard(func() error {
+		t.scan = filter.Begin(&t.Message)
+		return nil
+	})
+}
+
+// header notes one field and passes it on. It builds the line in scratch,
+// which it returns for reuse.
+func (t *transaction) header(name, value, scratch []byte) []byte {
+	name = bytes.TrimRight(name, " \t")
+	for i, forbidden := range t.filter.Remove {
+		if named(name, forbidden) {
+			t.forged[i]++
+		}
+	}
+	switch {
+	case named(name, "Received"):
+		t.Hops++
+	case named(name, "Subject") && len(t.subjects) < maxSubjects:
+		t.subjects = append(t.subjects, string(value))
+	case named(name, "Authentication-Results") && len(t.AuthResults) < maxAuthResults:
+		// An overlong value still takes its place, so that the next one
+		// cannot pass for the topmost.
+		t.AuthResults = append(t.AuthResults, unfold(string(value[:min(len(value), maxAuthResult)])))
+	}
+
+	line := append(append(scratch[:0], name...), ": "...)
+	for part := range bytes.SplitSeq(value, []byte("\n")) {
+		line = append(append(line, bytes.TrimSuffix(part, []byte("\r"))...), crlf...)
+	}
+	t.write(line)
+	return line
+}
+
+func named(name []byte, want string) bool {
+	return len(name) == len(want) && strings.EqualFold(string(name), want)
+}
+
+func unfold(value string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(value, "\r", ""), "\n", "")
+}
+
+func (t *transaction) endHeader() {
+	if !t.inBody {
+		t.inBody = true
+		t.write(crlf)
+	}
+}
+
+func (t *transaction) write(p []byte) {
+	t.Size += int64(len(p))
+	if t.scan.Content != nil {
+		t.guard(func() error {
+			_, err := t.scan.Content.Write(p)
+			return err
+		})
+	}
+}
+
+// decide gives the filter's decision or, with t.failure set, the zero one.
+func (t *transaction) decide() Decision {
+	var decision Decision
+	t.guard(func() (err error) {
+		if t.scan.Decide == nil {
+			return errors.New("the scan has no Decide function")
+		}
+		if decision, err = t.scan.Decide(); err != nil {
+			return err
+		}
+		return decision.check()
+	})
+	if t.failure != nil {
+		return Decision{}
+	}
+	return decision
+}
+
+// guard runs the filter's code. A panic that reached go-milter would close the
+// connection, and cost the SMTP session all its further mail.
+func (t *transaction) guard(call func() error) {
+	if t.failure != nil {
+		return
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			t.failure = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	t.failure = call()
+}
