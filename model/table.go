@@ -2,6 +2,7 @@ package model
 
 import (
 	"math/bits"
+	"slices"
 	"sync/atomic"
 )
 
@@ -43,17 +44,13 @@ type Totals struct {
 // Any number of goroutines may read it while one changes it. A reader never
 // waits, and may see a lesson half added.
 type Table struct {
-	cells  []cell
+	cells  []Counts // read and changed atomically once the table is shared
 	totals atomic.Pointer[Totals]
-}
-
-type cell struct {
-	weight, lessons [2]atomic.Uint32
 }
 
 // NewTable returns an empty table.
 func NewTable() *Table {
-	t := &Table{cells: make([]cell, Slots)}
+	t := &Table{cells: make([]Counts, Slots)}
 	t.totals.Store(new(Totals))
 	return t
 }
@@ -62,8 +59,8 @@ func NewTable() *Table {
 func (t *Table) At(s Slot) Counts {
 	c := &t.cells[s]
 	return Counts{
-		Weight:  [2]uint32{c.weight[Ham].Load(), c.weight[Spam].Load()},
-		Lessons: [2]uint32{c.lessons[Ham].Load(), c.lessons[Spam].Load()},
+		Weight:  [2]uint32{atomic.LoadUint32(&c.Weight[Ham]), atomic.LoadUint32(&c.Weight[Spam])},
+		Lessons: [2]uint32{atomic.LoadUint32(&c.Lessons[Ham]), atomic.LoadUint32(&c.Lessons[Spam])},
 	}
 }
 
@@ -84,8 +81,8 @@ func (t *Table) change(features []Slot, label Label, weight Weight, sign int64) 
 	w := sign * int64(weight)
 	for _, s := range features {
 		c := &t.cells[s]
-		c.weight[label].Add(uint32(w))
-		c.lessons[label].Add(uint32(sign))
+		atomic.AddUint32(&c.Weight[label], uint32(w))
+		atomic.AddUint32(&c.Lessons[label], uint32(sign))
 	}
 	totals := t.Totals()
 	totals.Lessons[label] += sign
@@ -95,12 +92,18 @@ func (t *Table) change(features []Slot, label Label, weight Weight, sign int64) 
 	t.totals.Store(&totals)
 }
 
-// Equal reports whether two tables hold the same counts.
+// set fills a slot of a table that is not shared yet.
+func (t *Table) set(s Slot, c Counts) { t.cells[s] = c }
+
+// Clone returns a copy of a table that nobody is changing.
+func (t *Table) Clone() *Table {
+	clone := NewTable()
+	copy(clone.cells, t.cells)
+	clone.totals.Store(t.totals.Load())
+	return clone
+}
+
+// Equal reports whether two tables that nobody is changing hold the same counts.
 func (t *Table) Equal(other *Table) bool {
-	for s := range Slot(Slots) {
-		if t.At(s) != other.At(s) {
-			return false
-		}
-	}
-	return t.Totals() == other.Totals()
+	return t.Totals() == other.Totals() && slices.Equal(t.cells, other.cells)
 }

@@ -1,0 +1,44 @@
+package model
+
+import (
+	"database/sql"
+	"errors"
+	"time"
+)
+
+// ErrNoDocument means that the store has no document with a digest.
+var ErrNoDocument = errors.New("a lesson's document is missing")
+
+// Document returns the bytes that [Tx.PutDocument] was given.
+func (v *View) Document(digest Digest) (body []byte, err error) {
+	err = v.each(func(rows *sql.Rows) error { return rows.Scan(&body) }, "SELECT body FROM documents WHERE digest = ?", digest[:])
+	if err == nil && body == nil {
+		err = ErrNoDocument
+	}
+	return body, err
+}
+
+// PutDocument stores an encoded document, which the store does not look into.
+// It may come well before the lesson that names it.
+func (t *Tx) PutDocument(digest Digest, body []byte, now time.Time) error {
+	return t.exec("INSERT INTO documents VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET stored = excluded.stored", digest[:], now.Unix(), body)
+}
+
+// Unclaimed returns the documents that no lesson names, such as those of an
+// import that was cut short.
+func (v *View) Unclaimed() (found []Digest, err error) {
+	err = v.each(func(rows *sql.Rows) error {
+		var digest []byte
+		if err := rows.Scan(&digest); err != nil || len(digest) != len(Digest{}) {
+			return err
+		}
+		found = append(found, Digest(digest))
+		return nil
+	}, "SELECT digest FROM documents EXCEPT SELECT document FROM lessons EXCEPT SELECT document FROM candidate")
+	return found, err
+}
+
+// DropDocument deletes a document, unless it has been put since the given time.
+func (t *Tx) DropDocument(digest Digest, since time.Time) error {
+	return t.exec("DELETE FROM documents WHERE digest = ? AND stored < ?", digest[:], since.Unix())
+}

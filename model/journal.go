@@ -1,0 +1,72 @@
+package model
+
+import (
+	"database/sql"
+	"encoding/binary"
+	"errors"
+	"math/rand/v2"
+)
+
+// A Delta is one lesson entering or leaving a table.
+type Delta struct {
+	Remove   bool
+	Label    Label
+	Weight   Weight
+	Features []Slot
+}
+
+// Apply adds or removes the delta's lesson.
+func (t *Table) Apply(d Delta) {
+	if d.Remove {
+		t.Remove(d.Features, d.Label, d.Weight)
+	} else {
+		t.Add(d.Features, d.Label, d.Weight)
+	}
+}
+
+// Journal records a change to the table, so that the last snapshot can be
+// brought up to date without reading a document.
+func (t *Tx) Journal(d Delta) error {
+	slots := make([]byte, 0, 4*len(d.Features))
+	for _, s := range d.Features {
+		slots = binary.LittleEndian.AppendUint32(slots, uint32(s))
+	}
+	t.Head.Sequence++
+	return t.exec("INSERT INTO journal VALUES (?, ?, ?, ?, ?)", t.Head.Sequence, d.Remove, d.Label, d.Weight, slots)
+}
+
+// BreakLineage records that the table changed in ways that were not journaled,
+// which makes every earlier snapshot useless.
+func (t *Tx) BreakLineage() error {
+	t.Head.Lineage = rand.Int64()
+	return t.trimJournal(t.Head.Sequence)
+}
+
+func (t *Tx) trimJournal(through int64) error {
+	t.Head.Trimmed = max(t.Head.Trimmed, through)
+	return t.exec("DELETE FROM journal WHERE sequence <= ?", through)
+}
+
+var errDamagedJournal = errors.New("the journal is damaged")
+
+func (v *View) replay(table *Table, after int64) error {
+	var d Delta
+	return v.each(func(rows *sql.Rows) error {
+		var slots sql.RawBytes
+		if err := rows.Scan(&d.Remove, (*uint8)(&d.Label), &d.Weight, &slots); err != nil {
+			return err
+		}
+		for d.Features = d.Features[:0]; len(slots) >= 4; slots = slots[4:] {
+			s := Slot(binary.LittleEndian.Uint32(slots))
+			if s >= Slots {
+				return errDamagedJournal
+			}
+			d.Features = append(d.Features, s)
+		}
+		if d.Label > Spam {
+			return errDamagedJournal
+		}
+		table.Apply(d)
+		return nil
+	}, "SELECT remove, label, weight, slots FROM journal WHERE sequence > ? ORDER BY sequence", after)
+}

@@ -1,0 +1,126 @@
+package model
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+
+	"bayesmilter/model/statedir"
+)
+
+// The files of a state folder that belong to the model.
+const (
+	LessonsFile  = "lessons.db"
+	SnapshotFile = "table.snapshot"
+)
+
+// ErrReadOnly is wrapped by the error of every change to a store that cannot
+// be written.
+var ErrReadOnly = errors.New("the state cannot be written, so nothing was changed")
+
+// A Store keeps the lessons of one state folder. One process at a time can
+// have it open for writing, and any number for reading. It is safe for
+// concurrent use.
+type Store struct {
+	dir  string
+	db   *sql.DB
+	lock *os.File
+	head atomic.Pointer[Head]
+
+	writing  sync.Mutex
+	readOnly error
+}
+
+// Open opens the store for writing, making it if need be. The error wraps
+// [statedir.ErrLocked] if another process has done so.
+//
+// On a full or read-only disk the store opens all the same, so that mail can
+// be scored, and [Store.Writable] says why it cannot be changed.
+func Open(dir string) (*Store, error) {
+	lock, err := statedir.Lock(dir)
+	if errors.Is(err, statedir.ErrLocked) {
+		return nil, err
+	}
+	path := filepath.Join(dir, LessonsFile)
+	s := &Store{dir: dir, lock: lock}
+	if err == nil {
+		err = refuseNewerSnapshot(dir)
+	}
+	if err == nil {
+		err = statedir.Writable(dir)
+	}
+	if denied := statedir.Writable(path); err == nil && !errors.Is(denied, fs.ErrNotExist) {
+		err = denied
+	}
+	if err == nil {
+		s.db, err = schema().Open(path)
+	}
+	if err != nil && !errors.Is(err, statedir.ErrNewer) {
+		s.readOnly = fmt.Errorf("%w: %w", ErrReadOnly, err)
+		s.db, err = schema().OpenToRead(path)
+	}
+	return s.start(err)
+}
+
+// OpenToRead opens the store beside any writer, and creates nothing.
+func OpenToRead(dir string) (*Store, error) {
+	if err := refuseNewerSnapshot(dir); err != nil {
+		return nil, err
+	}
+	return openFile(dir, filepath.Join(dir, LessonsFile))
+}
+
+func openFile(dir, path string) (s *Store, err error) {
+	s = &Store{dir: dir, readOnly: ErrReadOnly}
+	s.db, err = schema().OpenToRead(path)
+	return s.start(err)
+}
+
+func (s *Store) start(err error) (*Store, error) {
+	if err == nil {
+		err = s.View(func(v *View) error {
+			s.head.Store(&v.Head)
+			return nil
+		})
+	}
+	if err != nil {
+		_ = s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Head returns the store's summary as of the last change.
+func (s *Store) Head() Head { return *s.head.Load() }
+
+// Writable returns why the store cannot be changed, or nil if it can.
+func (s *Store) Writable() error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	return s.readOnly
+}
+
+// StopWriting makes the store read-only and lets another process write.
+func (s *Store) StopWriting() {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	s.readOnly = ErrReadOnly
+	if s.lock != nil {
+		_ = s.lock.Close()
+		s.lock = nil
+	}
+}
+
+// Close closes the store. Every change is durable already.
+func (s *Store) Close() (err error) {
+	if s.db != nil {
+		err = s.db.Close()
+	}
+	s.StopWriting()
+	return err
+}

@@ -1,0 +1,147 @@
+package model
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+)
+
+// Head is the summary that every change to a store keeps current.
+type Head struct {
+	// Settings names the feature settings that the weights were computed with.
+	Settings string `json:"settings"`
+
+	// Version is the version that the model last equalled, 0 before the first.
+	// Changed says that lessons have been taught or forgotten since.
+	Version int  `json:"version"`
+	Changed bool `json:"changed"`
+
+	// Candidate describes the candidate model. Its Created is 0 if there is none.
+	Candidate Version `json:"candidate"`
+
+	// Imported counts the lessons imported since the last retrain.
+	Imported int `json:"imported"`
+
+	// Kept and Bytes count active and suspended lessons, indexed by [Label].
+	Kept      [2]int64 `json:"kept"`
+	Bytes     [2]int64 `json:"bytes"`
+	Suspended int64    `json:"suspended"`
+
+	Clock Clock `json:"clock"` // the highest in any stamp
+
+	// A snapshot is of use if it has this Lineage and was taken at a place in
+	// the journal from Trimmed to Sequence.
+	Lineage  int64 `json:"lineage"`
+	Trimmed  int64 `json:"trimmed"`
+	Sequence int64 `json:"sequence"`
+}
+
+// A View reads the store as it was at one moment. One goroutine uses it at a time.
+type View struct {
+	Head Head
+
+	tx       *sql.Tx
+	prepared map[string]*sql.Stmt
+}
+
+// A Tx is a [View] that can also write, to its Head too.
+type Tx struct{ View }
+
+// View calls read with a view of the store. Writers do not wait for it.
+func (s *Store) View(read func(*View) error) error {
+	v, err := s.begin(true)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = v.tx.Rollback() }()
+	return read(&v.View)
+}
+
+// Update calls write, and stores all that it did, durably, or none of it.
+func (s *Store) Update(write func(*Tx) error) error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	if s.readOnly != nil {
+		return s.readOnly
+	}
+	tx, err := s.begin(false)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.tx.Rollback() }()
+	if err = write(tx); err == nil {
+		err = tx.commit()
+	}
+	if err != nil {
+		return fmt.Errorf("nothing was changed in %s: %w", s.dir, err)
+	}
+	head := tx.Head
+	s.head.Store(&head)
+	return nil
+}
+
+func (s *Store) begin(readOnly bool) (*Tx, error) {
+	tx, err := s.db.BeginTx(context.Background(), &sql.TxOptions{ReadOnly: readOnly})
+	if err != nil {
+		return nil, fmt.Errorf("opening the lessons in %s: %w", s.dir, err)
+	}
+	v := View{tx: tx, prepared: map[string]*sql.Stmt{}}
+	var head []byte
+	if err = tx.QueryRow("SELECT json FROM head").Scan(&head); err == nil {
+		err = json.Unmarshal(head, &v.Head)
+	}
+	if err != nil {
+		_ = tx.Rollback()
+		return nil, fmt.Errorf("reading the lessons in %s: %w", s.dir, err)
+	}
+	return &Tx{v}, nil
+}
+
+func (t *Tx) commit() error {
+	head, err := json.Marshal(t.Head)
+	if err != nil {
+		return err
+	}
+	if err := t.exec("UPDATE head SET json = ?", string(head)); err != nil {
+		return err
+	}
+	return t.tx.Commit()
+}
+
+// prepare spares bulk work the parsing of a statement for every row.
+func (v *View) prepare(query string) (stmt *sql.Stmt, err error) {
+	if stmt = v.prepared[query]; stmt == nil {
+		if stmt, err = v.tx.Prepare(query); err == nil {
+			v.prepared[query] = stmt
+		}
+	}
+	return stmt, err
+}
+
+func (t *Tx) exec(query string, args ...any) error {
+	stmt, err := t.prepare(query)
+	if err == nil {
+		_, err = stmt.Exec(args...)
+	}
+	return err
+}
+
+// each calls row for every row of a query.
+func (v *View) each(row func(*sql.Rows) error, query string, args ...any) error {
+	stmt, err := v.prepare(query)
+	if err != nil {
+		return err
+	}
+	rows, err := stmt.Query(args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := row(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}

@@ -1,0 +1,104 @@
+package model
+
+import (
+	"bytes"
+	"database/sql"
+	"encoding/gob"
+	"encoding/json"
+	"fmt"
+)
+
+// KeptVersions is how many versions a store keeps. The oldest go first.
+const KeptVersions = 30
+
+// A Version describes the model as it was at one moment.
+type Version struct {
+	Number   int    `json:"number"`
+	Parent   int    `json:"parent"`  // the version that it was made from, or 0
+	Created  Clock  `json:"created"` // in effect Unix microseconds
+	Reason   string `json:"reason"`
+	Settings string `json:"settings"`
+	Ham      int64  `json:"ham"`
+	Spam     int64  `json:"spam"`
+}
+
+// A Member is an active lesson as a version had it.
+type Member struct {
+	Identity []byte
+	Label    uint8
+	Weight   Weight
+	Teacher  Teacher
+}
+
+// Describe fills in the counts of a version that is made of the given lessons.
+func (v *Version) Describe(lessons []Lesson) {
+	var n [2]int64
+	for _, l := range lessons {
+		if l.State == Active {
+			n[l.Label]++
+		}
+	}
+	v.Ham, v.Spam = n[Ham], n[Spam]
+}
+
+// SaveVersion records the active ones among lessons as the current version.
+func (t *Tx) SaveVersion(reason string, now Clock, lessons []Lesson) error {
+	version := Version{Parent: t.Head.Version, Created: now, Reason: reason, Settings: t.Head.Settings}
+	version.Describe(lessons)
+	if err := t.tx.QueryRow("SELECT coalesce(max(number), 0) + 1 FROM versions").Scan(&version.Number); err != nil {
+		return err
+	}
+	members := make([]Member, 0, version.Ham+version.Spam)
+	for i := range lessons {
+		if l := &lessons[i]; l.State == Active {
+			members = append(members, Member{l.Identity[:], uint8(l.Label), l.Weight, l.Teacher})
+		}
+	}
+	var encoded bytes.Buffer
+	if err := gob.NewEncoder(&encoded).Encode(members); err != nil {
+		return err
+	}
+	described, err := json.Marshal(version)
+	if err != nil {
+		return err
+	}
+	if err := t.exec("INSERT INTO versions VALUES (?, ?, ?)", version.Number, string(described), encoded.Bytes()); err != nil {
+		return err
+	}
+	t.Head.Version, t.Head.Changed, t.Head.Clock = version.Number, false, max(t.Head.Clock, now)
+	return t.exec("DELETE FROM versions WHERE number <= ?", version.Number-KeptVersions)
+}
+
+// Versions returns the kept versions, oldest first.
+func (v *View) Versions() (found []Version, err error) {
+	err = v.each(func(rows *sql.Rows) error {
+		var described []byte
+		if err := rows.Scan(&described); err != nil {
+			return err
+		}
+		found = append(found, Version{})
+		return json.Unmarshal(described, &found[len(found)-1])
+	}, "SELECT json FROM versions ORDER BY number")
+	return found, err
+}
+
+// Members returns the lessons of a kept version.
+func (v *View) Members(number int) (map[Identity]Member, error) {
+	var encoded []byte
+	var members []Member
+	err := v.tx.QueryRow("SELECT members FROM versions WHERE number = ?", number).Scan(&encoded)
+	if err == nil {
+		err = gob.NewDecoder(bytes.NewReader(encoded)).Decode(&members)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading version %d: %w", number, err)
+	}
+	found := make(map[Identity]Member, len(members))
+	for _, m := range members {
+		if len(m.Identity) != len(Identity{}) || Label(m.Label) > Spam {
+			return nil, fmt.Errorf("reading version %d: %w", number, errDamagedLesson)
+		}
+		found[Identity(m.Identity)] = m
+	}
+	return found, nil
+}
