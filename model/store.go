@@ -61,7 +61,7 @@ func Open(dir string) (*Store, error) {
 		s.db, err = schema().Open(path)
 	}
 	if err != nil && !errors.Is(err, statedir.ErrNewer) {
-		s.readOnly = fmt.Errorf("%w: %w", ErrReadOnly, err)
+		s.Freeze(err)
 		s.db, err = schema().OpenToRead(path)
 	}
 	return s.start(err)
@@ -103,6 +103,13 @@ func (s *Store) Writable() error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	return s.readOnly
+}
+
+// Freeze makes every later change fail, for the given cause.
+func (s *Store) Freeze(cause error) {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	s.readOnly = fmt.Errorf("%w: %w", ErrReadOnly, cause)
 }
 
 // StopWriting makes the store read-only and lets another process write.

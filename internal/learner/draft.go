@@ -1,0 +1,236 @@
+package learner
+
+import (
+	"bytes"
+	"context"
+	"maps"
+	"slices"
+
+	"bayesmilter/model"
+)
+
+// A plan is one piece of bulk work.
+type plan struct {
+	reason    string // names the resulting version
+	candidate bool   // keep the result as the candidate
+
+	// fill edits the draft's lessons, and gives it a table that is their sum.
+	fill func(context.Context, *draft) error
+}
+
+// A draft is a model in the making. It starts from the lessons as they were
+// when it began.
+type draft struct {
+	Model
+
+	view     *model.View
+	lessons  map[model.Identity]model.Lesson
+	base     map[model.Identity]model.Lesson // what is stored
+	revision model.Tick
+
+	imported  int  // lessons imported since the last retrain
+	returnsTo int  // the version that the draft equals, if any
+	promotes  bool // the draft is the candidate
+	swapped   bool // the draft has become the live model
+
+	result Result
+}
+
+// A Result tells what bulk work did.
+type Result struct {
+	Version   model.Version // of the live model or, if Candidate, of that
+	Candidate bool
+	Retrained bool
+
+	Outcomes map[Outcome][2]int // of imported messages, indexed by label
+
+	Suspended, Restored int
+	Evicted             int64
+}
+
+// run carries out a plan, and makes the result live or the candidate.
+func (l *Learner) run(ctx context.Context, p plan) (result Result, err error) {
+	if err := l.store.Writable(); err != nil {
+		return result, err
+	}
+	l.bulk.Lock()
+	defer l.bulk.Unlock()
+	changed := false
+	err = l.withDraft(ctx, p, func(d *draft) (err error) {
+		d.result.Version = model.Version{Number: d.view.Head.Version}
+		switch changed = d.Table != nil; {
+		case !changed:
+		case p.candidate:
+			err = l.propose(d, p.reason)
+		default:
+			err = l.commit(d, p.reason)
+		}
+		result = d.result
+		return err
+	})
+	if err != nil || !changed || p.candidate {
+		return result, err
+	}
+	// The work is done and durable. Upkeep that fails is tried again later.
+	if err := l.loadCandidate(ctx); err != nil {
+		l.log.Warn("the candidate could not be loaded", "error", err)
+	}
+	if result.Evicted, err = l.shrink(); err == nil {
+		err = l.sweep()
+	}
+	if err != nil {
+		l.log.Warn("old lessons could not be removed", "error", err)
+	}
+	l.SnapshotIfDue()
+	return result, nil
+}
+
+// withDraft fills a draft, and calls finish with other changes held off and
+// the draft brought up to date with those made meanwhile. A fill that leaves
+// the draft without a table has found nothing to do.
+func (l *Learner) withDraft(ctx context.Context, p plan, finish func(*draft) error) error {
+	live := l.Live()
+	d := &draft{Model: Model{Classifier: live.Classifier, settings: live.settings}, revision: l.tick()}
+	l.setTouched(map[model.Identity]struct{}{})
+	defer l.setTouched(nil)
+	defer l.progress.Store(nil)
+	err := l.store.View(func(v *model.View) error {
+		stored, err := v.Lessons()
+		if err != nil {
+			return err
+		}
+		d.view, d.imported = v, v.Head.Imported
+		d.base = make(map[model.Identity]model.Lesson, len(stored))
+		for _, lesson := range stored {
+			d.base[lesson.Identity] = lesson
+		}
+		d.lessons = maps.Clone(d.base)
+		if err := p.fill(ctx, d); err != nil {
+			return err
+		}
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if err := l.catchUp(d); err != nil {
+			return err
+		}
+		return finish(d)
+	})
+	if d.swapped {
+		l.saveSnapshot()
+	}
+	return err
+}
+
+func (l *Learner) setTouched(touched map[model.Identity]struct{}) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.touched = touched
+}
+
+// catchUp gives the draft the lessons that changed while it was being filled.
+// They are newer than whatever it holds for them.
+func (l *Learner) catchUp(d *draft) error {
+	if len(l.touched) == 0 || d.Table == nil {
+		return nil
+	}
+	d.returnsTo = 0
+	return l.store.View(func(now *model.View) error {
+		for id := range l.touched {
+			current, err := now.Lesson(id)
+			if err == nil {
+				err = d.count(d.view, d.lessons[id], true)
+			}
+			if err == nil {
+				err = d.count(now, current, false)
+			}
+			if err != nil {
+				return err
+			}
+			d.lessons[id], d.base[id] = current, current
+		}
+		return nil
+	})
+}
+
+// count adds a lesson to the draft's table, or removes it.
+func (d *draft) count(v *model.View, lesson model.Lesson, remove bool) error {
+	if lesson.State != model.Active {
+		return nil
+	}
+	doc, err := readDocument(v, lesson.Document)
+	if err == nil {
+		d.Table.Apply(model.Delta{Remove: remove, Label: lesson.Label, Weight: lesson.Weight, Features: d.Classifier.Features(doc)})
+	}
+	return err
+}
+
+// revise records a lesson as the draft has reworked it.
+func (d *draft) revise(lesson model.Lesson) {
+	lesson.Stamp.Revision = d.revision
+	d.lessons[lesson.Identity] = lesson
+}
+
+// active returns the draft's active lessons, in order of identity.
+func (d *draft) active() []model.Lesson {
+	return slices.DeleteFunc(sorted(d.lessons), func(l model.Lesson) bool { return l.State != model.Active })
+}
+
+func sorted(lessons map[model.Identity]model.Lesson) []model.Lesson {
+	ids := slices.SortedFunc(maps.Keys(lessons), func(a, b model.Identity) int { return bytes.Compare(a[:], b[:]) })
+	all := make([]model.Lesson, len(ids))
+	for i, id := range ids {
+		all[i] = lessons[id]
+	}
+	return all
+}
+
+// commit stores a draft as a new version and makes it the live model.
+func (l *Learner) commit(d *draft, reason string) error {
+	all := sorted(d.lessons)
+	var changed []model.Lesson
+	err := l.store.Update(func(tx *model.Tx) error {
+		// The state that is being left must be one to return to.
+		if tx.Head.Changed || tx.Head.Version == 0 {
+			left := "single lessons"
+			if !tx.Head.Changed {
+				left = "empty"
+			}
+			if err := tx.SaveVersion(left, l.tick().Clock, sorted(d.base)); err != nil {
+				return err
+			}
+		}
+		if d.promotes {
+			if err := tx.SetCandidate(model.Version{}, nil); err != nil {
+				return err
+			}
+		}
+		for _, after := range all {
+			before := d.base[after.Identity]
+			if after == before {
+				continue
+			}
+			if err := tx.Put(before, after); err != nil {
+				return err
+			}
+			changed = append(changed, after)
+		}
+		tx.Head.Settings, tx.Head.Imported = d.settings, d.imported
+		if d.returnsTo != 0 {
+			tx.Head.Version = d.returnsTo
+		} else if err := tx.SaveVersion(reason, l.tick().Clock, all); err != nil {
+			return err
+		}
+		return tx.BreakLineage()
+	})
+	if err != nil {
+		return err
+	}
+	d.Version, d.swapped = l.store.Head().Version, true
+	d.result.Version = model.Version{Number: d.Version, Reason: reason}
+	d.result.Version.Describe(all)
+	live := d.Model // a copy, which lets the rest of the draft go
+	l.live.Store(&live)
+	l.candidate.Store(nil) // it shares lessons that have just changed
+	l.announce(Change{Lessons: changed, Bulk: true})
+	return nil
+}

@@ -1,0 +1,130 @@
+package learner
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"bayesmilter/mime"
+	"bayesmilter/model"
+)
+
+// Staged names a document that is stored and waits for [Learner.Import].
+type Staged struct {
+	Identity model.Identity
+	Document model.Digest
+	Size     int64
+	Sent     int64
+	Label    model.Label // for the caller to fill in
+}
+
+// Stage stores documents ahead of an import, which so needs little memory
+// however large it is. Those that are never imported are removed in time.
+func (l *Learner) Stage(docs []*mime.Document) (staged []Staged, err error) {
+	err = l.store.Update(func(tx *model.Tx) error {
+		for _, doc := range docs {
+			lesson, err := tx.Lesson(doc.Identity)
+			if err == nil && lesson.State == model.Forgotten {
+				lesson, err = l.stage(tx, doc)
+			}
+			if err != nil {
+				return err
+			}
+			staged = append(staged, Staged{Identity: lesson.Identity, Document: lesson.Document, Size: lesson.Size, Sent: lesson.Sent})
+		}
+		return nil
+	})
+	return staged, err
+}
+
+// stage stores a document, and returns a lesson that names it and says no more.
+func (l *Learner) stage(tx *model.Tx, doc *mime.Document) (model.Lesson, error) {
+	body, err := doc.MarshalBinary()
+	if err != nil {
+		return model.Lesson{}, err
+	}
+	lesson := model.Lesson{Identity: doc.Identity, Document: model.DigestOf(body), Size: int64(len(body)), Sent: doc.Date().Unix()}
+	return lesson, tx.PutDocument(lesson.Document, body, l.now())
+}
+
+// An import retrains once the lessons imported since the last retrain are this
+// share of all. Weights depend on order, and a long run of one class added
+// last would tilt the model towards it.
+const retrainShare = 0.05
+
+// Import teaches staged messages of distinct identities, all or none, as one
+// new version or as the candidate.
+func (l *Learner) Import(ctx context.Context, teacher model.Teacher, staged []Staged, candidate bool) (Result, error) {
+	reason := fmt.Sprintf("train on %d messages", len(staged))
+	return l.run(ctx, plan{reason: reason, candidate: candidate, fill: func(ctx context.Context, d *draft) error {
+		d.result.Outcomes = map[Outcome][2]int{}
+		fresh := map[model.Identity]model.Lesson{}
+		for _, s := range staged {
+			before := d.base[s.Identity]
+			outcome := outcomeOf(before, teacher, s.Label)
+			counts := d.result.Outcomes[outcome]
+			counts[s.Label]++
+			d.result.Outcomes[outcome] = counts
+			content := before
+			if before.State == model.Forgotten {
+				content = model.Lesson{Identity: s.Identity, Document: s.Document, Size: s.Size, Sent: s.Sent}
+			}
+			if outcome == Learned || outcome == Relabelled || outcome == Duplicate && teacher.Role > before.Teacher.Role {
+				fresh[s.Identity] = l.taught(before, content, teacher, s.Label)
+			}
+		}
+		if len(fresh) == 0 {
+			return nil
+		}
+		d.imported += len(fresh)
+		totals := l.Live().Table.Totals()
+		if float64(d.imported) >= retrainShare*float64(totals.Lessons[model.Ham]+totals.Lessons[model.Spam]) {
+			maps.Copy(d.lessons, fresh)
+			return l.reweigh(ctx, d)
+		}
+		for id := range fresh {
+			d.lessons[id] = model.Lesson{Identity: id}
+		}
+		if err := l.adjust(ctx, d); err != nil {
+			return err
+		}
+		return l.teachInOrder(ctx, d, slices.Collect(maps.Values(fresh)))
+	}})
+}
+
+// adjust gives the draft the sum of its lessons, like sum, but by changing a
+// copy of the live table where that is less work.
+func (l *Learner) adjust(ctx context.Context, d *draft) error {
+	var leaving, entering []model.Lesson
+	active := 0
+	for id, after := range d.lessons {
+		before := d.base[id]
+		if after.State == model.Active {
+			active++
+		}
+		if countAlike(before, after) {
+			continue
+		}
+		if before.State == model.Active {
+			leaving = append(leaving, before)
+		}
+		if after.State == model.Active {
+			entering = append(entering, after)
+		}
+	}
+	l.mu.Lock()
+	// A live table that has moved on is not the sum of the draft's base.
+	if len(leaving)+len(entering) < active && len(l.touched) == 0 {
+		d.Table = l.Live().Table.Clone()
+	}
+	l.mu.Unlock()
+	if d.Table == nil {
+		return l.sum(ctx, d)
+	}
+	err := l.walk(ctx, d.view, d.Classifier, leaving, func(r reading) { d.Table.Remove(r.features, r.Label, r.Weight) })
+	if err != nil {
+		return err
+	}
+	return l.walk(ctx, d.view, d.Classifier, entering, func(r reading) { d.Table.Add(r.features, r.Label, r.Weight) })
+}

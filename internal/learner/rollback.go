@@ -1,0 +1,155 @@
+package learner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"bayesmilter/model"
+)
+
+// Rollback returns to a version. Later lessons are suspended, and forgotten
+// ones stay forgotten. The state that it leaves is a version too, so it can be
+// undone.
+//
+// Version 0 means one step back: to the current version if lessons have been
+// taught since, and else to the one that it was made from.
+func (l *Learner) Rollback(ctx context.Context, number int) (Result, error) {
+	return l.run(ctx, plan{reason: "rollback", fill: func(ctx context.Context, d *draft) error {
+		target, err := rollbackTarget(d.view, number)
+		if err != nil {
+			return err
+		}
+		members, err := d.view.Members(target.Number)
+		if err != nil {
+			return err
+		}
+		for _, lesson := range d.base {
+			m, member := members[lesson.Identity]
+			switch {
+			case lesson.State == model.Forgotten:
+			case member && lesson.Born <= target.Created:
+				lesson.Label, lesson.Weight, lesson.Teacher = model.Label(m.Label), m.Weight, m.Teacher
+				d.activate(lesson)
+			default:
+				d.suspend(lesson)
+			}
+		}
+		// The config has the last word on feature settings.
+		if target.Settings != d.settings && len(members) > 0 {
+			return l.reweigh(ctx, d)
+		}
+		d.returnsTo = target.Number
+		return l.adjust(ctx, d)
+	}})
+}
+
+func rollbackTarget(v *model.View, number int) (model.Version, error) {
+	versions, err := v.Versions()
+	if err != nil {
+		return model.Version{}, err
+	}
+	find := func(number int) int {
+		return slices.IndexFunc(versions, func(v model.Version) bool { return v.Number == number })
+	}
+	if number == 0 {
+		number = v.Head.Version
+		if current := find(number); current >= 0 && !v.Head.Changed {
+			number = versions[current].Parent
+		}
+		if number == 0 {
+			return model.Version{}, errors.New("there is no earlier version to return to; `forget` takes back single lessons")
+		}
+	}
+	if i := find(number); i >= 0 {
+		return versions[i], nil
+	}
+	return model.Version{}, fmt.Errorf("there is no version %d: `model list` shows those that are kept", number)
+}
+
+func (d *draft) activate(lesson model.Lesson) {
+	if lesson.State != model.Active {
+		d.result.Restored++
+	}
+	lesson.State = model.Active
+	d.revise(lesson)
+}
+
+func (d *draft) suspend(lesson model.Lesson) {
+	if lesson.State == model.Active {
+		lesson.State = model.Suspended
+		d.revise(lesson)
+		d.result.Suspended++
+	}
+}
+
+// Restore makes suspended lessons count again, and retrains. Those that came
+// by import, the usual reason for a rollback, return only if all is set.
+func (l *Learner) Restore(ctx context.Context, all bool) (Result, error) {
+	return l.run(ctx, plan{reason: "restore suspended lessons", fill: func(ctx context.Context, d *draft) error {
+		for _, lesson := range d.base {
+			if lesson.State == model.Suspended && (all || lesson.Teacher.Role != model.ByImport) {
+				d.activate(lesson)
+			}
+		}
+		if d.result.Restored == 0 {
+			return nil
+		}
+		return l.reweigh(ctx, d)
+	}})
+}
+
+// A Backup is the content of an exported store whose documents have been staged.
+type Backup struct {
+	Settings string
+	Lessons  []model.Lesson
+	Entries  []model.Entry
+}
+
+// StageEncoded is [Learner.Stage] for the documents of a backup, which must
+// keep their bytes.
+func (l *Learner) StageEncoded(bodies [][]byte) error {
+	return l.store.Update(func(tx *model.Tx) error {
+		for _, body := range bodies {
+			if err := tx.PutDocument(model.DigestOf(body), body, l.now()); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Load makes the model that of a backup, as a new version or as the candidate.
+// Lessons that the backup lacks are suspended.
+func (l *Learner) Load(ctx context.Context, b Backup, candidate bool) (Result, error) {
+	result, err := l.run(ctx, plan{reason: "import a backup", candidate: candidate, fill: func(ctx context.Context, d *draft) error {
+		theirs := make(map[model.Identity]bool, len(b.Lessons))
+		for _, lesson := range b.Lessons {
+			if err := lesson.Validate(); err != nil {
+				return err
+			}
+			before := d.base[lesson.Identity]
+			if lesson.State == model.Forgotten || lesson.State == model.Suspended && before.State != model.Forgotten {
+				continue
+			}
+			after := l.taught(before, lesson, lesson.Teacher, lesson.Label)
+			after.State, after.Taught = lesson.State, lesson.Taught
+			d.revise(after)
+			theirs[lesson.Identity] = true
+		}
+		for _, lesson := range d.base {
+			if !theirs[lesson.Identity] {
+				d.suspend(lesson)
+			}
+		}
+		if b.Settings != d.settings {
+			return l.reweigh(ctx, d)
+		}
+		return l.adjust(ctx, d)
+	}})
+	if err != nil || candidate {
+		return result, err
+	}
+	return result, l.SetEntries(b.Entries...)
+}

@@ -1,0 +1,99 @@
+package learner
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"bayesmilter/classify"
+	"bayesmilter/mime"
+	"bayesmilter/model"
+)
+
+// Progress is how far bulk work has come. It is zero when there is none.
+type Progress struct{ Done, Total int64 }
+
+type progress struct {
+	done  atomic.Int64
+	total int64
+}
+
+// Progress returns how far the bulk work under way has come.
+func (l *Learner) Progress() Progress {
+	if p := l.progress.Load(); p != nil {
+		return Progress{p.done.Load(), p.total}
+	}
+	return Progress{}
+}
+
+// A reading is a lesson with its document and features.
+type reading struct {
+	model.Lesson
+	document *mime.Document
+	features []model.Slot
+}
+
+// walk visits lessons in order. Their documents are read and tokenised ahead,
+// on other processors.
+func (l *Learner) walk(ctx context.Context, v *model.View, c *classify.Classifier, lessons []model.Lesson, visit func(reading)) error {
+	p := &progress{total: int64(len(lessons))}
+	l.progress.Store(p)
+	ahead, pace := runtime.GOMAXPROCS(0)+1, l.pace()
+	if l.options.Load().Gentle {
+		ahead = 0
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	batches := make(chan chan []reading, ahead)
+	group.Go(func() error {
+		defer close(batches)
+		for batch := range slices.Chunk(lessons, batchSize/2) {
+			bodies := make([][]byte, len(batch))
+			for i, lesson := range batch {
+				var err error
+				if bodies[i], err = v.Document(lesson.Document); err != nil {
+					return err
+				}
+			}
+			done := make(chan []reading, 1)
+			select {
+			case batches <- done:
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+			group.Go(func() error {
+				defer close(done)
+				read := make([]reading, len(batch))
+				for i, lesson := range batch {
+					doc := new(mime.Document)
+					if err := doc.UnmarshalBinary(bodies[i]); err != nil {
+						return err
+					}
+					read[i] = reading{lesson, doc, c.Features(doc)}
+					pace()
+				}
+				done <- read
+				return nil
+			})
+		}
+		return nil
+	})
+	for done := range batches {
+		for _, r := range <-done {
+			visit(r)
+			p.done.Add(1)
+			pace()
+		}
+	}
+	return group.Wait()
+}
+
+// pace returns what bulk work calls between lessons.
+func (l *Learner) pace() func() {
+	if l.options.Load().Gentle {
+		return runtime.Gosched
+	}
+	return func() {}
+}
