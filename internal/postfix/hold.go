@@ -1,0 +1,213 @@
+package postfix
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"regexp"
+	"syscall"
+	"time"
+)
+
+var (
+	// ErrNotHeld means that the hold queue has no mail with that ID.
+	ErrNotHeld = errors.New("no such mail in the hold queue")
+
+	// ErrNotSent means that a mail has left the hold queue, but Postfix could
+	// not be asked to deliver it now. It goes out when Postfix next runs.
+	ErrNotSent = errors.New("released, but it waits in the queue until Postfix runs")
+)
+
+// The shortest queue ID is five digits of time and one of inode number. That
+// leaves out what postsuper reads as more than one mail: "ALL" and "-".
+var queueID = regexp.MustCompile(`^[0-9A-Za-z]{6,32}$`)
+
+// CheckID returns an error unless id has the form of a queue ID.
+func CheckID(id string) error {
+	if !queueID.MatchString(id) {
+		return fmt.Errorf("%.40q is not a queue ID", id)
+	}
+	return nil
+}
+
+// A HoldQueue is where Postfix keeps mail until someone releases or deletes it.
+// Only root may use it.
+type HoldQueue struct {
+	postfix  Instance
+	dir      string
+	lifetime time.Duration // how long Postfix goes on trying to deliver a mail
+}
+
+// HoldQueue finds the instance's hold queue. Postfix need not be running.
+func (in Instance) HoldQueue(ctx context.Context) (*HoldQueue, error) {
+	p, err := in.parameters(ctx, "-x", "queue_directory", "maximal_queue_lifetime", "bounce_queue_lifetime")
+	if err != nil {
+		return nil, err
+	}
+	return &HoldQueue{
+		postfix:  in,
+		dir:      filepath.Join(p["queue_directory"], "hold"),
+		lifetime: min(lifetime(p["maximal_queue_lifetime"]), lifetime(p["bounce_queue_lifetime"])),
+	}, nil
+}
+
+// lifetime reads a Postfix time whose default unit is days.
+func lifetime(value string) time.Duration {
+	const day = 24 * time.Hour
+	n, unit := 0, 'd'
+	_, _ = fmt.Sscanf(value, "%d%c", &n, &unit) // Postfix does not start with a bad one
+	units := map[rune]time.Duration{'s': time.Second, 'm': time.Minute, 'h': time.Hour, 'd': day, 'w': 7 * day}
+	return time.Duration(n) * units[unit]
+}
+
+// Messages yields every held mail, in no particular order. It passes over
+// files that are damaged, or that go while it reads.
+func (h *HoldQueue) Messages(ctx context.Context) iter.Seq2[Message, error] {
+	return func(yield func(Message, error) bool) {
+		err := h.walk(func(path string) error {
+			m, _, err := readFile(path, false)
+			switch {
+			case errors.Is(err, ErrNotHeld), errors.Is(err, errDamaged):
+			case err != nil:
+				return err
+			case !yield(m, nil):
+				return fs.SkipAll
+			}
+			return ctx.Err()
+		})
+		if err != nil {
+			yield(Message{}, err)
+		}
+	}
+}
+
+// Message returns the envelope and header of one held mail.
+func (h *HoldQueue) Message(id string) (Message, error) {
+	m, _, err := h.read(id, false)
+	return m, err
+}
+
+// Content returns the whole text of one held mail.
+func (h *HoldQueue) Content(id string) ([]byte, error) {
+	_, content, err := h.read(id, true)
+	return content, err
+}
+
+// Release takes a mail off hold and has Postfix deliver it at once. Milters do
+// not see it again.
+func (h *HoldQueue) Release(ctx context.Context, id string) error {
+	m, err := h.Message(id)
+	if err != nil {
+		return err
+	}
+	// Time on hold counts against a mail's lifetime, so an old one would be
+	// bounced at the first temporary failure. Requeueing starts its clock
+	// again. It also repeats address rewriting, so it is kept for old mail.
+	move, send := "-H", []string{"postqueue", "-i", m.ID}
+	if h.lifetime > 0 && time.Since(m.Arrived) > h.lifetime/2 {
+		move, send = "-r", []string{"postkick", "public", "pickup", "W"}
+	}
+	if err := h.postsuper(ctx, move, m.ID); err != nil {
+		return err
+	}
+	if _, err := h.postfix.run(ctx, send[0], send[1:]...); err != nil {
+		return fmt.Errorf("%w (%w)", ErrNotSent, err)
+	}
+	return nil
+}
+
+// Delete removes a held mail for good. Nobody is told.
+func (h *HoldQueue) Delete(ctx context.Context, id string) error {
+	return h.postsuper(ctx, "-d", id)
+}
+
+func (h *HoldQueue) postsuper(ctx context.Context, option, id string) error {
+	if _, err := h.find(id); err != nil {
+		return err
+	}
+	if _, err := h.postfix.run(ctx, "postsuper", option, id, "hold"); err != nil {
+		return err
+	}
+	// postsuper's exit status is 0 even if it did nothing.
+	if _, err := h.find(id); err == nil {
+		return errors.New("postsuper left the mail on hold; Postfix's log says why")
+	}
+	return nil
+}
+
+func (h *HoldQueue) read(id string, withContent bool) (Message, []byte, error) {
+	path, err := h.find(id)
+	if err != nil {
+		return Message{}, nil, err
+	}
+	return readFile(path, withContent)
+}
+
+func (h *HoldQueue) find(id string) (string, error) {
+	if err := CheckID(id); err != nil {
+		return "", err
+	}
+	found := filepath.Join(h.dir, id)
+	if _, err := os.Lstat(found); err == nil {
+		return found, nil
+	}
+	// With hold in hash_queue_names the files lie in subdirectories.
+	found = ""
+	err := h.walk(func(path string) error {
+		if filepath.Base(path) != id {
+			return nil
+		}
+		found = path
+		return fs.SkipAll
+	})
+	if err == nil && found == "" {
+		err = ErrNotHeld
+	}
+	return found, err
+}
+
+func (h *HoldQueue) walk(visit func(path string) error) error {
+	return filepath.WalkDir(h.dir, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return nil // Postfix makes the directory when it first starts
+		case err != nil:
+			return err
+		case entry.Type().IsRegular() && queueID.MatchString(entry.Name()):
+			return visit(path)
+		}
+		return nil
+	})
+}
+
+func readFile(path string, withContent bool) (Message, []byte, error) {
+	// We are root in a directory that another user owns: follow no link, and
+	// wait for no pipe.
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ELOOP) {
+		return Message{}, nil, ErrNotHeld
+	} else if err != nil {
+		return Message{}, nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return Message{}, nil, err
+	}
+	// Postfix sets the owner's execute bit once a file is complete.
+	if !info.Mode().IsRegular() || info.Mode()&0o100 == 0 {
+		return Message{}, nil, ErrNotHeld
+	}
+	q := newQueueFile(file, info.Size())
+	m, err := q.message()
+	m.ID = info.Name()
+	if err != nil || !withContent {
+		return m, nil, err
+	}
+	content, err := q.content()
+	return m, content, err
+}

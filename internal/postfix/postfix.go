@@ -1,0 +1,68 @@
+// Package postfix talks to the Postfix on this machine: it reads its
+// configuration and its hold queue, and runs its commands. It knows nothing of
+// scores or verdicts.
+package postfix
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// ErrNotInstalled means that Postfix's commands are not on this machine.
+var ErrNotInstalled = errors.New("no Postfix is installed here")
+
+// An Instance is one Postfix, known by its configuration directory.
+type Instance struct {
+	// ConfigDir holds main.cf. If it is empty, Postfix chooses as it does for
+	// its own commands: $MAIL_CONFIG, or else its default.
+	ConfigDir string
+}
+
+// Dir returns the configuration directory that commands must be told of, or ""
+// if they find it by themselves in any environment.
+func (in Instance) Dir() string {
+	if in.ConfigDir != "" {
+		return in.ConfigDir
+	}
+	return os.Getenv("MAIL_CONFIG")
+}
+
+// run runs one of Postfix's commands, without a shell, and returns its output.
+func (in Instance) run(ctx context.Context, name string, args ...string) (string, error) {
+	path, err := lookPath(name)
+	if err != nil {
+		return "", err
+	}
+	if dir := in.Dir(); dir != "" {
+		args = append([]string{"-c", dir}, args...)
+	}
+	var stdout, stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, path, args...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if err := cmd.Run(); err != nil {
+		// Warnings come first; the last line is the one that ended the command.
+		said := strings.TrimSpace(stderr.String())
+		if said = said[strings.LastIndexByte(said, '\n')+1:]; said != "" {
+			return "", errors.New(said)
+		}
+		return "", fmt.Errorf("%s: %w", name, err)
+	}
+	return stdout.String(), nil
+}
+
+// lookPath also tries the sbin directories, which cron and ordinary users do
+// not have on their PATH.
+func lookPath(name string) (string, error) {
+	for _, file := range []string{name, filepath.Join("/usr/sbin", name), filepath.Join("/usr/local/sbin", name)} {
+		if path, err := exec.LookPath(file); err == nil {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("%w: %s was not found", ErrNotInstalled, name)
+}

@@ -1,0 +1,212 @@
+package postfix
+
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A queue file is a run of records: a type byte, a varint length and the data.
+// We read it ourselves for one thing that postcat's text leaves out. Postfix
+// never rewrites a queue file in place: what a milter adds goes at the end,
+// and a pointer record leads to it. So the file shows which headers came from
+// a milter on this machine and which from the sender, who can write anything.
+const (
+	recordSize      = 'C' // length and offset of the content
+	recordTime      = 'T'
+	recordSender    = 'S'
+	recordRecipient = 'R'
+	recordContent   = 'M' // the message starts
+	recordLine      = 'N'
+	recordLinePart  = 'L' // the line goes on in the next record
+	recordExtra     = 'X' // the message ends; more of the envelope follows
+	recordPointer   = 'p' // go on at this offset, unless it is 0
+	recordEnd       = 'E'
+
+	pointerLength = 17 // of a whole pointer record
+)
+
+var errDamaged = errors.New("not a queue file, or a damaged one")
+
+// A Message is the envelope and header of a mail in the queue.
+type Message struct {
+	ID         string
+	Arrived    time.Time
+	Size       int64
+	Sender     string // "" for a bounce
+	Recipients []string
+	Fields     []Field
+}
+
+// A Field is one header field, not decoded. Folded lines are joined by "\n".
+type Field struct {
+	Name, Value string
+	ByMilter    bool // a milter wrote it here; it did not arrive with the mail
+}
+
+type record struct {
+	kind     byte
+	data     []byte // valid until the next record is read
+	appended bool   // it opens something that was added after the mail arrived
+}
+
+// A queueFile reads records in their logical order.
+type queueFile struct {
+	file       io.ReaderAt
+	size       int64
+	contentEnd int64
+	jumps      int64
+	in         *bufio.Reader
+	data       []byte
+}
+
+func newQueueFile(file io.ReaderAt, size int64) *queueFile {
+	return &queueFile{file: file, size: size, in: bufio.NewReader(io.NewSectionReader(file, 0, size))}
+}
+
+func (q *queueFile) seek(offset int64) {
+	q.in.Reset(io.NewSectionReader(q.file, offset, q.size-offset))
+}
+
+func (q *queueFile) next() (record, error) {
+	appended := false
+	for {
+		kind, err := q.in.ReadByte()
+		if err != nil {
+			return record{}, errDamaged
+		}
+		length, err := binary.ReadUvarint(q.in)
+		if err != nil || length > uint64(q.size) {
+			return record{}, errDamaged
+		}
+		q.data = append(q.data[:0], make([]byte, length)...)
+		if _, err := io.ReadFull(q.in, q.data); err != nil {
+			return record{}, errDamaged
+		}
+		if kind != recordPointer {
+			return record{kind, q.data, appended}, nil
+		}
+
+		// More jumps than the file has room for pointers are a loop.
+		q.jumps++
+		offset, err := strconv.ParseInt(strings.TrimSpace(string(q.data)), 10, 64)
+		if err != nil || offset < 0 || offset > q.size || q.jumps > q.size/pointerLength {
+			return record{}, errDamaged
+		}
+		if offset != 0 {
+			q.seek(offset)
+			appended = offset > q.contentEnd
+		}
+	}
+}
+
+// envelope reads envelope records into m, up to a record of the given kind.
+func (q *queueFile) envelope(m *Message, until byte) error {
+	for {
+		r, err := q.next()
+		if err != nil {
+			return err
+		}
+		switch r.kind {
+		case until:
+			return nil
+		case recordSize:
+			var offset int64
+			if _, err := fmt.Sscan(string(r.data), &m.Size, &offset); err != nil || offset < 0 || m.Size < 0 {
+				return errDamaged
+			}
+			q.contentEnd = offset + m.Size
+		case recordTime:
+			var seconds, micros int64
+			if _, err := fmt.Sscan(string(r.data), &seconds, &micros); err != nil {
+				return errDamaged
+			}
+			m.Arrived = time.UnixMicro(seconds*1e6 + micros)
+		case recordSender:
+			m.Sender = string(r.data)
+		case recordRecipient:
+			m.Recipients = append(m.Recipients, string(r.data))
+		}
+	}
+}
+
+// lines calls visit with each line of the message, until it returns false.
+func (q *queueFile) lines(visit func(line []byte, appended bool) bool) error {
+	var line []byte
+	appended := false
+	for {
+		r, err := q.next()
+		if err != nil {
+			return err
+		}
+		if r.kind == recordExtra {
+			if len(line) > 0 {
+				visit(line, appended)
+			}
+			return nil
+		}
+		if r.kind != recordLine && r.kind != recordLinePart {
+			continue // padding
+		}
+		if len(line) == 0 {
+			appended = r.appended
+		}
+		line = append(line, r.data...)
+		if r.kind == recordLine {
+			if !visit(line, appended) {
+				return nil
+			}
+			line = line[:0]
+		}
+	}
+}
+
+// message reads the envelope and the header, and skips the body.
+func (q *queueFile) message() (Message, error) {
+	var m Message
+	if err := q.envelope(&m, recordContent); err != nil {
+		return m, err
+	}
+	var value strings.Builder
+	err := q.lines(func(line []byte, appended bool) bool {
+		if len(m.Fields) > 0 && len(line) > 0 && (line[0] == ' ' || line[0] == '\t') {
+			value.WriteByte('\n')
+			value.Write(line)
+			m.Fields[len(m.Fields)-1].Value = value.String()
+			return true
+		}
+		name, rest, isField := strings.Cut(string(line), ":")
+		if isField {
+			value.Reset()
+			value.WriteString(strings.TrimLeft(rest, " \t"))
+			m.Fields = append(m.Fields, Field{name, value.String(), appended})
+		}
+		return isField
+	})
+	if err != nil {
+		return m, err
+	}
+	// Mail from sendmail(1) has its recipients after the content.
+	q.seek(q.contentEnd)
+	return m, q.envelope(&m, recordEnd)
+}
+
+// content returns the whole message, as postcat -bh prints it.
+func (q *queueFile) content() ([]byte, error) {
+	q.seek(0)
+	q.jumps = 0
+	if err := q.envelope(new(Message), recordContent); err != nil {
+		return nil, err
+	}
+	text := make([]byte, 0, q.size)
+	err := q.lines(func(line []byte, _ bool) bool {
+		text = append(append(text, line...), '\n')
+		return true
+	})
+	return text, err
+}

@@ -1,0 +1,111 @@
+package quarantine
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"bayesmilter/internal/postfix"
+)
+
+// The helper's protocol: the client sends one line, "VERB" or "VERB ID", and
+// gets one reply in JSON.
+const (
+	maxRequest    = 64
+	helperTimeout = time.Minute
+)
+
+type reply struct {
+	answer
+	Error    string
+	NotFound bool
+}
+
+// ServeHelper answers requests about in's quarantine until ctx ends or, unless
+// idle is 0, until none has come for that long. It must run as root. Who may
+// ask is settled by the permissions of the socket.
+func ServeHelper(ctx context.Context, l *net.UnixListener, in postfix.Instance, idle time.Duration, log *slog.Logger) error {
+	defer context.AfterFunc(ctx, func() { l.Close() })()
+	var running sync.WaitGroup
+	defer running.Wait()
+	for {
+		if idle > 0 {
+			_ = l.SetDeadline(time.Now().Add(idle)) // Accept reports a closed listener
+		}
+		conn, err := l.Accept()
+		switch {
+		case err == nil:
+			// A release that has begun is finished, also when we are told to stop.
+			running.Go(func() { serveRequest(context.WithoutCancel(ctx), conn, keeper{in}, log) })
+		case ctx.Err() != nil || errors.Is(err, os.ErrDeadlineExceeded):
+			return nil
+		default:
+			return err
+		}
+	}
+}
+
+func serveRequest(ctx context.Context, conn net.Conn, k keeper, log *slog.Logger) {
+	defer conn.Close()
+	ctx, cancel := context.WithTimeout(ctx, helperTimeout)
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+
+	var r reply
+	req, err := readRequest(conn)
+	if err == nil {
+		r.answer, err = k.answer(ctx, req)
+	}
+	if err != nil {
+		r.Error, r.NotFound = err.Error(), errors.Is(err, ErrNotFound)
+		log.Warn("request failed", "verb", req.verb, "queue_id", req.id, "error", err)
+	} else if req.verb == verbRelease || req.verb == verbDelete {
+		log.Info("request done", "verb", req.verb, "queue_id", req.id)
+	}
+	_ = json.NewEncoder(conn).Encode(r) // a client that has gone needs no reply
+}
+
+func readRequest(conn io.Reader) (request, error) {
+	line, err := bufio.NewReader(io.LimitReader(conn, maxRequest)).ReadString('\n')
+	if err != nil {
+		return request{}, fmt.Errorf("a request is one line of at most %d bytes", maxRequest)
+	}
+	name, id, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+	return request{verb(name), id}, nil
+}
+
+type helperClient struct{ socket string }
+
+func (c helperClient) answer(ctx context.Context, req request) (answer, error) {
+	ctx, cancel := context.WithTimeout(ctx, helperTimeout)
+	defer cancel()
+	conn, err := new(net.Dialer).DialContext(ctx, "unix", c.socket)
+	if err != nil {
+		return answer{}, fmt.Errorf("%w: that takes root, or the helper (bayesmilter-helper.socket): %w", ErrUnavailable, err)
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+
+	var r reply
+	if _, err = fmt.Fprintf(conn, "%s %s\n", req.verb, req.id); err == nil {
+		err = json.NewDecoder(conn).Decode(&r)
+	}
+	switch {
+	case err != nil:
+		return answer{}, fmt.Errorf("the quarantine helper gave no answer: %w", err)
+	case r.NotFound:
+		return answer{}, ErrNotFound
+	case r.Error != "":
+		return answer{}, errors.New(r.Error)
+	}
+	return r.answer, nil
+}

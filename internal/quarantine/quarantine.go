@@ -1,0 +1,146 @@
+// Package quarantine is our part of Postfix's hold queue: the mail whose queue
+// file says that we held it. Mail that anything else held is out of its sight
+// and reach. It keeps no state, so it outlives history.
+//
+// Only root may touch the queue. Anyone else goes through the helper, a root
+// process that takes a fixed verb and the ID of a held mail, and nothing else.
+package quarantine
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"bayesmilter/internal/postfix"
+	"bayesmilter/mime"
+)
+
+var (
+	// ErrNotFound means that no mail that we held has that ID.
+	ErrNotFound = errors.New("not in quarantine")
+
+	// ErrUnavailable means that the hold queue cannot be read from here.
+	ErrUnavailable = errors.New("the quarantine cannot be read")
+)
+
+// A Mail is one message in quarantine. Its strings are the sender's text.
+type Mail struct {
+	ID         string    `json:"id"` // Postfix's queue ID
+	Arrived    time.Time `json:"arrived"`
+	Size       int64     `json:"size"`
+	Sender     string    `json:"sender"`
+	Recipients []string  `json:"recipients"`
+	Score      float64   `json:"score"`
+	VerdictID  string    `json:"verdict_id"` // its ID in history
+	Subject    string    `json:"subject"`
+}
+
+// A Content is a mail with all that it says.
+type Content struct {
+	Mail
+	Document *mime.Document
+	Raw      []byte
+}
+
+// A Summary says how much is waiting.
+type Summary struct {
+	Count  int       `json:"count"`
+	Oldest time.Time `json:"oldest,omitzero"`
+}
+
+// A Quarantine is safe for concurrent use.
+type Quarantine struct {
+	reading mime.Options
+	ask     func(context.Context, request) (answer, error)
+}
+
+// New returns the quarantine of a Postfix: root uses its queue directly, and
+// anyone else asks the helper at helperSocket.
+func New(in postfix.Instance, helperSocket string, reading mime.Options) *Quarantine {
+	if os.Geteuid() == 0 {
+		return &Quarantine{reading, keeper{in}.answer}
+	}
+	return &Quarantine{reading, helperClient{helperSocket}.answer}
+}
+
+// Summary counts the held mail and finds the oldest.
+func (q *Quarantine) Summary(ctx context.Context) (Summary, error) {
+	a, err := q.ask(ctx, request{verb: verbCount})
+	return a.Summary, err
+}
+
+// List returns all held mail, newest first.
+func (q *Quarantine) List(ctx context.Context) ([]Mail, error) {
+	a, err := q.ask(ctx, request{verb: verbList})
+	if err != nil {
+		return nil, err
+	}
+	mails := make([]Mail, len(a.Held))
+	for i, h := range a.Held {
+		mails[i] = h.Mail
+		doc, err := mime.Parse(strings.NewReader("Subject: "+string(h.RawSubject)+"\n\n"), q.reading)
+		if err != nil {
+			return nil, err
+		}
+		mails[i].Subject = doc.Subject
+	}
+	return mails, nil
+}
+
+// Show returns one held mail.
+func (q *Quarantine) Show(ctx context.Context, id string) (Content, error) {
+	a, err := q.askAbout(ctx, verbShow, id)
+	if err != nil {
+		return Content{}, err
+	}
+	doc, err := mime.Parse(bytes.NewReader(a.Content), q.reading)
+	if err != nil {
+		return Content{}, err
+	}
+	c := Content{a.Held[0].Mail, doc, a.Content}
+	c.Subject = doc.Subject
+	return c, nil
+}
+
+// Release has Postfix deliver a held mail at once, and then hands it to
+// teachHam. Delivery comes first: no trouble with learning may keep good mail
+// waiting. The result says whether the mail left the quarantine, which it may
+// have done even if there is an error to tell of.
+func (q *Quarantine) Release(ctx context.Context, id string, teachHam func(*mime.Document) error) (released bool, err error) {
+	c, err := q.Show(ctx, id)
+	if err != nil {
+		return false, err
+	}
+	a, err := q.askAbout(ctx, verbRelease, id)
+	if err != nil {
+		return false, err
+	}
+	if a.Delay != "" {
+		err = fmt.Errorf("%s: %s", id, a.Delay)
+	}
+	if failure := teachHam(c.Document); failure != nil {
+		err = errors.Join(err, fmt.Errorf("%s: released, but not learned as ham: %w", id, failure))
+	}
+	return true, err
+}
+
+// Delete removes a held mail for good. It teaches nothing and tells nobody.
+func (q *Quarantine) Delete(ctx context.Context, id string) error {
+	_, err := q.askAbout(ctx, verbDelete, id)
+	return err
+}
+
+func (q *Quarantine) askAbout(ctx context.Context, v verb, id string) (answer, error) {
+	if err := postfix.CheckID(id); err != nil {
+		return answer{}, err
+	}
+	a, err := q.ask(ctx, request{v, id})
+	if err != nil {
+		err = fmt.Errorf("%s: %w", id, err)
+	}
+	return a, err
+}
