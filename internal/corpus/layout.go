@@ -1,0 +1,190 @@
+package corpus
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// sampleRows is how many rows settle a table's layout.
+const sampleRows = 2000
+
+// absent is the number of a column that a table does not have.
+const absent = -1
+
+// A layout says where a table keeps what.
+type layout struct {
+	separator byte
+	header    record // its line is 0 if there is none
+	firstRow  int    // the line of the first row that is no title
+	width     int    // the number of columns
+
+	text, subject, label, date int
+	dates                      dateOrder
+
+	labels int // how many rows of the sample have a label
+}
+
+// findLayout tries each separator on the start of a table. The right one
+// lines up a column of labels, or else gives a header.
+func findLayout(sample []byte, needLabel bool) (*layout, error) {
+	var best *layout
+	var rows []record
+	for _, separator := range []byte{',', '\t', ';', '|'} {
+		l, r := tryLayout(sample, separator)
+		if best == nil || l.fit() > best.fit() {
+			best, rows = l, r
+		}
+	}
+	if len(rows) == 0 {
+		return best, nil
+	}
+	if !needLabel && best.header.line == 0 && best.labels*2 <= len(rows) {
+		// Nothing shows that the commas in these texts are separators.
+		return &layout{separator: noSeparator, subject: absent, label: absent, date: absent}, nil
+	}
+	if needLabel {
+		if err := best.checkLabels(rows); err != nil {
+			return nil, err
+		}
+	}
+	return best, best.findTextAndDate(rows)
+}
+
+func (l *layout) fit() int { return 2*l.labels + len(l.namedColumns()) }
+
+// tryLayout finds the header and the labels, and returns the rows of data.
+func tryLayout(sample []byte, separator byte) (*layout, []record) {
+	var rows []record
+	for s := newRecordScanner(bytes.NewReader(sample), separator); len(rows) < sampleRows && s.Scan(); {
+		if len(s.record.cells) > 0 {
+			rows = append(rows, s.record)
+		}
+	}
+	l := &layout{separator: separator}
+	if at := findHeader(rows); at != absent {
+		l.header, rows = rows[at], rows[at+1:]
+	} else if at := slices.IndexFunc(rows, func(r record) bool { return len(r.cells) > 1 }); at >= 0 {
+		l.firstRow = rows[at].line
+	}
+	l.width = l.findWidth(rows)
+	l.text, l.subject, l.date = l.column(textNames), l.column(subjectNames), l.column(dateNames)
+	l.findLabels(rows)
+	return l, rows
+}
+
+// findWidth takes the header's word. Without one, rows that are longer than
+// the shortest labelled row have separators in their text.
+func (l *layout) findWidth(rows []record) int {
+	width := len(l.header.cells)
+	if width > 0 {
+		return width
+	}
+	for _, r := range rows {
+		if len(r.cells) > 1 && hasLabel(r) && (width == 0 || len(r.cells) < width) {
+			width = len(r.cells)
+		}
+	}
+	return width
+}
+
+// findLabels picks the column with the most labels, or that with the name.
+func (l *layout) findLabels(rows []record) {
+	l.label = l.column(labelNames)
+	if l.labels = l.countLabels(rows, l.label); l.labels > 0 {
+		return
+	}
+	for column := range l.width {
+		if n := l.countLabels(rows, column); n > l.labels && n*2 >= len(rows)-maxTitleRows && column != l.text {
+			l.label, l.labels = column, n
+		}
+	}
+}
+
+func (l *layout) countLabels(rows []record, column int) int {
+	trial := layout{separator: l.separator, width: l.width, text: l.text}
+	if l.text == absent && l.width == 2 && column != absent {
+		trial.text = 1 - column
+	}
+	n := 0
+	for _, r := range rows {
+		if _, ok := parseLabel(trial.mend(r).cell(column)); ok {
+			n++
+		}
+	}
+	return n
+}
+
+// checkLabels refuses a table whose labels could be taken the wrong way.
+func (l *layout) checkLabels(rows []record) error {
+	if l.label == absent {
+		return errors.New("no column holds labels (" + labelSpellings +
+			"), with commas, semicolons, tabs or | between the columns")
+	}
+	if name := l.header.cell(l.label); slices.Contains(hamNames, columnName(name)) {
+		return fmt.Errorf("in the column %s, 1 seems to mean ham: write spam and ham in it, and name it \"label\"", quote(name))
+	}
+	if l.label == l.column(labelNames) {
+		return nil
+	}
+	for column := range l.width {
+		disagrees := func(r record) bool {
+			ours, _ := parseLabel(r.cell(l.label))
+			theirs, ok := parseLabel(r.cell(column))
+			return ok && ours != theirs
+		}
+		if l.countLabels(rows, column) == l.labels && slices.ContainsFunc(rows, disagrees) {
+			return fmt.Errorf("columns %d and %d both look like labels: name the right one \"label\" in a header", l.label+1, column+1)
+		}
+	}
+	return nil
+}
+
+// findTextAndDate settles the columns that the header left open: dates are
+// known by their form, and the text is the longest of the rest.
+func (l *layout) findTextAndDate(rows []record) error {
+	longest, most := absent, -1
+	for column := range l.width {
+		if column == l.label || column == l.date || column == l.subject || column == l.text {
+			continue
+		}
+		cells := columnCells(rows, column, l.firstRow)
+		if l.header.line == 0 && l.width > 2 && l.date == absent && areDates(cells) {
+			l.date = column
+		} else if n := len(strings.Join(cells, "")); n > most {
+			longest, most = column, n
+		}
+	}
+	if l.text == absent {
+		l.text = longest
+	}
+	if l.text == absent && l.subject == absent {
+		return errors.New(`no column holds text: name it "text" in a header`)
+	}
+	l.dates = findDateOrder(columnCells(rows, l.date, l.firstRow))
+	return nil
+}
+
+// mend joins a text that was split because it holds the separator and has no
+// quotes. The cells before and after the text keep their columns.
+func (l *layout) mend(r record) record {
+	text, extra := l.text, len(r.cells)-l.width
+	if extra <= 0 || l.width == 0 || text == absent {
+		return r
+	}
+	joined := strings.Join(r.cells[text:text+extra+1], string(l.separator))
+	r.cells = slices.Concat(r.cells[:text], []string{joined}, r.cells[text+extra+1:])
+	return r
+}
+
+func columnCells(rows []record, column, firstRow int) []string {
+	var cells []string
+	for _, r := range rows {
+		if cell := strings.TrimSpace(r.cell(column)); cell != "" && r.line >= firstRow {
+			cells = append(cells, cell)
+		}
+	}
+	return cells
+}
