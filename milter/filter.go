@@ -15,20 +15,17 @@ import (
 	"strings"
 )
 
-// A Filter is what a [Server] does with mail.
-type Filter struct {
-	// Remove names the header fields that a sender must not supply. Every
-	// copy is removed, even from a message on which the filter fails.
-	Remove []string
-
-	// Begin is called once the envelope of a message is known. It is called
-	// from many goroutines at once.
-	Begin func(*Message) Scan
-}
+// A Filter is what a [Server] does with mail. It is called once the envelope
+// of a message is known, from many goroutines at once.
+type Filter func(*Message) Scan
 
 // A Scan is a filter's work on one message. The scan of an aborted message is
 // dropped without notice.
 type Scan struct {
+	// Remove names the header fields that the sender must not supply. Every
+	// copy is removed, even if the scan then fails.
+	Remove []string
+
 	// Content receives the message in RFC 5322 form, piece by piece as it
 	// arrives. If it is nil, the content is discarded.
 	Content io.Writer
@@ -55,9 +52,8 @@ type Message struct {
 }
 
 // A Decision says what becomes of a message. The zero Decision accepts it
-// without the fields that [Filter.Remove] names.
+// without the fields that [Scan.Remove] names.
 type Decision struct {
-	Keep       bool     // leave the fields that [Filter.Remove] names in place
 	Add        []Header // appended to the header
 	SubjectTag string   // put before the subject, unless it is there already
 	Quarantine bool     // put the message in the hold queue

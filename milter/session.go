@@ -98,12 +98,10 @@ func (s *session) Body(m *gomilter.Modifier) (gomilter.Response, error) {
 
 func (t *transaction) apply(d *Decision, m *gomilter.Modifier) error {
 	var err error
-	if !d.Keep {
-		for i, name := range t.filter.Remove {
-			// Postfix renumbers the copies that follow a deleted one.
-			for index := t.forged[i]; index > 0; index-- {
-				err = errors.Join(err, m.ChangeHeader(index, name, ""))
-			}
+	for i, name := range t.scan.Remove {
+		// Postfix renumbers the copies that follow a deleted one.
+		for index := t.forged[i]; index > 0; index-- {
+			err = errors.Join(err, m.ChangeHeader(index, name, ""))
 		}
 	}
 	if d.SubjectTag != "" {

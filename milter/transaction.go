@@ -27,7 +27,7 @@ type transaction struct {
 	scan     Scan
 	failure  error // once set, the filter is called no more
 	inBody   bool
-	forged   []int    // the number of copies of each of filter.Remove
+	forged   []int    // the number of copies of each of scan.Remove
 	subjects []string // as they came
 }
 
@@ -48,18 +48,18 @@ func clip(address string) string {
 // even if it is replaced meanwhile.
 func (t *transaction) begin(filter *Filter) {
 	t.filter = filter
-	t.forged = make([]int, len(filter.Remove))
 	t.guard(func() error {
-		t.scan = filter.Begin(&t.Message)
+		t.scan = (*filter)(&t.Message)
 		return nil
 	})
+	t.forged = make([]int, len(t.scan.Remove))
 }
 
 // header notes one field and passes it on. It builds the line in scratch,
 // which it returns for reuse.
 func (t *transaction) header(name, value, scratch []byte) []byte {
 	name = bytes.TrimRight(name, " \t")
-	for i, forbidden := range t.filter.Remove {
+	for i, forbidden := range t.scan.Remove {
 		if named(name, forbidden) {
 			t.forged[i]++
 		}
