@@ -1,0 +1,125 @@
+// Package testenv gives tests the real thing: the built binary, a running
+// daemon and private servers, all on loopback and gone when the test ends.
+package testenv
+
+import (
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"testing"
+	"time"
+)
+
+// Patience bounds every wait. It is generous, because only a failing test
+// waits for so long.
+const Patience = 90 * time.Second
+
+// Require skips the test unless the programs are installed. In CI, where they
+// must be, it fails the test instead.
+func Require(t testing.TB, programs ...string) {
+	t.Helper()
+	for _, name := range programs {
+		Program(t, name)
+	}
+}
+
+// Program returns the path of a program that the test requires.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	for _, candidate := range []string{name, filepath.Join("/usr/sbin", name)} {
+		if path, err := exec.LookPath(candidate); err == nil {
+			return path
+		}
+	}
+	missing(t, name)
+	return ""
+}
+
+// RequireRoot is [Require] for the right to start servers and change user.
+func RequireRoot(t testing.TB) {
+	t.Helper()
+	if os.Geteuid() != 0 {
+		missing(t, "root")
+	}
+}
+
+func missing(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatalf("this test needs %s, which CI must provide", what)
+	}
+	t.Skipf("this test needs %s", what)
+}
+
+// Dir returns a temporary folder that other users can enter, with a path short
+// enough for unix sockets. t.TempDir gives neither.
+func Dir(t testing.TB) string {
+	t.Helper()
+	dir, err := os.MkdirTemp("", "bm")
+	check(t, err)
+	t.Cleanup(func() { os.RemoveAll(dir) })
+	check(t, os.Chmod(dir, 0o755))
+	return dir
+}
+
+// WriteFile writes a file and the folders above it, and returns its path.
+func WriteFile(t testing.TB, path, content string) string {
+	t.Helper()
+	check(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	check(t, os.WriteFile(path, []byte(content), 0o644))
+	return path
+}
+
+// FreeAddress returns "127.0.0.1:PORT" with a port that nobody listens on.
+func FreeAddress(t testing.TB) string {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	defer listener.Close()
+	return listener.Addr().String()
+}
+
+// Eventually waits until done reports true, and fails the test after [Patience].
+func Eventually(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	deadline := time.Now().Add(Patience)
+	for pause := time.Millisecond; !done(); pause = min(2*pause, 50*time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+		time.Sleep(pause)
+	}
+}
+
+// A Log collects what another goroutine or process writes.
+type Log struct {
+	mu   sync.Mutex
+	text []byte
+}
+
+func (l *Log) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.text = append(l.text, p...)
+	return len(p), nil
+}
+
+func (l *Log) String() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return string(l.text)
+}
+
+// tail keeps the log of a failed test readable.
+func tail(log string) string {
+	return log[max(0, len(log)-8000):]
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
