@@ -14,8 +14,11 @@ import (
 func (s *Store) Backup(path string) error {
 	target, err := os.Stat(path)
 	own, _ := os.Stat(filepath.Join(s.dir, LessonsFile))
-	if err == nil && (!target.Mode().IsRegular() || os.SameFile(target, own)) {
+	if err == nil && os.SameFile(target, own) {
 		return fmt.Errorf("a backup cannot take the place of %s: name a file of its own", path)
+	}
+	if s.Head().Clock == 0 {
+		return fmt.Errorf("there is nothing to back up in %s", s.dir)
 	}
 	f, err := statedir.Replace(path)
 	if err != nil {

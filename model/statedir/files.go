@@ -36,23 +36,33 @@ func Lock(dir string) (*os.File, error) {
 	return f, nil
 }
 
-// Create makes a new file with mode 0600. When root does so in another user's
-// folder, the file is that user's, or the daemon could not open it.
+// Create makes a new file with mode 0600, and entrusts it.
 func Create(path string) (*os.File, error) {
-	dir, err := os.Stat(filepath.Dir(path))
-	if err != nil {
-		return nil, err
-	}
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return nil, err
 	}
-	if owner, ok := dir.Sys().(*syscall.Stat_t); ok && os.Geteuid() == 0 && owner.Uid != 0 {
-		if err := f.Chown(int(owner.Uid), int(owner.Gid)); err != nil {
-			return nil, errors.Join(err, f.Close(), os.Remove(path))
-		}
+	if err := entrust(path, f.Chown); err != nil {
+		return nil, errors.Join(err, f.Close(), os.Remove(path))
 	}
 	return f, nil
+}
+
+// Entrust gives a file that root has just made to the owner of its folder, who
+// could not open it otherwise.
+func Entrust(path string) error {
+	return entrust(path, func(uid, gid int) error { return os.Lchown(path, uid, gid) })
+}
+
+func entrust(path string, chown func(uid, gid int) error) error {
+	dir, err := os.Stat(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	if owner, ok := dir.Sys().(*syscall.Stat_t); ok && os.Geteuid() == 0 && owner.Uid != 0 {
+		return chown(int(owner.Uid), int(owner.Gid))
+	}
+	return nil
 }
 
 // A Replacement is a file that takes the place of another once it is whole.
@@ -63,6 +73,9 @@ type Replacement struct {
 
 // Replace starts a replacement for path. One process at a time may do so.
 func Replace(path string) (*Replacement, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", path)
+	}
 	partial := path + ".partial"
 	if err := os.Remove(partial); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err

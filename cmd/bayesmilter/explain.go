@@ -1,0 +1,117 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"bayesmilter/internal/control"
+	"bayesmilter/internal/plain"
+	"bayesmilter/internal/policy"
+	"bayesmilter/internal/site"
+	"bayesmilter/mime"
+)
+
+type explanationJSON struct {
+	Score    float64       `json:"score"`
+	Action   policy.Action `json:"action"`
+	Model    string        `json:"model"`
+	Subject  string        `json:"subject"`
+	Text     string        `json:"text"`
+	Hidden   string        `json:"hidden,omitempty"`
+	Defects  []string      `json:"defects,omitempty"`
+	Limits   []string      `json:"limits,omitempty"`
+	Features []featureJSON `json:"features"`
+}
+
+type featureJSON struct {
+	Name   string  `json:"name"`
+	Weight float64 `json:"weight"`
+}
+
+func newExplainCommand(a *app) *cobra.Command {
+	var asJSON, asText bool
+	var top int
+	cmd := &cobra.Command{
+		Use:   "explain [FILE]",
+		Short: "Show the evidence behind a score",
+		Long:  "Show the features behind a message's score. Their weights sum to the score:\nthose above 0 speak for spam.",
+		Example: `  bayesmilter explain message.eml
+  bayesmilter explain --text "Cheap watches, click here"`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.withSite(cmd, site.Read, func(client *control.Client) error {
+				input := readMessages(cmd, client, args, false)
+				if asText {
+					input = readTexts(cmd, args)
+				}
+				doc, err := onlyDocument(input)
+				if err != nil {
+					return err
+				}
+				explained, err := control.Explain.Do(cmd.Context(), client, doc)
+				if err != nil {
+					return err
+				}
+				if asJSON {
+					return printJSON(cmd.OutOrStdout(), explanationOf(doc, explained))
+				}
+				printExplanation(cmd.OutOrStdout(), doc, explained, top)
+				return nil
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, with every feature and the text that was read")
+	cmd.Flags().BoolVar(&asText, "text", false, "explain plain text, as with scan")
+	cmd.Flags().IntVar(&top, "top", 20, "show the strongest `N` features")
+	return cmd
+}
+
+func onlyDocument(input items) (doc *mime.Document, _ error) {
+	for item, err := range input {
+		if err != nil {
+			return nil, err
+		}
+		if doc != nil {
+			return nil, errors.New("that is more than one message: explain takes one, and scan any number")
+		}
+		doc = item.Document
+	}
+	return doc, nil
+}
+
+func explanationOf(doc *mime.Document, e site.Explained) explanationJSON {
+	features := make([]featureJSON, len(e.Evidence))
+	for i, evidence := range e.Evidence {
+		features[i] = featureJSON{evidence.Name, evidence.Weight}
+	}
+	return explanationJSON{e.Score, e.Verdict.Action, e.Model, doc.Subject, doc.Text, doc.Hidden, doc.Defects, doc.Limits, features}
+}
+
+func printExplanation(w io.Writer, doc *mime.Document, e site.Explained, top int) {
+	row := func(name, value string) {
+		if value != "" {
+			fmt.Fprintf(w, "%-8s %s\n", name, plain.Line(value))
+		}
+	}
+	row("subject", doc.Subject)
+	row("score", fmt.Sprintf("%s, by model %s", policy.FormatScore(e.Score), e.Model))
+	row("action", fmt.Sprintf("%s (%s): %s", e.Verdict.Action, e.Verdict.Mode, e.Verdict.Why()))
+	row("defects", strings.Join(doc.Defects, ", "))
+	row("limits", strings.Join(doc.Limits, ", "))
+	fmt.Fprintf(w, "\n%8s  %s\n", "weight", "feature")
+	shown := min(max(top, 0), len(e.Evidence))
+	for _, evidence := range e.Evidence[:shown] {
+		fmt.Fprintf(w, "%+8.2f  %s\n", evidence.Weight, plain.Line(evidence.Name))
+	}
+	if rest := e.Evidence[shown:]; len(rest) > 0 {
+		sum := 0.0
+		for _, evidence := range rest {
+			sum += evidence.Weight
+		}
+		fmt.Fprintf(w, "%+8.2f  (%d weaker features together)\n", sum, len(rest))
+	}
+}

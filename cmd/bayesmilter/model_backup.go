@@ -1,0 +1,81 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"bayesmilter/internal/control"
+	"bayesmilter/internal/site"
+	"bayesmilter/internal/training"
+	"bayesmilter/model"
+)
+
+func newExportCommand(a *app) *cobra.Command {
+	var asTSV bool
+	cmd := &cobra.Command{
+		Use:   "export FILE",
+		Short: "Write a full backup, or a table of weights",
+		Long: `Write a full backup of the lessons, versions and edited lists, safely while the
+daemon serves. With --tsv, or a FILE that ends in .tsv, write every feature's
+weight instead, to stdout if there is no FILE. Both hold mail text, so the file
+is made readable by its owner alone.`,
+		Example: "  bayesmilter model export /var/backups/bayesmilter.db\n  bayesmilter model export --tsv weights.tsv",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			path := "-"
+			if len(args) > 0 {
+				path = args[0]
+			}
+			if asTSV || strings.EqualFold(filepath.Ext(path), ".tsv") {
+				return exportWeights(a, cmd, path)
+			}
+			if path == "-" {
+				return errors.New("name the file to write the backup to")
+			}
+			cfg, err := a.config()
+			if err != nil {
+				return err
+			}
+			store, err := model.OpenToRead(cfg.StateDir)
+			if err != nil {
+				return err
+			}
+			defer store.Close()
+			if err := store.Backup(path); err != nil {
+				return err
+			}
+			kept := store.Head().Kept
+			fmt.Fprintf(cmd.OutOrStdout(), "Wrote %d lessons to %s. It holds mail text: keep it private.\n", kept[model.Ham]+kept[model.Spam], path)
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&asTSV, "tsv", false, "write feature, weight and lesson counts, which cannot be imported")
+	return cmd
+}
+
+func newImportCommand(a *app) *cobra.Command {
+	var candidate bool
+	cmd := &cobra.Command{
+		Use:   "import FILE",
+		Short: "Make the model that of a backup",
+		Long: `Make the model that of a backup, as a new version. Lessons that the backup lacks
+are suspended, so "model rollback" undoes it.`,
+		Example: "  bayesmilter model import /var/backups/bayesmilter.db",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.withSite(cmd, site.Write, func(client *control.Client) error {
+				backup, err := training.StageBackup(cmd.Context(), client, args[0])
+				if err != nil {
+					return err
+				}
+				return changeModelAt(client, cmd, control.LoadBackup, site.BackupLoad{Backup: backup, Candidate: candidate})
+			})
+		},
+	}
+	addCandidateFlag(cmd, &candidate)
+	return cmd
+}

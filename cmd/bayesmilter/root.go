@@ -1,0 +1,72 @@
+package main
+
+import (
+	"fmt"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+// version is set by the linker in a release build.
+var version string
+
+func newRootCommand() *cobra.Command {
+	a := new(app)
+	root := &cobra.Command{
+		Use:   "bayesmilter",
+		Short: "A spam filter for Postfix that learns from your own mail",
+		Example: `  bayesmilter serve
+  bayesmilter train --ham ~/Maildir --spam ~/Maildir/.Junk
+  bayesmilter status
+  bayesmilter explain message.eml`,
+		Version:       buildVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.PersistentFlags().StringVar(&a.configPath, "config", "", "config `FILE` (default /etc/bayesmilter/bayesmilter.toml, if there is one)")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	addGroup(root, "Run the filter:",
+		newServeCommand(a),
+		newStatusCommand(a),
+		newReloadCommand(a),
+	)
+	addGroup(root, "Teach it:",
+		newTrainCommand(a),
+		newLearnCommand(a),
+		newForgetCommand(a),
+		newModelCommand(a),
+	)
+	addGroup(root, "Review its verdicts:",
+		newScanCommand(a),
+		newExplainCommand(a),
+	)
+	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
+}
+
+// parentCommand returns a command that only holds others. Left to itself,
+// cobra answers a mistyped one with the help text and success.
+func parentCommand(use, short string, children ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd.AddCommand(children...)
+	return cmd
+}
+
+func buildVersion() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "devel"
+}

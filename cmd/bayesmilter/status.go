@@ -1,0 +1,60 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"bayesmilter/internal/control"
+	"bayesmilter/internal/site"
+)
+
+func newStatusCommand(a *app) *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:     "status",
+		Short:   "Show the mode, the lessons and whether the model is ready",
+		Example: "  bayesmilter status\n  bayesmilter status --json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			status, err := ask(a, cmd, site.Read, control.Status, site.None{})
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return printJSON(cmd.OutOrStdout(), status)
+			}
+			printStatus(cmd.OutOrStdout(), status)
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func printStatus(w io.Writer, s site.Status) {
+	row := func(name, value string) { fmt.Fprintf(w, "%-11s %s\n", name, value) }
+	if s.Running {
+		row("daemon", "running on "+s.Listen)
+	} else {
+		row("daemon", "not running")
+	}
+	row("mode", s.Mode)
+	row("actions", fmt.Sprintf("tag %s, quarantine %s, reject %s", s.Thresholds.Tag, s.Thresholds.Quarantine, s.Thresholds.Reject))
+	row("model", s.Model+", "+s.Readiness())
+	lessons := fmt.Sprintf("%d spam, %d ham", s.Lessons.Spam, s.Lessons.Ham)
+	if s.Suspended > 0 {
+		lessons += fmt.Sprintf("; %d suspended", s.Suspended)
+	}
+	row("lessons", lessons)
+	if s.Candidate {
+		row("candidate", "scoring beside the live model; see `model list`")
+	}
+	row("config", cmp.Or(s.Config, "none: the defaults apply"))
+	row("state", s.StateDir)
+	if s.ReadOnly != "" {
+		row("problem", s.ReadOnly)
+	}
+}

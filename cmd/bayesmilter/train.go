@@ -1,0 +1,117 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"bayesmilter/internal/control"
+	"bayesmilter/internal/corpus"
+	"bayesmilter/internal/learner"
+	"bayesmilter/internal/plain"
+	"bayesmilter/internal/site"
+	"bayesmilter/internal/training"
+	"bayesmilter/model"
+)
+
+func newTrainCommand(a *app) *cobra.Command {
+	var sources corpus.Sources
+	var candidate bool
+	cmd := &cobra.Command{
+		Use:   "train SOURCES",
+		Short: "Learn mail that is already sorted",
+		Long: `Learn mail that is already sorted, as a new version of the model. The order of
+the sources does not matter, a message that is known counts once, and
+"model rollback" undoes the whole run.`,
+		Example: `  bayesmilter train --ham ~/Maildir --spam ~/Maildir/.Junk
+  bayesmilter train --ham inbox.mbox --ham archive.mbox --spam junk.mbox
+  bayesmilter train --csv messages.csv --encoding GBK`,
+		Args: noBareSources,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if sources.Empty() {
+				return errNoSources
+			}
+			return a.withSite(cmd, site.Write, func(client *control.Client) error {
+				reading, err := control.Reading.Do(cmd.Context(), client, site.None{})
+				if err != nil {
+					return err
+				}
+				mail, err := corpus.Open(sources, reading)
+				if err != nil {
+					return err
+				}
+				return train(cmd, client, mail.Items(cmd.Context()), mail.Progress, model.ByImport, candidate)
+			})
+		},
+	}
+	addSourceFlags(cmd, &sources)
+	addCandidateFlag(cmd, &candidate)
+	return cmd
+}
+
+var errNoSources = errors.New("name some mail with --spam, --ham, --index or --csv")
+
+// noBareSources catches a path without its flag, as a shell's * leaves them.
+func noBareSources(_ *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return fmt.Errorf("is %s spam or ham? Each path needs its own --spam or --ham; name a folder to read all that is in it", args[0])
+	}
+	return nil
+}
+
+func train(cmd *cobra.Command, client *control.Client, input items, progress func() (done, total int64), role model.Role, candidate bool) error {
+	stop := showProgress(cmd, "Reading", progress)
+	batch, err := training.Gather(cmd.Context(), client, input)
+	stop()
+	if err != nil {
+		return fmt.Errorf("%w\nNothing was learned", err)
+	}
+	stop = showLearning(cmd, client)
+	result, err := batch.Teach(cmd.Context(), role, candidate)
+	stop()
+	out := cmd.OutOrStdout()
+	if err == nil {
+		printOutcomes(out, result, batch.Repeats)
+	}
+	printSkipped(out, batch.Skipped)
+	if err != nil {
+		return err
+	}
+	if err := printResult(cmd, client, result); err != nil {
+		return err
+	}
+	if scarce, is := training.Scarce(result.Version.Ham, result.Version.Spam); is {
+		fmt.Fprintf(out, "The classes are very unequal: more %s would help the model most.\n", scarce)
+	}
+	return nil
+}
+
+func printOutcomes(w io.Writer, result learner.Result, repeats [2]int) {
+	row := func(name string, n [2]int, note string) {
+		if n != [2]int{} || note == "" {
+			fmt.Fprintf(w, "%-11s %d spam, %d ham%s\n", name, n[model.Spam], n[model.Ham], note)
+		}
+	}
+	row("Learned", result.Outcomes[learner.Learned], "")
+	row("Relabelled", result.Outcomes[learner.Relabelled], ": known before with the other label")
+	row("Duplicates", result.Outcomes[learner.Duplicate], ": already learned")
+	row("Duplicates", repeats, ": given more than once")
+	row("Skipped", result.Outcomes[learner.Overruled], ": an administrator's `learn` gave the other label")
+}
+
+func printSkipped(w io.Writer, skipped map[string][]string) {
+	const examples = 3
+	for _, reason := range slices.Sorted(maps.Keys(skipped)) {
+		names := skipped[reason]
+		list := strings.Join(names[:min(len(names), examples)], ", ")
+		if len(names) > examples {
+			list += ", ..."
+		}
+		fmt.Fprintf(w, "%-11s %d: %s (%s)\n", "Skipped", len(names), reason, plain.Line(list))
+	}
+}

@@ -1,0 +1,53 @@
+package site
+
+import (
+	"context"
+
+	"bayesmilter/classify"
+	"bayesmilter/internal/learner"
+	"bayesmilter/internal/policy"
+	"bayesmilter/mime"
+)
+
+// Reading returns the options that mail must be parsed with for this site.
+func (s *Site) Reading(context.Context, None) (mime.Options, error) { return s.Config().Reading, nil }
+
+// Scanned is the verdict on a message that came without an envelope.
+type Scanned struct {
+	Score   float64 // at full precision
+	Model   string
+	Verdict policy.Verdict
+}
+
+// Scan scores documents as the milter would, and records nothing.
+func (s *Site) Scan(_ context.Context, docs []*mime.Document) ([]Scanned, error) {
+	live, p := s.learner.Live(), s.Policy()
+	scanned := make([]Scanned, len(docs))
+	for i, doc := range docs {
+		result := live.Classifier.Judge(live.Table, doc)
+		scanned[i] = Scanned{result.Score, live.Name(), decide(p, live, doc, result, policy.Input{})}
+	}
+	return scanned, nil
+}
+
+// Explained is a verdict with its evidence, strongest first.
+type Explained struct {
+	Scanned
+	Evidence []classify.Evidence
+}
+
+// Explain is [Site.Scan] for one document, with the evidence.
+func (s *Site) Explain(_ context.Context, doc *mime.Document) (Explained, error) {
+	live := s.learner.Live()
+	e := live.Classifier.Explain(live.Table, doc)
+	return Explained{Scanned{e.Score, live.Name(), decide(s.Policy(), live, doc, e.Result, policy.Input{})}, e.Evidence}, nil
+}
+
+// decide adds what the document and its score say to what the envelope does.
+func decide(p *policy.Policy, m *learner.Model, doc *mime.Document, result classify.Result, in policy.Input) policy.Verdict {
+	in.Score, in.GTUBE, in.Ready = result.Score, result.GTUBE, classify.Ready(m.Table.Totals())
+	if len(p.Lists.Entries()) > 0 {
+		in.From = doc.Sender()
+	}
+	return p.Decide(in)
+}

@@ -1,0 +1,126 @@
+// Package site is the filter as one installation runs it: config, model and
+// records together. The milter, the commands and the console all call it, so
+// they cannot disagree.
+//
+// Methods of the form func(context.Context, Request) (Reply, error) can also be
+// called from another process, through package control.
+package site
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"bayesmilter/internal/config"
+	"bayesmilter/internal/learner"
+	"bayesmilter/internal/policy"
+	"bayesmilter/model"
+	"bayesmilter/model/statedir"
+)
+
+// Access is what a process opens a site for.
+type Access int
+
+const (
+	// Read works beside any writer, and creates no state.
+	Read Access = iota
+	// Write fails with [statedir.ErrLocked] if another process writes.
+	Write
+	// Serve is Write for the daemon, which also works if the state is read-only.
+	Serve
+)
+
+// None is the request or reply of a call that needs none.
+type None struct{}
+
+// A Site is safe for concurrent use.
+type Site struct {
+	learner *learner.Learner
+	log     *slog.Logger
+	access  Access
+
+	config atomic.Pointer[config.Config]
+	policy atomic.Pointer[policy.Policy]
+
+	reloading sync.Mutex
+	onReload  []func(*config.Config)
+	watchers  []func(*Judgement)
+}
+
+// Open opens the state that a config names.
+func Open(ctx context.Context, cfg *config.Config, access Access, log *slog.Logger) (*Site, error) {
+	store, err := openStore(cfg.StateDir, access)
+	if errors.Is(err, os.ErrPermission) {
+		err = fmt.Errorf("%w; run this as root or as the owner of %s", err, cfg.StateDir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s := &Site{log: log, access: access}
+	if s.learner, err = learner.Open(ctx, store, s.learnerOptions(cfg), log); err != nil {
+		return nil, err
+	}
+	if access == Read {
+		store.StopWriting()
+	}
+	s.use(cfg)
+	return s, nil
+}
+
+func openStore(dir string, access Access) (*model.Store, error) {
+	if access == Read {
+		// A reader that can write saves the next one a rebuild or a migration.
+		if _, err := os.Stat(filepath.Join(dir, model.LessonsFile)); err == nil {
+			if store, err := model.Open(dir); !errors.Is(err, statedir.ErrLocked) {
+				return store, err
+			}
+		}
+		return model.OpenToRead(dir)
+	}
+	store, err := model.Open(dir)
+	if err != nil || access == Serve {
+		return store, err
+	}
+	if err := store.Writable(); err != nil {
+		return nil, errors.Join(err, store.Close())
+	}
+	return store, nil
+}
+
+func (s *Site) learnerOptions(cfg *config.Config) learner.Options {
+	tag := cfg.Policy.Thresholds.Lowest()
+	if !tag.On {
+		tag = policy.Default().Thresholds.Tag
+	}
+	return learner.Options{
+		Features:   cfg.Features,
+		Tag:        tag.Score,
+		MaxLessons: int64(cfg.Learning.MaxLessons),
+		MaxBytes:   cfg.Learning.MaxSize,
+		MaxAge:     time.Duration(cfg.Learning.MaxAgeDays) * 24 * time.Hour,
+		Gentle:     s.access == Serve,
+	}
+}
+
+func (s *Site) use(cfg *config.Config) {
+	s.config.Store(cfg)
+	s.policy.Store(&cfg.Policy)
+}
+
+// Config returns the config in force.
+func (s *Site) Config() *config.Config { return s.config.Load() }
+
+// Policy returns the policy in force.
+func (s *Site) Policy() *policy.Policy { return s.policy.Load() }
+
+// Learner returns the site's learner.
+func (s *Site) Learner() *learner.Learner { return s.learner }
+
+// Close waits for work under way and closes the state.
+func (s *Site) Close() error { return s.learner.Close() }

@@ -1,0 +1,68 @@
+package site
+
+import (
+	"context"
+	"fmt"
+
+	"bayesmilter/classify"
+	"bayesmilter/internal/policy"
+	"bayesmilter/model"
+)
+
+// PerClass is a count of lessons in each class.
+type PerClass struct {
+	Spam int64 `json:"spam"`
+	Ham  int64 `json:"ham"`
+}
+
+// Status is the state of a site at a glance.
+type Status struct {
+	Running  bool   `json:"running"` // the daemon answered
+	Listen   string `json:"listen"`
+	Config   string `json:"config"` // "" without a file
+	StateDir string `json:"state_dir"`
+
+	Mode       string            `json:"mode"`
+	Thresholds policy.Thresholds `json:"thresholds"`
+
+	Model     string   `json:"model"`
+	Ready     bool     `json:"ready"`
+	Lessons   PerClass `json:"lessons"`
+	Missing   PerClass `json:"missing"` // until the model is ready
+	Suspended int64    `json:"suspended"`
+	Candidate bool     `json:"candidate"`
+
+	ReadOnly string `json:"read_only,omitempty"` // why the daemon cannot store lessons
+}
+
+// Status returns the site's status.
+func (s *Site) Status(context.Context, None) (Status, error) {
+	cfg, p, live, store := s.Config(), s.Policy(), s.learner.Live(), s.learner.Store()
+	totals, head := live.Table.Totals(), store.Head()
+	lessons := PerClass{totals.Lessons[model.Spam], totals.Lessons[model.Ham]}
+	status := Status{
+		Running: s.access == Serve, Listen: cfg.Listen, Config: cfg.Path, StateDir: cfg.StateDir,
+		Mode: p.Rollout(), Thresholds: p.Thresholds,
+		Model: live.Name(), Ready: classify.Ready(totals), Lessons: lessons,
+		Missing:   PerClass{max(0, classify.ReadyAt-lessons.Spam), max(0, classify.ReadyAt-lessons.Ham)},
+		Suspended: head.Suspended, Candidate: head.Candidate.Created != 0,
+	}
+	if err := store.Writable(); err != nil && status.Running {
+		status.ReadOnly = err.Error()
+	}
+	return status, nil
+}
+
+// Readiness says in a line whether the model is ready, or what it lacks.
+func (s Status) Readiness() string {
+	if s.Ready {
+		return "ready"
+	}
+	lacks := fmt.Sprintf("%d more spam and %d more ham", s.Missing.Spam, s.Missing.Ham)
+	if s.Missing.Ham == 0 {
+		lacks = fmt.Sprintf("%d more spam", s.Missing.Spam)
+	} else if s.Missing.Spam == 0 {
+		lacks = fmt.Sprintf("%d more ham", s.Missing.Ham)
+	}
+	return "not ready: it needs " + lacks + "; until then the starter model helps, and mail is at most tagged"
+}

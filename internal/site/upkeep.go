@@ -1,0 +1,28 @@
+package site
+
+import (
+	"context"
+	"time"
+)
+
+// Maintain does a serving site's background work until ctx ends.
+func (s *Site) Maintain(ctx context.Context) {
+	if err := s.learner.LoadCandidate(ctx); err != nil && ctx.Err() == nil {
+		s.log.Error("the candidate model could not be loaded", "error", err)
+	}
+	often, hourly := time.NewTicker(10*time.Second), time.NewTicker(time.Hour)
+	defer often.Stop()
+	defer hourly.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-often.C:
+			s.learner.SnapshotIfDue()
+		case <-hourly.C:
+			if err := s.learner.Tidy(); err != nil {
+				s.log.Warn("old lessons could not be removed", "error", err)
+			}
+		}
+	}
+}
