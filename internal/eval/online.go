@@ -1,0 +1,78 @@
+package eval
+
+import (
+	"context"
+	"fmt"
+
+	"bayesmilter/model"
+)
+
+// online scores each message and then learns it, as a site does that reports
+// everything at once.
+func (e *evaluation) online(ctx context.Context) ([]*trial, error) {
+	messages := givenOrder(e.sources)
+	if left := messages[min(e.Skip, len(messages)):].tally(); left.fewest() == 0 {
+		return nil, fmt.Errorf("too few messages: --skip %d leaves %v, and measuring needs both classes", e.Skip, left)
+	}
+	e.result.Method, e.result.Description = "online", e.describeOnline()
+	if len(e.result.Skipped) > 0 && len(messages) > e.result.Read.Total() {
+		e.note("Listed rows that held no message keep their place, with the score of an empty message, and are not learned.")
+	}
+
+	e.meter.lessons.Store(int64(len(messages)))
+	t := &trial{}
+	table := model.NewTable()
+	var slots []model.Slot
+	var taught Tally
+	for _, s := range messages {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		slots = s.features.slots(slots)
+		scored := e.testAgainst(table, s, slots)
+		t.tests = append(t.tests, scored)
+		if s.blank || e.MistakesAfter > 0 && taught.of(s.label) >= e.MistakesAfter && !scored.wrongAt(e.Tag) {
+			continue
+		}
+		taught.add(s.label, 1)
+		label := s.label
+		if e.Mislabel > 0 && taught.Total()%e.Mislabel == 0 {
+			label = label.Other()
+		}
+		e.teach(t, table, s, slots, label)
+	}
+
+	if e.Compare {
+		if err := e.compare(ctx, func(w weighting) []Row { return textbookOnline(ctx, w, t) }); err != nil {
+			return nil, err
+		}
+	}
+	e.result.Rows = rowsOf(t.tests)
+	t.tests = t.tests[e.Skip:]
+	return []*trial{t}, nil
+}
+
+func (e *evaluation) teach(t *trial, table *model.Table, s *sample, slots []model.Slot, label model.Label) {
+	weight := e.classifier.Weigh(table, slots, label)
+	table.Add(slots, label, weight)
+	t.lessons = append(t.lessons, lesson{s, label, weight})
+	e.meter.lessonsDone.Add(1)
+}
+
+func (t test) wrongAt(threshold float64) bool {
+	return reaches(t.score, threshold) != (t.label == model.Spam)
+}
+
+func (e *evaluation) describeOnline() string {
+	text := "Each message was scored and then learned, starting from an empty model."
+	if e.MistakesAfter > 0 {
+		text += fmt.Sprintf(" After %s lessons of a class, only its mistakes were learned.", count(e.MistakesAfter))
+	}
+	if e.Mislabel > 0 {
+		text += fmt.Sprintf(" One lesson in %s was given the wrong label; the figures go by the true ones.", count(e.Mislabel))
+	}
+	if e.Skip > 0 {
+		text += fmt.Sprintf(" The figures leave out the first %s.", count(e.Skip))
+	}
+	return text
+}
