@@ -42,6 +42,10 @@ func newRootCommand() *cobra.Command {
 		newScanCommand(a),
 		newExplainCommand(a),
 	)
+	addGroup(root, "Measure it:",
+		newEvalCommand(a),
+		newTuneCommand(a),
+	)
 	return root
 }
 

@@ -288,7 +288,7 @@ func TestWhatCannotBeMeasuredIsRefusedWithItsCause(t *testing.T) {
 		"splitting by sender leaves":                 {oneSender, func(o *Options) { o.Split = BySender }},
 		"need --online":                              {someMail(20), func(o *Options) { o.Mislabel = 20 }},
 		"--folds must be":                            {someMail(20), func(o *Options) { o.Folds = MaxFolds + 1 }},
-		"no mail to measure on":                      {someMail(2), func(o *Options) { o.Sources = corpus.Sources{} }},
+		"hold 0 ham and 0 spam":                      {someMail(2), func(o *Options) { o.Sources = corpus.Sources{} }},
 	} {
 		opts := indexed(t, c.mail)
 		c.change(&opts)

@@ -71,9 +71,6 @@ func pathsOf(s corpus.Sources) []string { return slices.Concat(s.Spam, s.Ham, s.
 // read turns every message of the sources into a sample.
 func (e *evaluation) read(ctx context.Context) error {
 	e.sources = sourcesOf(e.Sources)
-	if e.Sources.Empty() {
-		return errors.New("no mail to measure on: give --spam and --ham, --index or --csv")
-	}
 	corpora := make([]*corpus.Corpus, len(e.sources))
 	for i, src := range e.sources {
 		var err error
