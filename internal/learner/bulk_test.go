@@ -1,0 +1,171 @@
+package learner
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"testing"
+	"time"
+
+	"bayesmilter/classify"
+	"bayesmilter/model"
+)
+
+func wrong(n int) model.Label { return natural(n).Other() }
+
+func TestOrderOfTrainingDoesNotMatter(t *testing.T) {
+	together := newFixture(t)
+	together.train(0, 60)
+	for _, first := range []model.Label{model.Spam, model.Ham} {
+		f := newFixture(t)
+		for _, label := range []model.Label{first, first.Other()} {
+			class := slices.DeleteFunc(f.staged(0, 60, natural), func(s Staged) bool { return s.Label != label })
+			slices.Reverse(class)
+			must(f.Import(t.Context(), importer, class, false))
+		}
+		f.wantScores(together.scores(), "with "+first.String()+" first")
+	}
+}
+
+func TestSmallImportsRetrainOnceTheyAddUp(t *testing.T) {
+	f := newFixture(t)
+	f.train(0, 200)
+	if f.train(200, 206).Retrained || !f.train(206, 212).Retrained {
+		t.Error("want a retrain by the second import only")
+	}
+	again := f.train(0, 212)
+	if again.Outcomes[Duplicate] != [2]int{106, 106} || again.Version.Number != 4 || f.Live().Version != 4 {
+		t.Errorf("repeating the import gave %+v", again)
+	}
+}
+
+func TestRollbackUndoesABadImportAndCanBeUndone(t *testing.T) {
+	f := newFixture(t)
+	f.train(0, 40)
+	must(f.Learn(user, model.Spam, message(41)))
+	good := f.scores()
+	bad := must(f.Import(t.Context(), importer, f.staged(30, 90, wrong), false))
+	spoiled := f.scores()
+
+	if result := must(f.Rollback(t.Context(), 0)); result.Suspended != 49 {
+		t.Errorf("suspended %d", result.Suspended)
+	}
+	f.wantScores(good, "after the rollback")
+	f.reopen()
+	f.wantScores(good, "after a restart")
+	must(f.Rollback(t.Context(), bad.Version.Number))
+	f.wantScores(spoiled, "after rolling forward")
+}
+
+func TestEachRollbackGoesOneStepFurther(t *testing.T) {
+	f := newFixture(t)
+	f.train(0, 10)
+	f.train(10, 20)
+	must(f.Learn(user, model.Ham, message(20)))
+	for _, want := range []int64{10, 5, 0} {
+		must(f.Rollback(t.Context(), 0))
+		f.wantLessons(want, want)
+	}
+	for _, version := range []int{0, 99} {
+		if _, err := f.Rollback(t.Context(), version); err == nil {
+			t.Errorf("rolled back to %d", version)
+		}
+	}
+	must(f.Restore(t.Context(), false))
+	f.wantLessons(1, 0)
+	must(f.Restore(t.Context(), true))
+	f.wantLessons(11, 10)
+}
+
+func TestForgottenLessonsNeverReturn(t *testing.T) {
+	f := newFixture(t)
+	version := f.train(0, 10).Version.Number
+	must(f.Forget(message(0).Identity))
+	must(f.Forget(message(1).Identity))
+	must(f.Learn(user, model.Ham, message(1)))
+	must(f.Rollback(t.Context(), version))
+	f.wantLessons(4, 4)
+	f.wantRebuildEqual()
+}
+
+func TestRetrainAgesOutLessonsButStaysReady(t *testing.T) {
+	const day = 24 * time.Hour
+	f := newFixture(t)
+	f.options.MaxAge = 30 * day
+	f.reopen()
+	f.train(0, 2*classify.ReadyAt+20)
+	f.travel(31 * day)
+	f.train(1000, 1004)
+	if result := must(f.Retrain(t.Context(), false)); result.Suspended != 24 || f.lesson(1000).State != model.Active {
+		t.Errorf("suspended %d", result.Suspended)
+	}
+	f.wantLessons(classify.ReadyAt, classify.ReadyAt)
+
+	f.check(f.Tidy())
+	if f.store.Head().Suspended != 24 {
+		t.Error("suspended lessons went too early")
+	}
+	f.travel(32*day + KeepSuspended)
+	f.check(f.Tidy())
+	if head := f.store.Head(); head.Suspended != 0 || head.Kept != [2]int64{classify.ReadyAt, classify.ReadyAt} {
+		t.Errorf("the head is %+v", head)
+	}
+}
+
+func TestUnfinishedImportLeavesNothingBehind(t *testing.T) {
+	f := newFixture(t)
+	f.train(0, 4)
+	stopped, stop := context.WithCancel(t.Context())
+	stop()
+	if _, err := f.Import(stopped, importer, f.staged(4, 900, natural), false); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	f.wantLessons(2, 2)
+	f.travel(2 * keepUnclaimed)
+	f.check(f.Tidy())
+	f.check(f.store.View(func(v *model.View) error {
+		if left := must(v.Unclaimed()); len(left) > 0 {
+			t.Errorf("%d documents are left", len(left))
+		}
+		return nil
+	}))
+	f.wantRebuildEqual()
+}
+
+func TestCandidateLeavesTheLiveModelAloneUntilPromoted(t *testing.T) {
+	f := newFixture(t)
+	f.train(0, 20)
+	live := f.scores()
+	must(f.Import(t.Context(), importer, f.staged(20, 60, natural), true))
+	f.wantScores(live, "with a candidate")
+
+	must(f.Learn(user, model.Spam, message(101)))
+	must(f.Forget(message(0).Identity))
+	must(f.Forget(message(20).Identity)) // which only the candidate has
+	proposed := scoresOf(f.Candidate())
+	f.reopen()
+	if got := scoresOf(f.Candidate()); !slices.Equal(got, proposed) {
+		t.Errorf("after a restart the candidate scores %v, want %v", got, proposed)
+	}
+	must(f.Promote(t.Context()))
+	f.wantScores(proposed, "after promotion")
+	f.wantLessons(28, 31)
+	if _, err := f.Promote(t.Context()); !errors.Is(err, ErrNoCandidate) || f.Candidate() != nil {
+		t.Errorf("promoting twice gave %v", err)
+	}
+}
+
+func TestLessonsTaughtDuringBulkWorkAreKept(t *testing.T) {
+	f := newFixture(t)
+	f.train(0, 20)
+	must(f.run(t.Context(), plan{reason: "test", fill: func(ctx context.Context, d *draft) error {
+		must(f.Learn(user, model.Spam, message(101)))
+		must(f.Learn(admin, model.Spam, message(2)))
+		must(f.Forget(message(4).Identity))
+		return f.reweigh(ctx, d)
+	}}))
+	f.wantLessons(8, 12)
+	f.wantRebuildEqual()
+	f.reopen()
+	f.wantLessons(8, 12)
+}

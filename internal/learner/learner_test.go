@@ -1,0 +1,210 @@
+package learner
+
+import (
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"bayesmilter/classify"
+	"bayesmilter/mime"
+	"bayesmilter/model"
+)
+
+var (
+	admin    = model.Teacher{Role: model.ByAdmin}
+	importer = model.Teacher{Role: model.ByImport}
+	user     = model.Teacher{Role: model.ByUser, User: "user@example.org"}
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// message returns the nth made-up message. Odd ones read as spam.
+func message(n int) *mime.Document {
+	vocabulary := [2][]string{
+		strings.Fields("agenda minutes patch review budget lunch draft release schedule meeting 会议 项目 please today"),
+		strings.Fields("cheap pills winner lottery bonus casino discount urgent prize offer 发票 优惠 please today"),
+	}[n%2]
+	random := rand.New(rand.NewPCG(uint64(n), 1))
+	words := []string{fmt.Sprintf("ref%c%c%c", 'a'+n%26, 'a'+n/26%26, 'a'+n/676%26)}
+	for range 10 {
+		words = append(words, vocabulary[random.IntN(len(vocabulary))])
+	}
+	return mime.FromText(strings.Join(words, " "))
+}
+
+func natural(n int) model.Label { return model.Label(n % 2) }
+
+// A fixture is a learner that can be closed and opened again.
+type fixture struct {
+	*Learner
+	t       *testing.T
+	dir     string
+	options Options
+}
+
+func newFixture(t *testing.T) *fixture {
+	f := &fixture{t: t, dir: t.TempDir(), options: Options{Features: classify.DefaultSettings(), Tag: 5, MaxLessons: 1e5, MaxBytes: 1e9}}
+	f.open()
+	t.Cleanup(func() { _ = f.Close() })
+	return f
+}
+
+func (f *fixture) check(err error) {
+	f.t.Helper()
+	if err != nil {
+		f.t.Fatal(err)
+	}
+}
+
+func (f *fixture) open() {
+	f.Learner = must(Open(f.t.Context(), must(model.Open(f.dir)), f.options, slog.New(slog.DiscardHandler)))
+	f.check(f.LoadCandidate(f.t.Context()))
+}
+
+func (f *fixture) reopen() {
+	f.check(f.Close())
+	f.open()
+}
+
+// staged stores the messages from up to to, with the labels that label gives.
+func (f *fixture) staged(from, to int, label func(int) model.Label) []Staged {
+	var docs []*mime.Document
+	for n := from; n < to; n++ {
+		docs = append(docs, message(n))
+	}
+	staged := must(f.Stage(docs))
+	for i := range staged {
+		staged[i].Label = label(from + i)
+	}
+	return staged
+}
+
+func (f *fixture) train(from, to int) Result {
+	return must(f.Import(f.t.Context(), importer, f.staged(from, to, natural), false))
+}
+
+func scoresOf(m *Model) (scores []float64) {
+	for n := 5000; n < 5010; n++ {
+		scores = append(scores, m.Classifier.Judge(m.Table, message(n)).Score)
+	}
+	return scores
+}
+
+func (f *fixture) scores() []float64 { return scoresOf(f.Live()) }
+
+func (f *fixture) score(n int) float64 {
+	return f.Live().Classifier.Judge(f.Live().Table, message(n)).Score
+}
+
+func (f *fixture) wantScores(want []float64, when string) {
+	f.t.Helper()
+	if got := f.scores(); !slices.Equal(got, want) {
+		f.t.Errorf("%s the scores are %v, want %v", when, got, want)
+	}
+}
+
+func (f *fixture) wantLessons(ham, spam int64) {
+	f.t.Helper()
+	if got := f.Live().Table.Totals().Lessons; got != [2]int64{ham, spam} {
+		f.t.Errorf("got %v lessons, want %d ham and %d spam", got, ham, spam)
+	}
+}
+
+func (f *fixture) wantRebuildEqual() {
+	f.t.Helper()
+	if !must(f.Verify(f.t.Context())) {
+		f.t.Fatal("the table differs from a rebuild")
+	}
+}
+
+func (f *fixture) lesson(n int) (lesson model.Lesson) {
+	f.check(f.store.View(func(v *model.View) (err error) {
+		lesson, err = v.Lesson(message(n).Identity)
+		return err
+	}))
+	return lesson
+}
+
+func (f *fixture) travel(d time.Duration) { f.now = func() time.Time { return time.Now().Add(d) } }
+
+func TestBadSnapshotIsRebuilt(t *testing.T) {
+	f := newFixture(t)
+	f.train(0, 20)
+	path := filepath.Join(f.dir, model.SnapshotFile)
+	outdated := must(os.ReadFile(path))
+	f.train(20, 40)
+	must(f.Learn(user, model.Spam, message(41)))
+	want := f.scores()
+	for name, spoil := range map[string]func() error{
+		"missing":  func() error { return os.Remove(path) },
+		"cut":      func() error { return os.Truncate(path, 200) },
+		"outdated": func() error { return os.WriteFile(path, outdated, 0o600) },
+	} {
+		f.check(f.Close())
+		f.check(spoil())
+		f.open()
+		f.wantScores(want, "with a snapshot that is "+name)
+		f.check(f.store.View(func(v *model.View) error {
+			_, err := f.store.Table(v)
+			return err
+		}))
+	}
+}
+
+func TestChangedFeatureSettingsRetrain(t *testing.T) {
+	fresh := newFixture(t)
+	fresh.options.Features.StopWords = []string{"cheap", "agenda"}
+	fresh.reopen()
+	fresh.train(0, 40)
+
+	restarted, reloaded := newFixture(t), newFixture(t)
+	restarted.train(0, 40)
+	reloaded.train(0, 40)
+	if slices.Equal(reloaded.scores(), fresh.scores()) {
+		t.Fatal("the settings make no difference")
+	}
+	restarted.options = fresh.options
+	restarted.reopen()
+	restarted.wantScores(fresh.scores(), "after a restart")
+	reloaded.check(reloaded.Configure(t.Context(), fresh.options))
+	reloaded.wantScores(fresh.scores(), "after a reload")
+
+	must(reloaded.Rollback(t.Context(), 2))
+	reloaded.wantScores(fresh.scores(), "after a rollback to a version with other settings")
+	reloaded.wantRebuildEqual()
+}
+
+func TestTopNamesTheStrongestFeatures(t *testing.T) {
+	f := newFixture(t)
+	for n := range 12 {
+		text := []string{"minutes", "lottery"}[n%2] + strings.Repeat(" "+string(rune('a'+n)), n%3) + " q" + strings.Repeat("x", n)
+		must(f.Learn(user, natural(n), mime.FromText(text)))
+	}
+	top := must(f.Top(t.Context(), 1))
+	if ham, spam := top[model.Ham][0], top[model.Spam][0]; !strings.Contains(ham.Name, "minutes") || ham.Ham != 6 || ham.Weight >= 0 ||
+		!strings.Contains(spam.Name, "lottery") || spam.Spam != 6 || spam.Weight <= 0 {
+		t.Errorf("got %+v", top)
+	}
+	var all []Feature
+	f.check(f.Features(t.Context(), func(feature Feature) error { all = append(all, feature); return nil }))
+	used := 0
+	for s := range model.Slot(model.Slots) {
+		if f.Live().Table.At(s) != (model.Counts{}) {
+			used++
+		}
+	}
+	if len(all) != used || !slices.Contains(all, top[model.Spam][0]) {
+		t.Errorf("%d features for %d slots in use", len(all), used)
+	}
+}

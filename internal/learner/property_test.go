@@ -1,0 +1,83 @@
+package learner
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"bayesmilter/model"
+)
+
+const pool = 30 // few messages, so that steps meet each other's lessons
+
+var seeds = flag.Int("seeds", 2, "how many random sequences of bulk work to try")
+
+func TestAfterAnyLearnFlipAndForgetTheTableEqualsARebuild(t *testing.T) {
+	for seed := range uint64(4) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			f, random := newFixture(t), rand.New(rand.NewPCG(seed, 0))
+			labels := map[int]model.Label{}
+			for range 150 {
+				n, label := random.IntN(pool), model.Label(random.IntN(2))
+				if random.IntN(4) == 0 {
+					must(f.Forget(message(n).Identity))
+					delete(labels, n)
+				} else if must(f.Learn([]model.Teacher{admin, user}[random.IntN(2)], label, message(n))) != Overruled {
+					labels[n] = label
+				}
+			}
+			var want [2]int64
+			for _, label := range labels {
+				want[label]++
+			}
+			f.wantLessons(want[model.Ham], want[model.Spam])
+			f.wantRebuildEqual()
+			for n := range pool {
+				must(f.Forget(message(n).Identity))
+			}
+			if !f.Live().Table.Equal(model.NewTable()) {
+				t.Error("forgetting everything left something")
+			}
+		})
+	}
+}
+
+func TestAfterAnyBulkWorkTheTablesEqualARebuild(t *testing.T) {
+	for seed := range uint64(*seeds) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			f, random, ctx := newFixture(t), rand.New(rand.NewPCG(seed, 1)), t.Context()
+			f.train(0, pool)
+			anyLabel := func(int) model.Label { return model.Label(random.IntN(2)) }
+			for range 40 {
+				switch n, candidate := random.IntN(2*pool), random.IntN(3) == 0; random.IntN(12) {
+				case 0:
+					must(f.Import(ctx, importer, f.staged(n, n+1+random.IntN(2)*9, anyLabel), candidate))
+				case 1:
+					must(f.Retrain(ctx, candidate))
+				case 2:
+					must(f.Rollback(ctx, 1+random.IntN(f.Live().Version)))
+				case 3:
+					must(f.Restore(ctx, candidate))
+				case 4:
+					before := f.scores()
+					f.reopen()
+					f.wantScores(before, "after a restart")
+				case 5, 6:
+					must(f.Forget(message(n).Identity))
+				default:
+					must(f.Learn([]model.Teacher{admin, user}[random.IntN(2)], anyLabel(n), message(n)))
+				}
+			}
+			f.wantRebuildEqual()
+			if candidate := f.Candidate(); candidate != nil {
+				must(f.Promote(ctx))
+				if !slices.Equal(f.scores(), scoresOf(candidate)) || !f.Live().Table.Equal(candidate.Table) {
+					t.Error("the promoted model is not the one that scored as the candidate")
+				}
+				f.wantRebuildEqual()
+			}
+		})
+	}
+}
