@@ -13,7 +13,7 @@ const recipientsTable = "recipients"
 
 func modeSettings(in key, r *policy.Rule) []setting {
 	return []setting{
-		{key: in.with("shadow"), example: "false", value: boolean(&r.Shadow)},
+		{key: in.with("shadow"), example: "true", value: boolean(&r.Shadow)},
 		{key: in.with("enforce_percent"), example: "25", value: whole(&r.EnforcePercent, 0, 100)},
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
+const notTOML = "this is not valid TOML"
+
 // syntaxError adds a remedy to the decoder's complaint. It never repeats the
 // line, which may hold a password.
 func syntaxError(name string, data []byte, err error) error {
@@ -22,7 +24,7 @@ func syntaxError(name string, data []byte, err error) error {
 	line := string(lines[min(e.Line, len(lines))-1])
 	problem := strings.TrimPrefix(err.Error(), "toml: ")
 
-	remedy := `write each setting as key = value, with text in "double quotes"`
+	remedy := `write [table] or key = value on each line, with text in "quotes" and commas between a list's items`
 	written, _, _ := strings.Cut(strings.Replace(line, ":", "=", 1), "=")
 	switch known := sameName(strings.TrimSpace(written)); {
 	case !utf8.ValidString(line) || strings.Contains(line, "\x00"):
@@ -30,9 +32,13 @@ func syntaxError(name string, data []byte, err error) error {
 	case strings.Contains(problem, "already"):
 		remedy = "keep one of the two"
 	case strings.ContainsAny(line, "“”‘’＝，［］\u00a0\u3000"):
-		remedy = "replace the curly quotes, full-width signs or special spaces by plain ASCII ones"
+		problem, remedy = notTOML, "replace the curly quotes, full-width signs or special spaces by plain ASCII ones"
 	case len(known) > 0:
-		remedy = known[0].hint()
+		// The decoder's guess, such as "inf" for an unquoted inet:…, would mislead.
+		problem, remedy = notTOML, known[0].hint()
+		for _, s := range known[1:] {
+			remedy += fmt.Sprintf(", or under [%s] like %s", s.key[0], s.example)
+		}
 	}
 	e.Err = fmt.Errorf("%s; %s", problem, remedy)
 	return e
@@ -60,7 +66,7 @@ func unknown(k key, known []setting) error {
 	var homes []string
 	for _, s := range sameName(name) {
 		if len(s.key) == 1 {
-			homes = append(homes, "to the top of the file, above the first [table]")
+			homes = append(homes, "above the first [table] of the file")
 		} else {
 			homes = append(homes, "under ["+s.key[0]+"]")
 		}

@@ -54,8 +54,10 @@ func (a address) mailbox() string {
 	return a.full
 }
 
-// maxDomain is the longest name that the DNS can hold.
-const maxDomain = 253
+const (
+	maxDomain  = 253 // what the DNS can hold
+	maxAddress = 64 + 1 + maxDomain
+)
 
 func foldDomain(s string) string {
 	s = strings.TrimSuffix(strings.ToLower(s), ".")
@@ -72,8 +74,8 @@ func foldDomain(s string) string {
 func parseMailName(written string) (string, error) {
 	s := strings.TrimSpace(written)
 	// Other filters spell "the whole domain" in these ways.
-	for _, prefix := range []string{"*@", "@"} {
-		s = strings.TrimPrefix(s, prefix)
+	if local, domain, _ := strings.Cut(s, "@"); (local == "" || local == "*") && domain != "" && !strings.Contains(domain, "@") {
+		s = domain
 	}
 	if strings.Contains(s, "*") {
 		return "", fmt.Errorf("%q: wildcards are not supported; write the domain alone, like example.org", written)
@@ -88,7 +90,8 @@ func parseMailName(written string) (string, error) {
 	odd := func(r rune) bool {
 		return !unicode.IsGraphic(r) || unicode.IsSpace(r) || strings.ContainsRune(`<>@,;"`, r)
 	}
-	if a.local == "" || len(a.full) > 320 || !utf8.ValidString(s) || strings.ContainsFunc(a.local, odd) || !validDomain(a.domain) {
+	if strings.Count(s, "@") > 1 || a.local == "" || strings.ContainsFunc(a.local, odd) ||
+		len(a.full) > maxAddress || !utf8.ValidString(s) || !validDomain(a.domain) {
 		return "", fmt.Errorf("%q is not one address; write it like ann@example.org, without a name", written)
 	}
 	return a.full, nil

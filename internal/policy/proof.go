@@ -33,11 +33,11 @@ func readProof(authservID string, headers []string) proof {
 	deferred := false
 	for _, header := range headers[:min(len(headers), maxAuthResults)] {
 		id, results, err := authres.Parse(withoutFreeText(header))
-		if authservID == "" || !strings.EqualFold(id, authservID) {
+		if id != "" && !strings.EqualFold(id, authservID) {
 			continue
 		}
-		if err != nil {
-			break
+		if id == "" || err != nil {
+			break // it may be our verifier's, and then all below it may be forged
 		}
 		reported = p.add(results, reported)
 		if deferred = deferred || defers(results); !deferred {

@@ -1,0 +1,54 @@
+package config
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestErrorsNameFileLineAndRemedy(t *testing.T) {
+	for _, paragraph := range strings.Split(read(t, "testdata/errors.txt"), "\n\n")[1:] {
+		text, want, _ := strings.Cut(strings.TrimSpace(paragraph), "\n=> ")
+		for _, saved := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")} {
+			if _, err := Parse("/b.toml", []byte(saved)); fmt.Sprint(err) != want {
+				t.Errorf("%q:\n got %v\nwant %s", saved, err, want)
+			}
+		}
+	}
+}
+
+func TestOtherEncodingsAreNamed(t *testing.T) {
+	for text, want := range map[string]string{
+		"shadow = true\n# \xc0\xac\xbb\xf8\n": "b.toml:2: this is not UTF-8 text; save the file as UTF-8",
+		"\xff\xfe#\x00\n\x00":                 "b.toml:1: this is not UTF-8 text; save the file as UTF-8",
+	} {
+		if _, err := Parse("b.toml", []byte(text)); fmt.Sprint(err) != want {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
+
+func TestFaultInAWordListNamesBothFiles(t *testing.T) {
+	dir := t.TempDir()
+	words := write(t, dir, "words.txt", "云盘 5\n网盘 -3\n")
+	path := write(t, dir, "b.toml", "[features]\ndictionary = 'words.txt'")
+	_, err := Load(path)
+	if want := path + ":2: features.dictionary: " + words + ": line 2"; !strings.HasPrefix(fmt.Sprint(err), want) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestEveryExampleInAnErrorIsAGoodValue(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "words.txt", "云盘\n")
+	write(t, dir, "stop.txt", "cheers\n")
+	for _, s := range Default().settings() {
+		text := fmt.Sprintf("%s = %s\n", s.key, s.example)
+		if s.key[0] == listsTable {
+			text += "authserv_id = 'mx'"
+		}
+		if _, err := Parse(dir+"/b.toml", []byte(text)); err != nil {
+			t.Error(err)
+		}
+	}
+}
