@@ -119,7 +119,7 @@ func (r *Result) foldTable() table {
 }
 
 func (r *Result) baselineTable() table {
-	t := table{Title: "Against textbook multinomial Bayes, cut at even odds", Marked: 1,
+	t := table{Title: "Against textbook multinomial Bayes, whose threshold is even odds", Marked: 1,
 		Head: []string{"", "ham lost", "precision", "recall", "F1", "(1-ROCA)%", "missed at 0.1%", "at 1%"}}
 	row := func(name string, f Figures) {
 		t.Rows = append(t.Rows, []string{name, f.HamLost.Percent(), f.precision(), f.Recall.Percent(), f.F1.Percent(),
