@@ -3,9 +3,11 @@
 package mime
 
 import (
-	"net/mail"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/emersion/go-message/mail"
 )
 
 // A Document is what was read from one message. All its strings are valid
@@ -66,20 +68,47 @@ func (d *Document) Header(name string) string {
 
 // Date returns when the message says it was written, or the zero time.
 func (d *Document) Date() time.Time {
-	t, _ := mail.ParseDate(d.Header("date"))
-	return t
-}
-
-// Sender returns the From address in lower case, or "" if there is none.
-func (d *Document) Sender() string {
-	a, err := mail.ParseAddress(d.Header("from"))
-	if err != nil {
-		return ""
+	value := d.Header("date")
+	var h mail.Header
+	h.Set("Date", value)
+	if t, err := h.Date(); err == nil {
+		return t
 	}
-	return strings.ToLower(a.Address)
+	// Some mailers leave out the zone or make one up. Hours matter little.
+	if _, rest, ok := strings.Cut(value, ","); ok {
+		value = rest
+	}
+	words := strings.Fields(value)
+	for _, layout := range []string{"2 Jan 2006 15:4:5", "2 Jan 06 15:4:5", "2 Jan 2006 15:4", "Mon Jan 2 15:4:5 2006", "2006-1-2 15:4:5"} {
+		n := min(len(words), strings.Count(layout, " ")+1)
+		if t, err := time.Parse(layout, strings.Join(words[:n], " ")); err == nil {
+			return t
+		}
+	}
+	return time.Time{}
 }
 
-// Empty reports whether what was read is not a mail at all.
+// Sender returns the From address in lower case, or "" if there is none. An
+// address in the display name does not count.
+func (d *Document) Sender() string {
+	from := d.Header("from")
+	if a, err := mail.ParseAddress(from); err == nil {
+		return strings.ToLower(a.Address)
+	}
+	// Decoding may have put anything into the name, but the address follows it.
+	if i := strings.LastIndexByte(from, '<'); i >= 0 {
+		from, _, _ = strings.Cut(from[i+1:], ">")
+	}
+	for word := range strings.FieldsFuncSeq(from, func(r rune) bool { return strings.ContainsRune(` ,;"()`, r) }) {
+		if at := strings.IndexByte(word, '@'); at > 0 && at < len(word)-1 {
+			return strings.ToLower(word)
+		}
+	}
+	return ""
+}
+
+// Empty reports whether what was read is not a mail at all: it has none of a
+// mail's usual headers or, coming from FromText, no text.
 func (d *Document) Empty() bool {
-	return len(d.Headers) == 0 && d.Text == "" && len(d.Links) == 0
+	return slices.Contains(d.Defects, defectNoHeader) || len(d.Headers) == 0 && d.Text == ""
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"golang.org/x/text/encoding/simplifiedchinese"
 )
 
 // Options say how a site's mail is read. The zero value gives the defaults.
@@ -25,10 +27,7 @@ type Options struct {
 	Arriving bool
 }
 
-const (
-	defaultCharset = "gb18030"
-	defaultPrefix  = "x-spam-"
-)
+const defaultPrefix = "x-spam-"
 
 // Validate reports the first option that cannot be used.
 func (o Options) Validate() error {
@@ -43,4 +42,11 @@ func (o Options) Validate() error {
 
 func (o Options) prefix() string {
 	return strings.ToLower(cmp.Or(o.HeaderPrefix, defaultPrefix))
+}
+
+func (o Options) charsets() charsets {
+	if e := lookupCharset(o.FallbackCharset); e != nil {
+		return charsets{fallback: e}
+	}
+	return charsets{fallback: simplifiedchinese.GB18030}
 }

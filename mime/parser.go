@@ -2,125 +2,191 @@ package mime
 
 import (
 	"bytes"
-	"cmp"
+	"fmt"
 	"io"
 	"strings"
-
-	"github.com/PuerkitoBio/goquery"
-	"github.com/emersion/go-message"
-	_ "github.com/emersion/go-message/charset" // registers the charsets
-	"github.com/zeebo/xxh3"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
+	"sync"
 )
 
-// A Parser reads one message as its bytes come.
+// A Parser reads one message as its bytes come, and holds only a bounded part
+// of them. The result does not depend on how the bytes are split into writes,
+// nor on whether lines end in CRLF or LF. A parser may be dropped at any point.
+// It is not safe for concurrent use.
 type Parser struct {
-	options Options
-	raw     []byte
+	options  Options
+	charsets charsets
+	budget   *budget
+	notes    *notes
+	identity identity
+	lines    lineCutter
+
+	state   state
+	started bool // a line other than a mailbox's "From " line has come
+	header  topHeader
+	entity  entity // the header of the message or part being read
+	field   fieldReader
+	spill   []byte
+	frames  []frame
+	leaf    leaf
+	guessed bool // a boundary has been guessed
+
+	content     content
+	choices     []*choice
+	attachments []Attachment
+
+	depth     int          // of encoded messages around this one
+	forwarded *[]*Document // where ParseAttached collects
+	document  *Document
 }
 
-// NewParser returns a parser for one message.
-func NewParser(o Options) *Parser { return &Parser{options: o} }
+type state uint8
 
-// Write takes the next bytes of the message. It never fails.
+const (
+	inHeader state = iota
+	inSpill
+	inBody
+	stopped // past a limit: the rest counts for the identity alone
+)
+
+// NewParser returns a parser for one message.
+func NewParser(o Options) *Parser {
+	p := &Parser{options: o, charsets: o.charsets(), budget: new(budget), notes: new(notes)}
+	p.header = topHeader{prefix: o.prefix(), arriving: o.Arriving, hops: -1}
+	p.entity.top = true
+	p.lines.emit = p.line
+	return p
+}
+
+// Write takes the next bytes of the message. It never fails. Bytes written
+// after Document are ignored.
 func (p *Parser) Write(b []byte) (int, error) {
-	p.raw = append(p.raw, b[:min(len(b), 1<<20-len(p.raw))]...)
+	for rest := b; len(rest) > 0 && p.document == nil; {
+		if p.state == stopped && p.lines.length == 0 {
+			p.identity.add(rest)
+			break
+		}
+		rest = p.lines.cut(rest)
+	}
 	return len(b), nil
+}
+
+func (p *Parser) line(l line) {
+	if p.budget.lines++; p.budget.lines > maxLines {
+		p.stop(limitLines)
+	}
+	if l.first && len(l.text) > 0 {
+		switch l.text[0] {
+		case '>':
+			l.text = unquoteFrom(l.text)
+		case '-':
+			if l.last && p.state != stopped && p.boundary(l.text) {
+				return
+			}
+		}
+	}
+	if !p.started {
+		l.text = bytes.TrimPrefix(l.text, []byte(byteOrderMark))
+		if l.last && bytes.HasPrefix(l.text, []byte("From ")) && nameLength(l.text) == 0 {
+			return
+		}
+		p.started = true
+	}
+	p.take(l)
+}
+
+// take handles a line that is not a boundary.
+func (p *Parser) take(l line) {
+	switch p.state {
+	case inBody:
+		p.bodyLine(l)
+	case inHeader:
+		p.headerLine(l)
+	case inSpill:
+		p.spillLine(l)
+	case stopped:
+		p.identity.add(l.text)
+	}
+}
+
+func (p *Parser) stop(limit string) {
+	if p.state != stopped {
+		p.notes.limits.add(limit)
+		p.closeFrames(0)
+		p.state = stopped
+	}
+}
+
+// Document ends the message and returns what was read. Later calls return the
+// same document.
+func (p *Parser) Document() *Document {
+	if p.document != nil {
+		return p.document
+	}
+	p.lines.close()
+	if len(p.frames) > 0 && p.frames[0].parts > 0 {
+		p.notes.defects.add("multipart-unclosed")
+	}
+	p.closeFrames(0)
+
+	d := &Document{Attachments: p.attachments}
+	d.Headers = p.header.decode(p.charsets, p.options.SubjectTag, p.notes)
+	d.Subject = d.Header("subject")
+	d.Identity = p.identity.sum(d)
+	p.content.fill(d, p.notes)
+	d.Structure, d.Defects, d.Limits = p.notes.structure, p.notes.defects, p.notes.limits
+	d.GTUBE = p.notes.gtube
+	p.document = d
+	return d
+}
+
+var readBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
+
+func (p *Parser) readFrom(r io.Reader) error {
+	buf := readBuffers.Get().(*[32 << 10]byte)
+	defer readBuffers.Put(buf)
+	// The wrapper hides a file's WriteTo, which would allocate a new buffer.
+	_, err := io.CopyBuffer(p, struct{ io.Reader }{r}, buf[:])
+	return err
 }
 
 // Parse reads a whole message. Its only errors are the reader's.
 func Parse(r io.Reader, o Options) (*Document, error) {
 	p := NewParser(o)
-	if _, err := io.Copy(p, r); err != nil {
+	if err := p.readFrom(r); err != nil {
 		return nil, err
 	}
 	return p.Document(), nil
 }
 
-// ParseAttached reads the messages inside a forward.
+// ParseAttached reads the messages attached to a forward: its message/rfc822
+// parts and .eml files. Each reads as it would alone. It fails if the reader
+// does, or if there are more than 500.
 func ParseAttached(r io.Reader, o Options) ([]*Document, error) {
-	e, err := message.Read(r)
-	if e == nil {
+	var docs []*Document
+	p := NewParser(o)
+	p.forwarded = &docs
+	if err := p.readFrom(r); err != nil {
 		return nil, err
 	}
-	var docs []*Document
-	err = e.Walk(func(_ []int, part *message.Entity, _ error) error {
-		if t, _, _ := part.Header.ContentType(); t != "message/rfc822" {
-			return nil
-		}
-		d, err := Parse(part.Body, o)
-		docs = append(docs, d)
-		return err
-	})
-	return docs, err
+	p.Document()
+	if len(docs) > maxForwarded {
+		return nil, fmt.Errorf("more than %d messages are attached: forward them in smaller batches", maxForwarded)
+	}
+	return docs, nil
 }
 
-// FromText makes a document of plain text.
+// FromText makes a document of plain text, such as a comment or an SMS. It has
+// the text and the identity of a mail with that body and no header.
 func FromText(s string) *Document {
-	return &Document{Identity: xxh3.HashString128(s).Bytes(), Text: strings.ToValidUTF8(s, " "), GTUBE: strings.Contains(s, gtube)}
-}
-
-const gtube = "XJS*C4JDBQADN1.NSBN3*2IDNEN*GTUBE-STANDARD-ANTI-UBE-TEST-EMAIL*C.34X"
-
-func lookupCharset(label string) encoding.Encoding {
-	e, _ := htmlindex.Get(label)
-	return e
-}
-
-func (p *Parser) text(s string) string {
-	if strings.ToValidUTF8(s, "") == s {
-		return s
-	}
-	s, _ = lookupCharset(cmp.Or(p.options.FallbackCharset, defaultCharset)).NewDecoder().String(s)
-	return s
-}
-
-// Document ends the message and returns what was read.
-func (p *Parser) Document() *Document {
-	raw := bytes.ReplaceAll(p.raw, []byte("\r\n"), []byte("\n"))
-	if bytes.HasPrefix(raw, []byte("From ")) {
-		_, raw, _ = bytes.Cut(raw, []byte("\n"))
-	}
-	e, _ := message.Read(bytes.NewReader(raw))
-	if e == nil {
-		return FromText(p.text(string(raw)))
-	}
-	d := &Document{GTUBE: bytes.Contains(raw, []byte(gtube))}
-	for f := e.Header.Fields(); f.Next(); {
-		name := strings.ToLower(f.Key())
-		if strings.HasPrefix(name, p.options.prefix()) || name == "return-path" || name == "delivered-to" || name == "x-original-to" {
-			continue
-		}
-		v, _ := f.Text()
-		d.Headers = append(d.Headers, Header{name, p.text(v)})
-	}
-	d.Subject = d.Header("subject")
-	_ = e.Walk(func(_ []int, part *message.Entity, _ error) error {
-		t, params, _ := part.Header.ContentType()
-		d.Structure = append(d.Structure, "type:"+p.text(t))
-		if strings.HasPrefix(t, "multipart/") {
-			return nil
-		}
-		if !strings.HasPrefix(t, "text/") {
-			d.Attachments = append(d.Attachments, Attachment{p.text(params["name"]), p.text(t)})
-			return nil
-		}
-		b, _ := io.ReadAll(part.Body)
-		s := p.text(string(b))
-		if t == "text/html" {
-			if page, err := goquery.NewDocumentFromReader(strings.NewReader(s)); err == nil {
-				page.Find("style,script,title").Remove()
-				page.Find("a[href]").Each(func(_ int, a *goquery.Selection) {
-					d.Links = append(d.Links, Link{URL: a.AttrOr("href", ""), Text: a.Text()})
-				})
-				s = page.Text()
-			}
-		}
-		d.Text += strings.TrimSpace(s) + "\n"
-		return nil
-	})
-	d.Text = strings.TrimSpace(strings.ToValidUTF8(d.Text[:min(len(d.Text), 16<<10)], ""))
-	d.Identity = xxh3.HashString128(d.Header("from") + d.Header("date") + d.Subject + d.Header("message-id") + d.Text).Bytes()
-	return d
+	var (
+		d  Document
+		id identity
+		n  notes
+	)
+	id.add([]byte(s))
+	d.Identity = id.sum(&d)
+	c := plainContent(strings.ToValidUTF8(s, "\uFFFD"))
+	c.fill(&d, &n)
+	d.Limits, d.GTUBE = n.limits, strings.Contains(s, gtube)
+	return &d
 }

@@ -1,0 +1,208 @@
+package mime
+
+import (
+	"math"
+	"strings"
+
+	"golang.org/x/net/html"
+)
+
+// A style holds the properties that decide whether text can be seen.
+type style [propCount]setting
+
+type property uint8
+
+const (
+	propDisplay property = iota
+	propFontSize
+	propColor
+	propBackground
+
+	// The rest are switches.
+	propBackgroundImage
+	propOverflow // hidden
+	propPosition // out of the flow
+	propHeight   // next to nothing, as are the three below
+	propMaxHeight
+	propWidth
+	propMaxWidth
+	propVisibility // hidden
+	propOpacity    // next to nothing
+	propClip       // clipped or scaled away
+	propOffset     // far off the page, as are the two below
+	propMargin
+	propIndent
+	propCount
+)
+
+const (
+	displayNone = iota + 1
+	displayInline
+	displayInlineBlock
+	displayBlock
+	displayOther
+)
+
+// A setting is a rank in the cascade above a value, so the greater one wins.
+// Zero is unset.
+type setting uint64
+
+// A rank is one of these, plus a rule's specificity and position.
+type rank uint32
+
+const (
+	rankAttribute rank = 1
+	rankSheet     rank = 1 << 28
+	rankInline    rank = 1 << 29
+	rankImportant rank = 1 << 30
+)
+
+func (s setting) value() uint32 { return uint32(s) }
+func (s setting) on() bool      { return s.value() == 1 }
+
+// fontSize reads a size in pixels or, if negative, a multiple of the parent's.
+func (s setting) fontSize(parent float32) float32 {
+	size := math.Float32frombits(s.value())
+	if size < 0 {
+		return -size * parent
+	}
+	return size
+}
+
+func (s *style) set(p property, r rank, value uint32) {
+	if rank(s[p]>>32) <= r {
+		s[p] = setting(r)<<32 | setting(value)
+	}
+}
+
+func (s *style) turn(p property, r rank, on bool) {
+	if on {
+		s.set(p, r, 1)
+	} else {
+		s.set(p, r, 0)
+	}
+}
+
+func (s *style) merge(other *style) {
+	for p := range s {
+		s[p] = max(s[p], other[p])
+	}
+}
+
+// mayHide reports whether the style could hide text, given the right others.
+func (s *style) mayHide() bool {
+	for p := propVisibility; p < propCount; p++ {
+		if s[p].on() {
+			return true
+		}
+	}
+	ink, paper := color(s[propColor].value()), color(s[propBackground].value())
+	return s[propDisplay].value() == displayNone || s[propOverflow].on() ||
+		s[propFontSize] != 0 && s[propFontSize].fontSize(normalFontSize) < 2*smallestFont ||
+		ink.blendsInto(white) || paper.opaque() && !paper.blendsInto(white)
+}
+
+// ownStyle reads an element's style attribute and its older equivalents.
+func ownStyle(t *tag, attributes []html.Attribute) (s style) {
+	// Of two attributes with one name the first counts, so it is read last.
+	styled := ""
+	for i := len(attributes) - 1; i >= 0; i-- {
+		switch a := &attributes[i]; {
+		case a.Key == "style":
+			styled = a.Val
+		case a.Key == "hidden":
+			s.set(propDisplay, rankAttribute, displayNone)
+		case a.Key == "href" && t.name == "a":
+			s.set(propColor, rankAttribute, uint32(unknownColor))
+		case a.Key == "color" && t.name == "font", a.Key == "text" && t.name == "body":
+			s.set(propColor, rankAttribute, uint32(attributeColor(a.Val)))
+		case a.Key == "size" && t.name == "font":
+			s.set(propFontSize, rankAttribute, math.Float32bits(normalFontSize))
+		case a.Key == "bgcolor" && (t.is(tablePart|barrier) || t.name == "body"):
+			s.set(propBackground, rankAttribute, uint32(attributeColor(a.Val)))
+		case a.Key == "background":
+			s.turn(propBackgroundImage, rankAttribute, a.Val != "")
+		}
+	}
+	if styled != "" {
+		s.parse(stripComments(unescape(styled)), rankInline)
+	}
+	return s
+}
+
+// parse reads declarations such as "color: red; display: none !important".
+func (s *style) parse(declarations string, r rank) {
+	for declaration := range strings.SplitSeq(declarations, ";") {
+		if name, value, ok := strings.Cut(declaration, ":"); ok {
+			s.declare(strings.ToLower(trim(name)), value, r)
+		}
+	}
+}
+
+func (s *style) declare(name, value string, r rank) {
+	read := func() string {
+		v, flag, _ := strings.Cut(strings.ToLower(value), "!")
+		if trim(flag) == "important" {
+			r |= rankImportant
+		}
+		return trim(v)
+	}
+	switch name {
+	case "display":
+		v := displayValue(read())
+		s.set(propDisplay, r, v)
+	case "font-size":
+		if size, ok := parseFontSize(read()); ok {
+			s.set(propFontSize, r, math.Float32bits(size))
+		}
+	case "font":
+		if size, ok := shorthandFontSize(read()); ok {
+			s.set(propFontSize, r, math.Float32bits(size))
+		}
+	case "color":
+		c := parseColor(read())
+		s.set(propColor, r, uint32(c))
+	case "background", "background-color":
+		// Whatever is more than a colour is unknown, and so hides nothing.
+		c := parseColor(read())
+		s.set(propBackground, r, uint32(c))
+	default:
+		if p, isOn := switchFor(name); isOn != nil {
+			on := isOn(read())
+			s.turn(p, r, on)
+		}
+	}
+}
+
+// switchFor returns the switch that a property sets, and the test of its value.
+func switchFor(name string) (property, func(value string) bool) {
+	switch name {
+	case "background-image":
+		return propBackgroundImage, func(v string) bool { return v != "none" }
+	case "visibility":
+		return propVisibility, func(v string) bool { return v == "hidden" || v == "collapse" }
+	case "opacity":
+		return propOpacity, isFaint
+	case "overflow", "overflow-x", "overflow-y":
+		return propOverflow, func(v string) bool { return v == "hidden" || v == "clip" }
+	case "position":
+		return propPosition, func(v string) bool { return v == "absolute" || v == "fixed" || v == "relative" }
+	case "height":
+		return propHeight, isTiny
+	case "max-height":
+		return propMaxHeight, isTiny
+	case "width":
+		return propWidth, isTiny
+	case "max-width":
+		return propMaxWidth, isTiny
+	case "clip", "clip-path", "transform":
+		return propClip, leavesNothing
+	case "left", "top":
+		return propOffset, isFarOff
+	case "margin-left", "margin-top":
+		return propMargin, isFarOff
+	case "text-indent":
+		return propIndent, isFarOff
+	}
+	return 0, nil
+}

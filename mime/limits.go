@@ -1,0 +1,77 @@
+package mime
+
+import "slices"
+
+// What a document may hold. docs/reading.md states these limits, and those
+// below, for the operator.
+const (
+	maxText        = 16 << 10
+	maxHidden      = 4 << 10
+	maxLinks       = 100
+	maxLinkBytes   = 12 << 10
+	maxURL         = 256
+	maxLabel       = 100 // a link's text, an attachment's name or type
+	maxAttachments = 32
+	maxNames       = 128 // entries of Structure
+
+	maxFields     = 128
+	maxFieldBytes = 8 << 10
+	maxValue      = 1 << 10
+	maxReceived   = 20
+)
+
+// What reading may cost.
+const (
+	maxRawField     = 8 << 10   // one field, before it is decoded
+	maxSpill        = 16 << 10  // header lines that ended up in the body
+	maxPartBytes    = 128 << 10 // held of one text part
+	maxCondensings  = 64
+	maxTextBytes    = 1 << 20 // all text parts together
+	maxParts        = 10_000
+	maxDepth        = 32
+	maxAlternatives = 3 // nested in each other
+	maxEncodedDepth = 2 // messages inside messages, each transfer-encoded
+	maxLines        = 3_000_000
+	maxForwarded    = 500
+
+	maxNodes         = 32_000
+	maxElementDepth  = 256
+	maxRules         = 1000
+	maxSelectorSteps = 1_000_000
+)
+
+// The names in Document.Limits.
+const (
+	limitText        = "text"
+	limitLinks       = "links"
+	limitAttachments = "attachments"
+	limitHeaders     = "headers"
+	limitMarkup      = "markup"
+	limitParts       = "parts"
+	limitDepth       = "depth"
+	limitLines       = "lines"
+)
+
+// A budget counts the work done for one message, the messages inside it
+// included. It never counts time, so a message always reads the same.
+type budget struct {
+	lines, parts, textBytes, condensings, selectorSteps int
+}
+
+// notes collects what is noticed along the way.
+type notes struct {
+	structure, defects, limits names
+	gtube                      bool
+}
+
+// names is a small set that keeps its order.
+type names []string
+
+func (n *names) add(name string) {
+	if *n == nil {
+		*n = make(names, 0, 8)
+	}
+	if len(*n) < maxNames && !slices.Contains(*n, name) {
+		*n = append(*n, name)
+	}
+}

@@ -1,0 +1,104 @@
+package mime
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// A textWriter builds text of a limited size. It shortens runs of white space
+// and of invisible characters, so that padding cannot push the words out, and
+// leaves none at either end.
+type textWriter struct {
+	strings.Builder
+	most      int
+	spaces    int // owed before the next character
+	breaks    int
+	invisible bool // the last character has no width
+	cut       bool
+}
+
+func newTextWriter(expected, most int) *textWriter {
+	w := &textWriter{most: most}
+	w.Grow(min(expected, most))
+	return w
+}
+
+func (w *textWriter) space()     { w.spaces = max(w.spaces, 1) }
+func (w *textWriter) lineBreak() { w.breaks = max(w.breaks, 1) }
+
+// write adds s. Unless it is preformatted, white space collapses as in HTML.
+func (w *textWriter) write(s string, preformatted bool) {
+	for len(s) > 0 && !w.cut {
+		if n := ordinaryRun(s); n > 0 {
+			w.put(s[:n])
+			w.invisible, s = false, s[n:]
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(s)
+		switch {
+		case r == '\n' && preformatted, r == '\u2028', r == '\u2029':
+			w.breaks++
+		case r == '\r' && len(s) > 1 && s[1] == '\n':
+		case r < ' ' && !isSpace(byte(r)), r >= 0x7f && r < 0xa0:
+		case r <= ' ' && !preformatted:
+			w.space()
+		case r <= ' ', r == '\u00a0', r >= '\u2000' && r <= '\u200a', r == '\u202f', r == '\u2800', r == '\u3000':
+			w.spaces++
+		case hasNoWidth(r):
+			// One inside a word is evidence. The rest is filler.
+			if !w.invisible && w.spaces+w.breaks == 0 && w.Len() > 0 {
+				w.put(s[:size])
+				w.invisible = true
+			}
+		default:
+			w.put(s[:size])
+			w.invisible = false
+		}
+		s = s[size:]
+	}
+}
+
+func (w *textWriter) put(s string) {
+	gap := "  "[:min(w.spaces, 2)]
+	if w.breaks > 0 {
+		gap = "\n\n"[:min(w.breaks, 2)]
+	}
+	if w.spaces, w.breaks = 0, 0; w.Len() == 0 {
+		gap = ""
+	}
+	if room := w.most - w.Len() - len(gap); len(s) > room {
+		w.cut = true
+		if s = trimRight(clip(s, max(room, 0))); s == "" {
+			return
+		}
+	}
+	w.WriteString(gap)
+	w.WriteString(s)
+}
+
+// ordinary marks the bytes that cannot start a space, a control or a character
+// without width.
+var ordinary = func() (t [256]bool) {
+	for c := '!'; c < 256; c++ {
+		t[c] = !strings.Contains("\x7f\xc2\xcd\xe2\xe3\xef", string([]byte{byte(c)}))
+	}
+	return t
+}()
+
+// ordinaryRun returns how many bytes at the start of s can be copied as they
+// are: words, and single spaces between them.
+func ordinaryRun(s string) int {
+	if !ordinary[s[0]] {
+		return 0
+	}
+	for i := 1; i < len(s); i++ {
+		if !ordinary[s[i]] && (s[i] != ' ' || i+1 == len(s) || !ordinary[s[i+1]]) {
+			return i
+		}
+	}
+	return len(s)
+}
+
+func hasNoWidth(r rune) bool {
+	return r >= '\u200b' && r <= '\u200f' || r >= '\u2060' && r <= '\u2064' || r == '\u00ad' || r == '\u034f' || r == '\ufeff'
+}

@@ -1,0 +1,108 @@
+package mime
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// decodeHeader turns a field's value into one line of text. Beyond RFC 2047 it
+// reads raw 8-bit bytes, base64 without padding, spaces inside a word, and a
+// character that is split between two words.
+func (c charsets) decodeHeader(value string, n *notes) string {
+	if !strings.Contains(value, "=?") {
+		return oneLine(c.decodeRaw(value, n))
+	}
+	var (
+		out     strings.Builder
+		pending []byte // adjacent words in one charset
+		label   string
+	)
+	flush := func() {
+		out.WriteString(c.decode(string(pending), label, n))
+		pending = pending[:0]
+	}
+	for afterWord := false; ; afterWord = true {
+		before, w, rest, ok := cutWord(value)
+		if !ok {
+			flush()
+			out.WriteString(c.decodeRaw(value, n))
+			return oneLine(out.String())
+		}
+		if afterWord && trim(before) == "" {
+			before = ""
+		}
+		if before != "" || w.label != label || label == "utf-8" && utf8.Valid(pending) {
+			flush()
+		}
+		out.WriteString(c.decodeRaw(before, n))
+		label, value = w.label, rest
+		if w.base64 {
+			var d base64Decoder
+			pending = d.decode(pending, []byte(w.text))
+		} else {
+			pending = unquote(pending, []byte(strings.ReplaceAll(w.text, "_", " ")))
+		}
+	}
+}
+
+func (c charsets) decodeRaw(s string, n *notes) string {
+	if isASCII(s) {
+		if strings.Contains(s, "\x1b$") {
+			return c.decode(s, "iso-2022-jp", n)
+		}
+		return s
+	}
+	n.defects.add("header-8bit")
+	if utf8.ValidString(s) {
+		return s
+	}
+	return c.decode(s, c.body, n)
+}
+
+type encodedWord struct {
+	label, text string
+	base64      bool
+}
+
+// cutWord finds the first "=?charset?encoding?text?=" in s.
+func cutWord(s string) (before string, w encodedWord, rest string, ok bool) {
+	for at := 0; ; {
+		i := strings.Index(s[at:], "=?")
+		if i < 0 {
+			return "", w, "", false
+		}
+		at += i + 2
+		label, tail, _ := strings.Cut(s[at:], "?")
+		if len(label) > 40 || len(tail) < 2 || tail[1] != '?' || lower(tail[0]) != 'b' && lower(tail[0]) != 'q' {
+			continue
+		}
+		label, _, _ = strings.Cut(label, "*") // RFC 2231 adds a language
+		w = encodedWord{label: strings.ToLower(label), base64: lower(tail[0]) == 'b'}
+		w.text, rest, _ = strings.Cut(tail[2:], "?=")
+		return s[:at-2], w, rest, true
+	}
+}
+
+// oneLine turns each run of white space and control characters into one space.
+func oneLine(s string) string {
+	s = trim(s)
+	for i := range len(s) {
+		// 0xc2 starts the controls from U+0080 on.
+		if c := s[i]; c <= ' ' && (c < ' ' || s[i+1] == ' ') || c == 0x7f || c == 0xc2 {
+			return strings.Join(strings.FieldsFunc(s, func(r rune) bool { return r == ' ' || unicode.IsControl(r) }), " ")
+		}
+	}
+	return s
+}
+
+// clip shortens s to at most n bytes without cutting a character.
+func clip(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	for n > 0 && !utf8.RuneStart(s[n]) {
+		n--
+	}
+	return s[:n]
+}
