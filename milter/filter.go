@@ -16,7 +16,8 @@ import (
 )
 
 // A Filter is what a [Server] does with mail. It is called once the envelope
-// of a message is known, from many goroutines at once.
+// of a message is known, from many goroutines at once. Nothing of it is tied
+// to a connection, so new settings can take effect from the next message.
 type Filter func(*Message) Scan
 
 // A Scan is a filter's work on one message. The scan of an aborted message is

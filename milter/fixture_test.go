@@ -23,7 +23,10 @@ Message-ID: <lunch@example.org>
 Shall we meet at noon?
 `
 
-var marked = milter.Decision{Add: []milter.Header{{Name: "X-Mark", Value: "seen"}}}
+var (
+	marks  = []string{"X-Mark", "X-Other-Mark"}
+	marked = milter.Decision{Add: []milter.Header{{Name: "X-Mark", Value: "seen"}}}
+)
 
 // A sighting is what the filter was shown of one message.
 type sighting struct {
@@ -38,23 +41,33 @@ type fixture struct {
 	address string
 	log     testenv.Log
 
-	mu   sync.Mutex
-	seen []sighting
+	mu       sync.Mutex
+	seen     []sighting
+	decision milter.Decision
 }
 
 func serve(t testing.TB, decision milter.Decision) *fixture {
 	t.Helper()
-	listener, err := milter.Listen("inet:127.0.0.1:0", 0, "")
-	must(t, err)
-	return serveOn(t, listener, decision)
+	f := &fixture{t: t, decision: decision}
+	return f.start(listen(t), f.filter)
 }
 
-func serveOn(t testing.TB, listener net.Listener, decision milter.Decision) *fixture {
-	f := &fixture{t: t, address: "inet:" + listener.Addr().String()}
-	if listener.Addr().Network() == "unix" {
-		f.address = "unix:" + listener.Addr().String()
-	}
-	f.Server = milter.NewServer(f.filter(decision), slog.New(slog.NewTextHandler(&f.log, nil)))
+func serveFilter(t testing.TB, filter milter.Filter) *fixture {
+	t.Helper()
+	return (&fixture{t: t}).start(listen(t), filter)
+}
+
+func listen(t testing.TB) net.Listener {
+	t.Helper()
+	listener, err := milter.Listen("inet:127.0.0.1:0", 0, "")
+	must(t, err)
+	return listener
+}
+
+func (f *fixture) start(listener net.Listener, filter milter.Filter) *fixture {
+	t := f.t
+	f.address = "inet:" + listener.Addr().String()
+	f.Server = milter.NewServer(filter, slog.New(slog.NewTextHandler(&f.log, nil)))
 	served := make(chan error)
 	go func() { served <- f.Serve(listener) }()
 	t.Cleanup(func() {
@@ -66,19 +79,20 @@ func serveOn(t testing.TB, listener net.Listener, decision milter.Decision) *fix
 	return f
 }
 
-func (f *fixture) filter(decision milter.Decision) milter.Filter {
-	return milter.Filter{
-		Remove: []string{"X-Mark", "X-Other-Mark"},
-		Begin: func(m *milter.Message) milter.Scan {
-			var content bytes.Buffer
-			return milter.Scan{Content: &content, Decide: func() (milter.Decision, error) {
-				f.mu.Lock()
-				defer f.mu.Unlock()
-				f.seen = append(f.seen, sighting{*m, content.String()})
-				return decision, nil
-			}}
-		},
-	}
+func (f *fixture) filter(m *milter.Message) milter.Scan {
+	var content bytes.Buffer
+	return milter.Scan{Remove: marks, Content: &content, Decide: func() (milter.Decision, error) {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.seen = append(f.seen, sighting{*m, content.String()})
+		return f.decision, nil
+	}}
+}
+
+func (f *fixture) decide(decision milter.Decision) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.decision = decision
 }
 
 func (f *fixture) sightings() []sighting {

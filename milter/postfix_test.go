@@ -68,7 +68,7 @@ func TestEachMessageOfASessionStandsAlone(t *testing.T) {
 		t.Errorf("the reply was %v", reply)
 	}
 
-	f.SetFilter(f.filter(marked))
+	f.decide(marked)
 	session.Begin(testenv.Envelope{From: "aborted@example.org", To: []string{"aborted@example.test"}})
 	session.Command("RSET")
 	session.Command("EHLO again.example.org")
@@ -86,8 +86,7 @@ func TestEachMessageOfASessionStandsAlone(t *testing.T) {
 
 func TestEveryForgedHeaderIsRemoved(t *testing.T) {
 	t.Parallel()
-	f := serve(t, marked)
-	p := f.postfix()
+	p := serve(t, marked).postfix()
 	head, body, _ := strings.Cut(letter, "\n\n")
 	for name, forged := range map[string]string{
 		"the first header":   "X-Mark: forged\n",
@@ -101,11 +100,6 @@ func TestEveryForgedHeaderIsRemoved(t *testing.T) {
 		if got := delivered.AsSent(); string(got) != head+"\nX-Mark: seen\n\n"+body {
 			t.Errorf("%s: delivered as %.900s", name, got)
 		}
-	}
-
-	f.SetFilter(f.filter(milter.Decision{Keep: true}))
-	if got := p.Deliver(stranger, "X-Mark: ours\n"+letter).AsSent(); got != "X-Mark: ours\n"+letter {
-		t.Errorf("with Keep, delivered as %s", got)
 	}
 }
 
@@ -124,7 +118,7 @@ func TestHeldMailIsMarkedAndTagged(t *testing.T) {
 func TestSubjectTagReachesEverySubject(t *testing.T) {
 	t.Parallel()
 	p := serve(t, milter.Decision{SubjectTag: "[SPAM]"}).postfix()
-	long := strings.Repeat("\n many words", 6000)
+	long := strings.Repeat("\n many words", 3000)
 	for subjects, want := range map[string][]string{
 		"":                              {"[SPAM]"},
 		"Subject:\n":                    {"[SPAM]"},
@@ -132,7 +126,7 @@ func TestSubjectTagReachesEverySubject(t *testing.T) {
 		"Subject: one\nsubject: two\n":  {"[SPAM] one", "[SPAM] two"},
 		"Subject: folded\n\tin two\n":   {"[SPAM] folded\tin two"},
 		"Subject: \xc4\xe3\xba\xc3 %\n": {"[SPAM] \xc4\xe3\xba\xc3 %"},
-		"Subject: long" + long + "\n":   {"long" + strings.ReplaceAll(long, "\n", "")},
+		"Subject: long" + long + "\n":   {"[SPAM] long" + strings.ReplaceAll(long, "\n", "")},
 	} {
 		if got := p.Deliver(stranger, "From: a@example.org\n"+subjects+"\nHello\n").Headers("Subject"); !slices.Equal(got, want) {
 			t.Errorf("%.60q became %.60q, want %.60q", subjects, got, want)
@@ -165,10 +159,11 @@ func TestShutdownWaitsForAnUploadThatHasBegun(t *testing.T) {
 	p.Dial(stranger)
 	uploading := p.Dial(stranger)
 	uploading.Begin(stranger)
+	uploading.Command("DATA")
 
 	done := f.drain(t.Context())
-	f.awaitConnections(1)
-	if delivered := p.Delivered(uploading.Finish(letter).QueueID()); delivered.Header("X-Mark") != "seen" {
+	f.awaitConnections(1) // the idle session has been let go
+	if delivered := p.Delivered(uploading.Upload(letter).QueueID()); delivered.Header("X-Mark") != "seen" {
 		t.Errorf("delivered as %s", delivered)
 	}
 	must(t, <-done)

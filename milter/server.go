@@ -19,7 +19,11 @@ const (
 	// reservedFiles descriptors are left to the rest of the process.
 	reservedFiles = 64
 	retryInterval = 10 * time.Millisecond
-	sweepInterval = 5 * time.Second
+
+	// idleDrain is how long a shutdown waits for a message to begin. Postfix
+	// sends on unanswered events only at DATA, so a connection that seems idle
+	// may belong to an SMTP session that has already named its recipients.
+	idleDrain = 2 * time.Second
 )
 
 // ErrServerClosed is returned by [Server.Serve] after [Server.Shutdown].
@@ -33,7 +37,7 @@ var ErrServerClosed = errors.New("milter: server closed")
 type Server struct {
 	log      *slog.Logger
 	started  time.Time
-	filter   atomic.Pointer[Filter]
+	filter   Filter
 	limit    atomic.Int64
 	failures atomic.Int64
 	draining atomic.Bool
@@ -46,15 +50,10 @@ type Server struct {
 
 // NewServer returns a server that reports failures to log.
 func NewServer(filter Filter, log *slog.Logger) *Server {
-	s := &Server{log: log, started: time.Now(), conns: map[*conn]struct{}{}}
-	s.SetFilter(filter)
+	s := &Server{filter: filter, log: log, started: time.Now(), conns: map[*conn]struct{}{}}
 	s.SetMaxConnections(DefaultMaxConnections)
 	return s
 }
-
-// SetFilter replaces the filter. Connections stay open, and a message whose
-// content has begun finishes with the filter that it began with.
-func (s *Server) SetFilter(filter Filter) { s.filter.Store(&filter) }
 
 // SetMaxConnections limits the open connections to n, or to what the process
 // has descriptors for. At the limit a new connection takes the place of a
@@ -89,33 +88,31 @@ func (s *Server) Serve(listener net.Listener) error {
 	defer stop()
 	go s.sweep(ctx)
 
-	for !s.draining.Load() {
+	for lastAccepted := s.now(); !s.draining.Load(); {
 		accepted, err := listener.Accept()
 		switch {
 		case err == nil:
 			s.admit(accepted)
+			lastAccepted = s.now()
 		case s.draining.Load():
 		case errors.Is(err, net.ErrClosed):
 			return err
 		default:
 			s.warn("cannot accept a milter connection", "error", err)
 			if errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) {
-				if s.evict() {
-					continue
-				}
+				s.makeRoom(s.now() - lastAccepted)
+			} else {
+				time.Sleep(retryInterval)
 			}
-			time.Sleep(retryInterval)
 		}
 	}
 	return ErrServerClosed
 }
 
 func (s *Server) admit(accepted net.Conn) {
-	for limit := s.limit.Load(); int64(s.Connections()) >= limit; limit = s.limit.Load() {
-		s.warn("at the limit of milter connections, so stalled ones are closed", "limit", limit)
-		if !s.evict() {
-			time.Sleep(retryInterval)
-		}
+	for began := s.now(); int64(s.Connections()) >= s.limit.Load(); {
+		s.warn("at the limit of milter connections, so stalled ones are closed", "limit", s.limit.Load())
+		s.makeRoom(s.now() - began)
 	}
 	c := &conn{Conn: accepted, socket: socket{conn: accepted}, session: session{server: s}}
 	c.setStage(stageSilent)
@@ -136,58 +133,6 @@ func (s *Server) forget(c *conn) {
 	delete(s.conns, c)
 }
 
-// evict closes the stalled connection with the least to lose, if there is one.
-func (s *Server) evict() bool {
-	s.mu.Lock()
-	var (
-		victim  *conn
-		least   stage
-		longest time.Duration
-	)
-	now := s.now()
-	for c := range s.conns {
-		at, age := c.stageAt(now)
-		if age >= at.grace() && (victim == nil || at < least || at == least && age > longest) {
-			victim, least, longest = c, at, age
-		}
-	}
-	delete(s.conns, victim)
-	s.mu.Unlock()
-
-	if victim != nil {
-		victim.Conn.Close()
-	}
-	return victim != nil
-}
-
-// sweep enforces the time limits, which spares each read a timer of its own.
-func (s *Server) sweep(ctx context.Context) {
-	ticker := time.NewTicker(sweepInterval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-			if n := s.closeIf(func(at stage, age time.Duration) bool { return age >= at.patience() }); n > 0 {
-				s.log.Warn("closed milter connections that ran out of time", "connections", n)
-			}
-		}
-	}
-}
-
-func (s *Server) closeIf(due func(at stage, age time.Duration) bool) (closed int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	now := s.now()
-	for c := range s.conns {
-		if due(c.stageAt(now)) && c.Conn.Close() == nil {
-			closed++
-		}
-	}
-	return closed
-}
-
 // Shutdown stops accepting connections, lets the messages under way finish,
 // and closes each connection when it has none. If ctx ends first, it closes
 // the rest, whose senders try again, and returns the context's error.
@@ -199,10 +144,10 @@ func (s *Server) Shutdown(ctx context.Context) error {
 	}
 	s.mu.Unlock()
 
-	for s.Connections() > 0 {
-		// A connection that has only just gone idle is likely to be an SMTP
-		// session whose MAIL command is on its way.
-		s.closeIf(func(at stage, age time.Duration) bool { return at <= stageIdle && age >= at.grace() })
+	for began := time.Now(); s.Connections() > 0; {
+		s.closeIf(func(at stage, age time.Duration) bool {
+			return at == stageSilent && age >= at.grace() || at == stageIdle && time.Since(began) >= idleDrain
+		})
 		select {
 		case <-ctx.Done():
 			s.closeIf(func(stage, time.Duration) bool { return true })

@@ -70,8 +70,8 @@ func (s *session) transaction() *transaction {
 // content returns the current transaction, ready for header or body.
 func (s *session) content() *transaction {
 	t := s.transaction()
-	if t.filter == nil {
-		t.begin(s.server.filter.Load())
+	if !t.begun {
+		t.begin(s.server.filter)
 	}
 	return t
 }

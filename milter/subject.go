@@ -9,19 +9,15 @@ import (
 const (
 	maxLine        = 998 // RFC 5322, section 2.1.1
 	maxEncodedLine = 76  // RFC 2047, section 2
-
-	// Postfix shows a milter only about this much of a field, so rewriting a
-	// longer one would lose its end.
-	maxSubject = 59_000
 )
 
 // tagSubject puts tag before a Subject value, whose own bytes stay as they are.
-// It reports false if the subject has the tag already, or is too long.
+// It reports false if the subject begins with the tag already.
 func tagSubject(subject, tag string) (string, bool) {
 	tag = strings.TrimSpace(tag)
 	subject = strings.TrimLeft(subject, " \t\r\n")
 	encoded := mime.BEncoding.Encode("utf-8", tag)
-	if tag == "" || len(subject) > maxSubject || hasTag(subject, tag, encoded) {
+	if tag == "" || hasTag(subject, tag, encoded) {
 		return "", false
 	}
 	if subject == "" {

@@ -23,7 +23,7 @@ var crlf = []byte("\r\n")
 type transaction struct {
 	Message
 
-	filter   *Filter // nil until the content begins
+	begun    bool // the content has begun, and the filter has been called
 	scan     Scan
 	failure  error // once set, the filter is called no more
 	inBody   bool
@@ -44,12 +44,10 @@ func clip(address string) string {
 	return address
 }
 
-// begin hands the envelope to the filter that will see the message through,
-// even if it is replaced meanwhile.
-func (t *transaction) begin(filter *Filter) {
-	t.filter = filter
+func (t *transaction) begin(filter Filter) {
+	t.begun = true
 	t.guard(func() error {
-		t.scan = (*filter)(&t.Message)
+		t.scan = filter(&t.Message)
 		return nil
 	})
 	t.forged = make([]int, len(t.scan.Remove))

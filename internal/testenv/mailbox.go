@@ -101,6 +101,9 @@ func (p *Postfix) Inbox() (inbox []Mail) {
 // Delivered waits for the message with that queue ID to reach the inbox.
 func (p *Postfix) Delivered(queueID string) (found Mail) {
 	p.t.Helper()
+	if queueID == "" {
+		p.t.Fatal("the message was not accepted")
+	}
 	Eventually(p.t, "the delivery of "+queueID, func() bool {
 		for _, found = range p.Inbox() {
 			if found.QueueID() == queueID {

@@ -30,7 +30,7 @@ func StartProcess(t testing.TB, cmd *exec.Cmd) *Process {
 	t.Cleanup(func() {
 		p.Kill()
 		checkNoRace(t, p.Log())
-		if t.Failed() {
+		if t.Failed() && p.Log() != "" {
 			t.Logf("output of %s:\n%s", cmd, tail(p.Log()))
 		}
 	})

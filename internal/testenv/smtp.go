@@ -110,11 +110,16 @@ func (s *SMTP) Begin(envelope Envelope) Reply {
 	return s.commands(lines...)
 }
 
-// Finish sends the content, whose lines may end in LF or CRLF.
+// Finish is the DATA command and [SMTP.Upload].
 func (s *SMTP) Finish(message string) Reply {
 	if reply := s.Command("DATA"); !reply.ok() {
 		return reply
 	}
+	return s.Upload(message)
+}
+
+// Upload sends the content, whose lines may end in LF or CRLF.
+func (s *SMTP) Upload(message string) Reply {
 	content := s.text.DotWriter()
 	_, err := io.WriteString(content, message)
 	if err = cmp.Or(err, content.Close()); err != nil {

@@ -114,7 +114,7 @@ func (l *Log) String() string {
 
 // tail keeps the log of a failed test readable.
 func tail(log string) string {
-	return log[max(0, len(log)-8000):]
+	return log[max(0, len(log)-4000):]
 }
 
 func check(t testing.TB, err error) {
