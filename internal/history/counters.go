@@ -1,0 +1,156 @@
+package history
+
+import (
+	"time"
+
+	"bayesmilter/internal/policy"
+	"bayesmilter/model"
+)
+
+// A counter names one number that is kept for each hour.
+type counter struct {
+	kind      kind
+	index     int
+	candidate int64
+}
+
+// A kind is a family of counters. The numbers are stored.
+type kind uint8
+
+const (
+	verdictsKind kind = iota // by outcome
+	knownHamKind             // by outcome
+	scoresKind               // by score in tenths, as are the next four
+	checkedHamKind
+	checkedSpamKind
+	reportedHamKind
+	reportedSpamKind
+	featuresKind
+	newSpamKind   // in the hour of the report: 0 if caught, 1 if missed
+	candidateKind // by pairing
+)
+
+// The indexes of featuresKind. Shares are summed in millionths.
+const (
+	withFeatures = iota
+	unknownShare
+	seenOnceShare
+)
+
+const million = 1_000_000
+
+func outcome(e *Entry) int { return int(e.Mode)*4 + int(e.Action) }
+
+// pairing indexes the two models' actions; class is 0 for all mail, or 1 more
+// than a known label.
+func pairing(e *Entry, class int) int {
+	live, candidate := e.Opinions()
+	return class*16 + int(live)*4 + int(candidate)
+}
+
+type counters map[counter]int64
+
+// hours holds changes to the counters, by hours since 1970.
+type hours map[int64]counters
+
+func hourOf(t time.Time) int64 { return t.Unix() / 3600 }
+
+func (h hours) at(t time.Time) counters {
+	c := h[hourOf(t)]
+	if c == nil {
+		c = counters{}
+		h[hourOf(t)] = c
+	}
+	return c
+}
+
+func (h hours) countVerdict(e *Entry) {
+	c := h.at(e.ID.Time())
+	c[counter{kind: verdictsKind, index: outcome(e)}]++
+	if !e.Judged() {
+		return
+	}
+	c[counter{kind: scoresKind, index: tenths(e.Score)}]++
+	if e.Features > 0 {
+		c[counter{kind: featuresKind, index: withFeatures}]++
+		c[counter{kind: featuresKind, index: unknownShare}] += int64(e.Unknown) * million / int64(e.Features)
+		c[counter{kind: featuresKind, index: seenOnceShare}] += int64(e.SeenOnce) * million / int64(e.Features)
+	}
+	if e.compared() {
+		c[counter{candidateKind, pairing(e, 0), e.Candidate.Key}]++
+	}
+}
+
+// countMark adds an entry's known label to the counters, or with n = -1 takes
+// it out again.
+func (h hours) countMark(e *Entry, n int64) {
+	c, label := h.at(e.ID.Time()), e.Mark.Label
+	if label == model.Ham {
+		c[counter{kind: knownHamKind, index: outcome(e)}] += n
+	}
+	if !e.Judged() {
+		return
+	}
+	scores := checkedHamKind
+	if e.Mark.Source == Reported {
+		scores = reportedHamKind
+	}
+	c[counter{kind: scores + kind(label), index: tenths(e.Score)}] += n
+	if e.compared() {
+		c[counter{candidateKind, pairing(e, 1+int(label)), e.Candidate.Key}] += n
+	}
+	// The review picks mail for being near the threshold, and training brings
+	// old mail: neither says how much spam gets through today.
+	if label == model.Spam && (e.Mark.Source == Reported || e.Mark.Source == Corrected) {
+		missed := 0
+		if e.Action == policy.None {
+			missed = 1
+		}
+		h.at(e.Mark.Time)[counter{kind: newSpamKind, index: missed}] += n
+	}
+}
+
+func (k *counter) fields(c *codec, n *int64) {
+	integers(c, &k.kind)
+	integers(c, &k.index)
+	integers(c, &k.candidate, n)
+}
+
+// eachCounter calls do for each counter of a stored hour.
+func eachCounter(data []byte, do func(counter, int64)) error {
+	c := codec{reading: true, data: data}
+	for c.more() {
+		var k counter
+		var n int64
+		if k.fields(&c, &n); !c.damaged {
+			do(k, n)
+		}
+	}
+	if c.damaged {
+		return errDamaged
+	}
+	return nil
+}
+
+// addHours adds the changes to what is stored, and uses them up.
+func (v *view) addHours(changes hours) error {
+	for hour, sums := range changes {
+		stored, err := v.blob(`SELECT counters FROM hours WHERE hour = ?`, hour)
+		if err != nil {
+			return err
+		}
+		if err := eachCounter(stored, func(k counter, n int64) { sums[k] += n }); err != nil {
+			return err
+		}
+		var c codec
+		for k, n := range sums {
+			if n != 0 {
+				k.fields(&c, &n)
+			}
+		}
+		if err := v.exec(`REPLACE INTO hours VALUES (?, coalesce(?, x''))`, hour, c.data); err != nil {
+			return err
+		}
+	}
+	return nil
+}

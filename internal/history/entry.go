@@ -1,0 +1,115 @@
+package history
+
+import (
+	"math"
+	"strings"
+	"time"
+
+	"bayesmilter/internal/policy"
+)
+
+// An Entry is one verdict, and the mail that it was given on.
+type Entry struct {
+	ID ID `json:"id"`
+	policy.Verdict
+
+	QueueID    string   `json:"queue_id"`
+	Client     string   `json:"client"`
+	Sender     string   `json:"sender"` // of the envelope
+	Recipients []string `json:"recipients"`
+
+	// These are taken from the document.
+	From     string   `json:"from"`
+	Subject  string   `json:"subject"`
+	Limits   []string `json:"limits,omitempty"`
+	Identity [16]byte `json:"-"`
+
+	Model    string `json:"model"`
+	Features int    `json:"features"`
+	Unknown  int    `json:"unknown_features"`
+	SeenOnce int    `json:"features_seen_once"`
+
+	Candidate Candidate `json:"candidate,omitzero"`
+
+	// These are filled in on reading.
+	Time    time.Time `json:"time"`
+	HasText bool      `json:"has_text"`
+	Mark    Mark      `json:"lesson,omitzero"`
+
+	campaign campaign
+}
+
+// Candidate is the opinion of a model that scores beside the live one.
+type Candidate struct {
+	Key   int64   `json:"key"` // tells one candidate from the next; 0 if there was none
+	Score float64 `json:"score"`
+}
+
+// UnsureMargin is how near the lowest threshold a score is in doubt.
+const UnsureMargin = 2.0
+
+// Judged reports whether it was up to the model what became of the mail. Only
+// such mail says anything about thresholds or drift.
+func (e *Entry) Judged() bool {
+	switch e.Reason {
+	case policy.ByScore, policy.NotReady:
+		return true
+	case policy.RoleRecipient:
+		return e.Entry == policy.Entry{} && e.Score < gtubeScore
+	}
+	return false
+}
+
+const gtubeScore = 1000
+
+// Unsure reports whether the score is within [UnsureMargin] of the lowest
+// threshold.
+func (e *Entry) Unsure() bool { return e.Judged() && e.doubt() <= tenths(UnsureMargin) }
+
+// doubt is the distance to the lowest threshold in tenths: the less, the more.
+func (e *Entry) doubt() int {
+	line := e.Thresholds.Lowest()
+	if !line.On {
+		line = policy.Default().Thresholds.Tag
+	}
+	d := tenths(e.Score) - tenths(line.Score)
+	return max(d, -d)
+}
+
+// Opinions returns the actions that the live and the candidate's scores reach.
+func (e *Entry) Opinions() (live, candidate policy.Action) {
+	return e.Thresholds.Action(e.Score), e.Thresholds.Action(e.Candidate.Score)
+}
+
+func (e *Entry) compared() bool { return e.Candidate.Key != 0 && e.Judged() }
+
+// tenths is a score in steps of its one decimal. It fits 16 bits.
+func tenths(score float64) int { return int(math.Round(max(-3000, min(score, 3000)) * 10)) }
+
+// A sender chooses how long these are, and must not choose the size of a row.
+const (
+	maxFieldBytes     = 512
+	maxRecipientBytes = 16 << 10
+)
+
+// tidy bounds the fields and takes the brackets off the envelope's addresses.
+func (e *Entry) tidy() {
+	address := func(s string) string { return clip(strings.Trim(s, "<>")) }
+	e.Sender, e.From, e.Subject, e.QueueID = address(e.Sender), clip(e.From), clip(e.Subject), clip(e.QueueID)
+	recipients, size := make([]string, 0, len(e.Recipients)), 0
+	for _, r := range e.Recipients {
+		r = address(r)
+		if size += len(r) + 1; size > maxRecipientBytes {
+			break
+		}
+		recipients = append(recipients, r)
+	}
+	e.Recipients = recipients
+}
+
+func clip(s string) string {
+	if len(s) <= maxFieldBytes {
+		return s
+	}
+	return strings.Clone(strings.ToValidUTF8(s[:maxFieldBytes], ""))
+}
