@@ -43,12 +43,13 @@ type Store struct {
 // be scored, and [Store.Writable] says why it cannot be changed.
 func Open(dir string) (*Store, error) {
 	lock, err := statedir.Lock(dir)
-	if errors.Is(err, statedir.ErrLocked) {
+	// Waiting for the lock is of no use to a process that could not write anyway.
+	if errors.Is(err, statedir.ErrLocked) && statedir.Writable(dir) == nil {
 		return nil, err
 	}
 	path := filepath.Join(dir, LessonsFile)
 	s := &Store{dir: dir, lock: lock}
-	if err == nil {
+	if err == nil || errors.Is(err, statedir.ErrLocked) {
 		err = refuseNewerSnapshot(dir)
 	}
 	if err == nil {

@@ -8,14 +8,25 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"bayesmilter/internal/plain"
 )
 
 func main() {
+	root := newRootCommand()
+	cmd, _, _ := root.Find(os.Args[1:])
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	if err := newRootCommand().ExecuteContext(ctx); err != nil {
+	context.AfterFunc(ctx, func() {
+		stop() // a second signal ends the process at once
+		// Only the daemon has work to finish. Another command gets a moment to
+		// tidy up, for it may be stuck reading a pipe.
+		if cmd == nil || cmd.Name() != "serve" {
+			time.Sleep(time.Second)
+			os.Exit(1)
+		}
+	})
+	if err := root.ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "bayesmilter:", plain.Text(err.Error()))
 		os.Exit(1)
 	}

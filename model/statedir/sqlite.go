@@ -9,7 +9,8 @@ import (
 	"os"
 	"path/filepath"
 
-	_ "modernc.org/sqlite" // the driver
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 )
 
 // ErrNewer means that a later release wrote the file, which was left as it is.
@@ -96,6 +97,9 @@ func (s Schema) connect(path string, query url.Values) (db *sql.DB, version int,
 		return nil, 0, err
 	}
 	err = db.QueryRow("PRAGMA user_version").Scan(&version)
+	if e, ok := errors.AsType[*sqlite.Error](err); ok && e.Code() == sqlite3.SQLITE_IOERR_SHMSIZE {
+		err = errors.New("the disk is full") // SQLite says only "disk I/O error"
+	}
 	if err == nil && version > len(s.Migrations) {
 		err = fmt.Errorf("format %d is past %d: %w", version, len(s.Migrations), ErrNewer)
 	}

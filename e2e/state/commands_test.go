@@ -1,0 +1,184 @@
+package state
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"bayesmilter/internal/control"
+	"bayesmilter/internal/site"
+	"bayesmilter/internal/testenv"
+)
+
+func TestTrainSaysWhatItLearnedAndWhatItDidNot(t *testing.T) {
+	withAndWithoutDaemon(t, func(t *testing.T, d *testenv.Daemon) {
+		wantText(t, d.Run("status"), "not ready", "200 more spam and 200 more ham")
+		sources := folders(t, 0, 20)
+		ham, spam := sources[1], sources[3]
+		testenv.WriteFile(t, filepath.Join(ham, "copy.eml"), "Delivered-To: user@example.test\n"+mail(0))
+		testenv.WriteFile(t, filepath.Join(spam, "both.eml"), mail(2))
+		testenv.WriteFile(t, filepath.Join(spam, "empty.eml"), "")
+		wantText(t, d.Run(append([]string{"train"}, sources...)...),
+			"Learned     10 spam, 9 ham", "0 spam, 1 ham: given more than once", "2: given as both spam and ham", "empty.eml", "190 more spam and 191 more ham")
+		wantText(t, d.Run(append([]string{"train"}, sources...)...), "Learned     0 spam, 0 ham", "10 spam, 9 ham: already learned", "Nothing changed")
+
+		more := folders(t, 20, 420)
+		wantText(t, d.Run("train", "--ham", more[1]), "very unequal: more spam")
+		wantText(t, d.Run("train", "--spam", more[3]), "is ready")
+		wantLessons(t, d, 210, 209)
+		if spam, ham := score(t, d, mail(1001)), score(t, d, mail(1000)); spam < 5 || ham > 0 {
+			t.Errorf("new spam scores %.1f and new ham %.1f", spam, ham)
+		}
+	})
+}
+
+func TestBadSourceTeachesNothing(t *testing.T) {
+	d := testenv.NewDaemon(t, "")
+	table := testenv.WriteFile(t, filepath.Join(d.Dir, "rows.csv"), "text,label\nhello there,ham\nbuy now,spam\nwho knows,perhaps\n")
+	wantFailure(t, d.Try("", append([]string{"train", "--csv", table}, folders(t, 0, 4)...)...), "perhaps", "Nothing was learned")
+	wantFailure(t, d.Try("", "train"), "--spam")
+	wantFailure(t, d.Try("", "train", "--spam", table, "stray"), "is stray spam or ham?")
+	wantFailure(t, d.Try("", "learn", "spam"), "not a mail")
+	wantFailure(t, d.Try(mail(1), "learn", "junk"), "write spam or ham")
+	wantFailure(t, d.Try(mail(1), "learn", "spam", "--user", ""), "needs --user with a name")
+	wantFailure(t, d.Try("", "model", "rollbak"), "unknown command")
+	wantLessons(t, d, 0, 0)
+}
+
+func TestLearnAndForgetAreExact(t *testing.T) {
+	withAndWithoutDaemon(t, func(t *testing.T, d *testenv.Daemon) {
+		train(t, d, 0, 20)
+		before := score(t, d, mail(100))
+		wantText(t, d.Pipe(mail(100), "learn", "spam"), "learned as spam")
+		if after := score(t, d, mail(100)); before >= 5 || after < 5 {
+			t.Errorf("the correction took the score from %.1f to %.1f", before, after)
+		}
+		delivered := strings.ReplaceAll("Return-Path: <a@example.org>\nX-Spam-Score: 1.0\n"+mail(100), "\n", "\r\n")
+		wantText(t, d.Pipe(delivered, "learn", "spam"), "already learned")
+		wantText(t, d.Pipe(delivered, "learn", "ham", "--user", "user"), "an administrator has taught it as spam")
+		wantText(t, d.Pipe(delivered, "forget"), "forgotten")
+
+		forward := "Subject: Fwd\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\nsee this\n--b\nContent-Type: message/rfc822\n\n" + mail(102) + "\n--b--\n"
+		d.Pipe(forward, "learn", "spam", "--attached", "--user", "user")
+		wantText(t, d.Pipe(mail(102), "learn", "spam", "--user", "user"), "already learned")
+		wantFailure(t, d.Try(mail(102), "learn", "spam", "--attached"), "no message is attached")
+		wantText(t, d.Run("forget", "--user", "user"), "Forgot 1 report")
+		if after := score(t, d, mail(100)); after != before {
+			t.Errorf("the score was %v and is %v", before, after)
+		}
+	})
+}
+
+func TestLearningWholeFoldersInTurnDoesNotTiltTheModel(t *testing.T) {
+	d, sources := testenv.NewDaemon(t, ""), folders(t, 0, 420)
+	d.Run("learn", "spam", sources[3])
+	d.Run("learn", "ham", sources[1])
+	wantLessons(t, d, 210, 210)
+	if spam, ham := score(t, d, mail(1001)), score(t, d, mail(1000)); spam < 5 || ham > 0 {
+		t.Errorf("new spam scores %.1f and new ham %.1f", spam, ham)
+	}
+}
+
+func TestEvidenceSumsToTheScoreAndStaysText(t *testing.T) {
+	d := testenv.NewDaemon(t, "")
+	train(t, d, 0, 20)
+	message := strings.Replace(mail(101), "Subject: ", "Subject: =?utf-8?q?=1B[2J?= ", 1)
+	e := decode[struct {
+		Score         float64
+		Subject, Text string
+		Features      []struct {
+			Name   string
+			Weight float64
+		}
+	}](t, d.Pipe(message, "explain", "--json"))
+	sum := 0.0
+	for _, f := range e.Features {
+		sum += f.Weight
+	}
+	if e.Score != score(t, d, message) || math.Abs(sum-e.Score) > 1e-6 || !strings.Contains(e.Subject, "about") || e.Text == "" {
+		t.Errorf("the weights sum to %v in %+v", sum, e)
+	}
+	if shown := d.Pipe(message, "explain"); strings.Contains(shown, "\x1b") || !strings.Contains(shown, e.Features[0].Name) {
+		t.Errorf("got %q", shown)
+	}
+	table := testenv.WriteFile(t, filepath.Join(d.Dir, "rows.csv"), "text\nfirst row of text\n"+testenv.GTUBE+"\n")
+	wantText(t, d.Run("scan", "--csv", table), "rows.csv:2", "1000.0  tag")
+	wantText(t, d.Run("scan", "--text", testenv.GTUBE), "1000.0  tag")
+	wantText(t, d.Pipe(testenv.GTUBE, "scan", "--text"), "1000.0  tag")
+}
+
+func TestBackupRestoresTheSameModelElsewhere(t *testing.T) {
+	source := testenv.StartDaemon(t, "")
+	train(t, source, 0, 20)
+	source.Pipe(mail(100), "learn", "spam", "--user", "user")
+	backup, weights := filepath.Join(source.Dir, "backup.db"), filepath.Join(source.Dir, "weights.tsv")
+	source.Run("model", "export", backup)
+	source.Run("model", "export", weights)
+	table, err := os.ReadFile(weights)
+	check(t, err)
+	wantText(t, string(table), "feature\tweight\tspam\tham\n", "lottery\t")
+	wantText(t, source.Run("model", "top"), "for spam", "for ham")
+
+	withAndWithoutDaemon(t, func(t *testing.T, d *testenv.Daemon) {
+		train(t, d, 10, 40)
+		own := score(t, d, mail(1001))
+		wantFailure(t, d.Try("", "model", "import", weights), "is not a backup")
+		wantText(t, d.Run("model", "import", backup), "Suspended   20")
+		if got, want := score(t, d, mail(1001)), score(t, source, mail(1001)); got != want {
+			t.Errorf("the restored model scores %v, want %v", got, want)
+		}
+		wantText(t, d.Run("forget", "--user", "user"), "Forgot 1 report")
+		d.Run("model", "rollback", "2")
+		if got := score(t, d, mail(1001)); got != own {
+			t.Errorf("after the rollback the score is %v, want %v", got, own)
+		}
+	})
+}
+
+func TestConcurrentWritersLoseNothing(t *testing.T) {
+	d := testenv.NewDaemon(t, "")
+	var writers sync.WaitGroup
+	for n := range 6 {
+		writers.Go(func() {
+			if r := d.Try(mail(n), "learn", []string{"ham", "spam"}[n%2]); r.Exit != 0 {
+				t.Error(r.Stderr)
+			}
+		})
+	}
+	d.Start()
+	writers.Wait()
+	wantLessons(t, d, 3, 3)
+	d.Run("model", "verify")
+	wantFailure(t, d.Try("", "serve"), "already running")
+}
+
+func TestDeepStateFolderStillHasAControlSocket(t *testing.T) {
+	dir := testenv.Dir(t)
+	config := testenv.WriteFile(t, filepath.Join(dir, "config.toml"), fmt.Sprintf("state_dir = %q\nlisten = %q\n[console]\nlisten = \"\"\n",
+		filepath.Join(dir, strings.Repeat("deep/", 30)), "inet:"+testenv.FreeAddress(t)))
+	testenv.StartProcess(t, testenv.Command(t, "--config", config, "serve")).WaitLog("listening")
+	if !decode[site.Status](t, testenv.Run(t, "", "--config", config, "status", "--json").Output(t)).Running {
+		t.Error("the command did not reach the daemon")
+	}
+}
+
+func TestReportSocketTakesOnlyReports(t *testing.T) {
+	socket := filepath.Join(testenv.Dir(t), "report.sock")
+	d := testenv.StartDaemon(t, fmt.Sprintf("[learning]\nreport_socket = %q\n", socket))
+	wantText(t, testenv.Run(t, mail(1), "learn", "spam", "--user", "user", "--socket", socket).Output(t), "learned as spam")
+
+	client, err := control.Dial(socket)
+	check(t, err)
+	defer client.Close()
+	_, status := control.Status.Do(t.Context(), client, site.None{})
+	_, forget := control.ForgetUser.Do(t.Context(), client, "user")
+	_, nameless := control.Report.Do(t.Context(), client, site.Teaching{})
+	for _, err := range []error{status, forget, nameless} {
+		wantText(t, fmt.Sprint(err), "only users' reports")
+	}
+	wantLessons(t, d, 1, 0)
+}

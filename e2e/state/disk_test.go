@@ -1,0 +1,157 @@
+package state
+
+import (
+	"bytes"
+	"database/sql"
+	"errors"
+	"os"
+	"path/filepath"
+	"syscall"
+	"testing"
+
+	"bayesmilter/internal/milterclient"
+	"bayesmilter/internal/policy"
+	"bayesmilter/internal/testenv"
+	"bayesmilter/model"
+)
+
+// onSmallDisk returns a trained installation whose state is on a disk of its
+// own, and the score that it gives mail(1001).
+func onSmallDisk(t *testing.T) (*testenv.Daemon, float64) {
+	testenv.RequireRoot(t)
+	d := testenv.NewDaemon(t, "")
+	check(t, os.MkdirAll(d.StateDir, 0o700))
+	check(t, syscall.Mount("tmpfs", d.StateDir, "tmpfs", 0, "size=16m,mode=700"))
+	t.Cleanup(func() { _ = syscall.Unmount(d.StateDir, syscall.MNT_DETACH) })
+	train(t, d, 0, 20)
+	d.Pipe(mail(21), "learn", "spam")
+	return d, score(t, d, mail(1001))
+}
+
+func fillDisk(t *testing.T, dir string) (free func()) {
+	path := filepath.Join(dir, "filler")
+	if err := os.WriteFile(path, make([]byte, 17<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {
+		t.Fatalf("the disk is not full: %v", err)
+	}
+	return func() { check(t, os.Remove(path)) }
+}
+
+func wantMailScored(t *testing.T, d *testenv.Daemon, want float64) {
+	t.Helper()
+	result, err := milterclient.Send(d.Address, testenv.Patience, milterclient.Envelope{}, milterclient.NewMail([]byte(mail(1001))))
+	check(t, err)
+	if got := result.Header("X-Spam-Score"); got != policy.FormatScore(want) {
+		t.Errorf("the milter scores %q, want %.1f", got, want)
+	}
+}
+
+func wantNothingLost(t *testing.T, d *testenv.Daemon, want float64) {
+	t.Helper()
+	wantLessons(t, d, 11, 10)
+	if got := score(t, d, mail(1001)); got != want {
+		t.Errorf("the score is %v, want %v", got, want)
+	}
+	d.Pipe(mail(23), "learn", "spam")
+	d.Run("model", "verify")
+}
+
+func TestDiskFillsWhileServing(t *testing.T) {
+	d, want := onSmallDisk(t)
+	d.Start()
+	free := fillDisk(t, d.StateDir)
+	wantFailure(t, d.Try(mail(23), "learn", "spam"), "nothing was changed", "full")
+	wantFailure(t, d.Try("", append([]string{"train"}, folders(t, 30, 40)...)...), "full")
+	wantFailure(t, d.Try("", "model", "retrain"), "full")
+	wantMailScored(t, d, want)
+	free()
+	wantNothingLost(t, d, want)
+}
+
+func TestStartOnADiskThatCannotBeWritten(t *testing.T) {
+	remount := func(t *testing.T, dir string, flags uintptr) {
+		check(t, syscall.Mount("", dir, "", syscall.MS_REMOUNT|flags, ""))
+	}
+	faults := map[string]func(*testing.T, string) (repair func()){
+		"full": fillDisk,
+		"read-only": func(t *testing.T, dir string) func() {
+			remount(t, dir, syscall.MS_RDONLY)
+			return func() { remount(t, dir, 0) }
+		},
+	}
+	for name, fault := range faults {
+		for _, after := range []string{"stop", "crash"} {
+			t.Run(name+" after a "+after, func(t *testing.T) {
+				d, want := onSmallDisk(t)
+				if after == "crash" { // which leaves the last lesson in SQLite's log
+					d.Start()
+					d.Pipe(mail(21), "forget")
+					d.Pipe(mail(21), "learn", "spam")
+					d.Kill()
+				}
+				repair := fault(t, d.StateDir)
+				d.Start()
+				wantMailScored(t, d, want)
+				wantFailure(t, d.Try(mail(23), "learn", "spam"), "nothing was changed", name)
+				wantLessons(t, d, 11, 10)
+				d.Stop()
+				repair()
+				wantNothingLost(t, d, want)
+			})
+		}
+	}
+}
+
+func TestDamagedSnapshotIsRebuilt(t *testing.T) {
+	d := testenv.NewDaemon(t, "")
+	train(t, d, 0, 20)
+	d.Pipe(mail(21), "learn", "spam")
+	want := score(t, d, mail(1001))
+	check(t, os.Truncate(filepath.Join(d.StateDir, model.SnapshotFile), 300))
+	d.Start()
+	d.WaitLog("rebuilding", "damaged")
+	wantMailScored(t, d, want)
+	wantNothingLost(t, d, want)
+}
+
+func TestStateFromANewerReleaseIsRefusedUntouched(t *testing.T) {
+	d := testenv.NewDaemon(t, "")
+	train(t, d, 0, 4)
+	path := filepath.Join(d.StateDir, model.LessonsFile)
+	db, err := sql.Open("sqlite", path)
+	check(t, err)
+	_, err = db.Exec("PRAGMA user_version = 99")
+	check(t, errors.Join(err, db.Close()))
+	before, err := os.ReadFile(path)
+	check(t, err)
+	for _, command := range [][]string{{"serve"}, {"status"}, {"learn", "spam"}} {
+		wantFailure(t, d.Try(mail(5), command...), "newer bayesmilter")
+	}
+	if after, err := os.ReadFile(path); err != nil || !bytes.Equal(before, after) {
+		t.Errorf("the file was changed (%v)", err)
+	}
+}
+
+func TestCommandsRunByRootLeaveFilesThatTheDaemonCanOpen(t *testing.T) {
+	testenv.RequireRoot(t)
+	d := testenv.NewDaemon(t, "")
+	check(t, os.MkdirAll(d.StateDir, 0o700))
+	check(t, os.Chown(d.StateDir, testenv.Nobody, testenv.Nobody))
+	train(t, d, 0, 20)
+	d.Start()
+	d.Pipe(mail(21), "learn", "spam")
+	d.Kill() // which leaves SQLite's side files and the socket
+
+	serve := d.Command("serve")
+	serve.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: testenv.Nobody, Gid: testenv.Nobody}}
+	d.StartCommand(serve)
+	d.Pipe(mail(23), "learn", "spam")
+	wantLessons(t, d, 12, 10)
+	files, err := os.ReadDir(d.StateDir)
+	check(t, err)
+	for _, f := range files {
+		var stat syscall.Stat_t
+		if err := syscall.Stat(filepath.Join(d.StateDir, f.Name()), &stat); err != nil || stat.Uid != testenv.Nobody {
+			t.Errorf("%s belongs to user %d (%v)", f.Name(), stat.Uid, err)
+		}
+	}
+}
