@@ -58,20 +58,25 @@ func Run(ctx context.Context, cfg *config.Config, log *slog.Logger, out io.Write
 	server := milter.NewServer(d.site.Filter, log)
 	server.SetMaxConnections(cfg.Limits.Connections)
 	d.site.OnReload(func(cfg *config.Config) { server.SetMaxConnections(cfg.Limits.Connections) })
-	listener, err := d.listen()
+	listeners, err := d.listen()
 	if err != nil {
 		return err
 	}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
+	failed := make(chan error, len(listeners))
+	for _, listener := range listeners {
+		go func() { failed <- server.Serve(listener) }()
+	}
 	d.running.Go(func() { d.site.Maintain(d.background) })
 	d.running.Go(func() { d.reloadOn(hangups) })
-	d.greet(listener, out)
+	d.running.Go(d.feedWatchdog)
+	d.greet(listeners[0], out)
+	d.notify("READY=1")
 
 	select {
 	case err = <-failed:
 	case <-ctx.Done():
 	}
+	d.notify("STOPPING=1")
 	log.Info("stopping: letting the messages under way finish")
 	drain, cancel := context.WithTimeout(d.background, drainTime)
 	defer cancel()
@@ -96,20 +101,25 @@ func openSite(ctx context.Context, cfg *config.Config, log *slog.Logger) (*site.
 
 // listen starts answering commands and reports, and then opens the milter's
 // socket, so that whoever sees that open can also learn.
-func (d *daemon) listen() (net.Listener, error) {
+func (d *daemon) listen() ([]net.Listener, error) {
+	passed, err := inherit()
+	if err != nil {
+		return nil, err
+	}
 	if commands, err := control.Listen(d.cfg.StateDir); err != nil {
 		d.log.Error("commands cannot reach this daemon", "error", err)
 	} else {
 		d.running.Go(func() { control.Serve(d.background, commands, d.site, d.log) })
 	}
 	if path := d.cfg.Learning.ReportSocket; path != "" {
-		if reports, err := milter.Listen("unix:"+path, 0o660, d.cfg.Learning.ReportGroup); err != nil {
+		if passed.reports, err = d.open(passed.reports, "unix:"+path, 0o660, d.cfg.Learning.ReportGroup); err != nil {
 			d.log.Error("users' reports cannot reach this daemon", "error", err)
-		} else {
-			d.running.Go(func() { control.ServeReports(d.background, reports, d.site, d.log) })
 		}
 	}
-	return milter.Listen(d.cfg.Listen, d.cfg.SocketMode, d.cfg.SocketGroup)
+	for _, reports := range passed.reports {
+		d.running.Go(func() { control.ServeReports(d.background, reports, d.site, d.log) })
+	}
+	return d.open(passed.milter, d.cfg.Listen, d.cfg.SocketMode, d.cfg.SocketGroup)
 }
 
 func (d *daemon) reloadOn(hangups <-chan os.Signal) {

@@ -44,6 +44,9 @@ type HoldQueue struct {
 
 // HoldQueue finds the instance's hold queue. Postfix need not be running.
 func (in Instance) HoldQueue(ctx context.Context) (*HoldQueue, error) {
+	if err := in.configured(ctx); err != nil {
+		return nil, err
+	}
 	p, err := in.parameters(ctx, "-x", "queue_directory", "maximal_queue_lifetime", "bounce_queue_lifetime")
 	if err != nil {
 		return nil, err

@@ -33,6 +33,21 @@ func (in Instance) Dir() string {
 	return os.Getenv("MAIL_CONFIG")
 }
 
+// configured returns an error if there is no main.cf. postconf would say so
+// too, but like every Postfix program it sleeps for a second before it fails.
+func (in Instance) configured(ctx context.Context) error {
+	dir := in.Dir()
+	if dir == "" {
+		builtIn, err := in.run(ctx, "postconf", "-dh", "config_directory")
+		if err != nil {
+			return err
+		}
+		dir = strings.TrimSpace(builtIn)
+	}
+	_, err := os.Stat(filepath.Join(dir, "main.cf"))
+	return err
+}
+
 // run runs one of Postfix's commands, without a shell, and returns its output.
 func (in Instance) run(ctx context.Context, name string, args ...string) (string, error) {
 	path, err := lookPath(name)

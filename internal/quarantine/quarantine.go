@@ -15,6 +15,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
+	"bayesmilter/internal/config"
 	"bayesmilter/internal/postfix"
 	"bayesmilter/mime"
 )
@@ -52,19 +55,28 @@ type Summary struct {
 	Oldest time.Time `json:"oldest,omitzero"`
 }
 
+// String says it in a line, such as "3 held, the oldest for 2 days".
+func (s Summary) String() string {
+	if s.Count == 0 {
+		return "empty"
+	}
+	age := max(time.Since(s.Oldest), time.Second)
+	return fmt.Sprintf("%d held, the oldest for %s", s.Count, strings.TrimSpace(humanize.RelTime(s.Oldest, s.Oldest.Add(age), "", "")))
+}
+
 // A Quarantine is safe for concurrent use.
 type Quarantine struct {
 	reading mime.Options
 	ask     func(context.Context, request) (answer, error)
 }
 
-// New returns the quarantine of a Postfix: root uses its queue directly, and
-// anyone else asks the helper at helperSocket.
-func New(in postfix.Instance, helperSocket string, reading mime.Options) *Quarantine {
+// New returns the quarantine of the Postfix that a config names: root uses its
+// queue directly, and anyone else asks the helper.
+func New(cfg *config.Config) *Quarantine {
 	if os.Geteuid() == 0 {
-		return &Quarantine{reading, keeper{in}.answer}
+		return &Quarantine{cfg.Reading, keeper{postfix.Instance{ConfigDir: cfg.Postfix.ConfigDir}}.answer}
 	}
-	return &Quarantine{reading, helperClient{helperSocket}.answer}
+	return &Quarantine{cfg.Reading, helperClient{cfg.Postfix.HelperSocket}.answer}
 }
 
 // Summary counts the held mail and finds the oldest.
