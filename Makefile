@@ -1,4 +1,4 @@
-.PHONY: build test lint
+.PHONY: build test lint docs
 
 build:
 	CGO_ENABLED=0 go build -o bayesmilter ./cmd/bayesmilter
@@ -10,3 +10,8 @@ test:
 lint:
 	go vet ./...
 	golangci-lint run
+
+# The command reference comes from the commands' own help.
+docs:
+	go run ./cmd/bayesmilter reference > docs/commands.md.new
+	mv docs/commands.md.new docs/commands.md

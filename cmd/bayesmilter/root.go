@@ -31,6 +31,8 @@ func newRootCommand() *cobra.Command {
 		newServeCommand(a),
 		newStatusCommand(a),
 		newReloadCommand(a),
+		newDoctorCommand(a),
+		parentCommand("config", "Check or change the config", newConfigSetCommand(a)),
 	)
 	addGroup(root, "Teach it:",
 		newTrainCommand(a),
@@ -41,11 +43,13 @@ func newRootCommand() *cobra.Command {
 	addGroup(root, "Review its verdicts:",
 		newScanCommand(a),
 		newExplainCommand(a),
+		newQuarantineCommand(a),
 	)
 	addGroup(root, "Measure it:",
 		newEvalCommand(a),
 		newTuneCommand(a),
 	)
+	root.AddCommand(newGeneratorCommand(a), newReferenceCommand())
 	return root
 }
 

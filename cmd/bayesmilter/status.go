@@ -8,8 +8,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"bayesmilter/internal/control"
+	"bayesmilter/internal/quarantine"
 	"bayesmilter/internal/site"
 )
+
+type fullStatus struct {
+	site.Status
+	Quarantine *quarantine.Summary `json:"quarantine,omitempty"`
+}
 
 func newStatusCommand(a *app) *cobra.Command {
 	var asJSON bool
@@ -23,10 +29,11 @@ func newStatusCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			full := fullStatus{status, a.heldMail(cmd)}
 			if asJSON {
-				return printJSON(cmd.OutOrStdout(), status)
+				return printJSON(cmd.OutOrStdout(), full)
 			}
-			printStatus(cmd.OutOrStdout(), status)
+			printStatus(cmd.OutOrStdout(), full)
 			return nil
 		},
 	}
@@ -34,7 +41,7 @@ func newStatusCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func printStatus(w io.Writer, s site.Status) {
+func printStatus(w io.Writer, s fullStatus) {
 	row := func(name, value string) { fmt.Fprintf(w, "%-11s %s\n", name, value) }
 	if s.Running {
 		row("daemon", "running on "+s.Listen)
@@ -51,6 +58,9 @@ func printStatus(w io.Writer, s site.Status) {
 	row("lessons", lessons)
 	if s.Candidate {
 		row("candidate", "scoring beside the live model; see `model list`")
+	}
+	if s.Quarantine != nil {
+		row("quarantine", s.Quarantine.String())
 	}
 	row("config", cmp.Or(s.Config, "none: the defaults apply"))
 	row("state", s.StateDir)

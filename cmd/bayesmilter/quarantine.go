@@ -1,0 +1,212 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"bayesmilter/internal/control"
+	"bayesmilter/internal/daemon"
+	"bayesmilter/internal/plain"
+	"bayesmilter/internal/policy"
+	"bayesmilter/internal/quarantine"
+	"bayesmilter/internal/site"
+	"bayesmilter/mime"
+	"bayesmilter/model"
+)
+
+func newQuarantineCommand(a *app) *cobra.Command {
+	cmd := parentCommand("quarantine", "List, show, release or delete held mail",
+		newQuarantineListCommand(a),
+		newQuarantineShowCommand(a),
+		newQuarantineReleaseCommand(a),
+		newQuarantineDeleteCommand(a),
+		newQuarantineHelperCommand(a),
+	)
+	cmd.Long = `Work on the mail that bayesmilter put in Postfix's hold queue. Mail that
+anything else held is left alone. An ID is a queue ID, or the ID of the verdict.`
+	return cmd
+}
+
+// withQuarantine works in this process, and not in the daemon, so that root
+// needs no helper.
+func (a *app) withQuarantine(use func(*cobra.Command, *quarantine.Quarantine, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		cfg, err := a.config()
+		if err != nil {
+			return err
+		}
+		return use(cmd, quarantine.New(cfg), args)
+	}
+}
+
+// heldMail is for commands that only mention the quarantine. It returns nil
+// where that cannot be read.
+func (a *app) heldMail(cmd *cobra.Command) *quarantine.Summary {
+	cfg, err := a.config()
+	if err != nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(cmd.Context(), 10*time.Second)
+	defer cancel()
+	summary, err := quarantine.New(cfg).Summary(ctx)
+	if err != nil {
+		return nil
+	}
+	return &summary
+}
+
+func newQuarantineListCommand(a *app) *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:     "list",
+		Short:   "List held mail, newest first",
+		Example: "  bayesmilter quarantine list\n  bayesmilter quarantine list --json | jq -r 'select(.score > 20).id'",
+		Args:    cobra.NoArgs,
+		RunE: a.withQuarantine(func(cmd *cobra.Command, q *quarantine.Quarantine, _ []string) error {
+			mails, err := q.List(cmd.Context())
+			if err != nil {
+				return err
+			}
+			if !asJSON {
+				printHeld(cmd.OutOrStdout(), mails)
+				return nil
+			}
+			for _, m := range mails {
+				if err := printJSON(cmd.OutOrStdout(), m); err != nil {
+					return err
+				}
+			}
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print a line of JSON for each mail")
+	return cmd
+}
+
+func printHeld(w io.Writer, mails []quarantine.Mail) {
+	if len(mails) == 0 {
+		fmt.Fprintln(w, "The quarantine is empty.")
+		return
+	}
+	const row = "%-16s %-16s %6s  %-28.28s %-28.28s %.60s\n"
+	fmt.Fprintf(w, row, "id", "arrived", "score", "sender", "recipients", "subject")
+	for _, m := range mails {
+		to := strings.Join(m.Recipients, ",")
+		if len(m.Recipients) > 1 {
+			to = fmt.Sprintf("(%d) %s", len(m.Recipients), to)
+		}
+		fmt.Fprintf(w, row, m.ID, m.Arrived.Local().Format("2006-01-02 15:04"), policy.FormatScore(m.Score),
+			plain.Line(cmp.Or(m.Sender, "<>")), plain.Line(to), plain.Line(m.Subject))
+	}
+}
+
+func newQuarantineShowCommand(a *app) *cobra.Command {
+	var raw bool
+	cmd := &cobra.Command{
+		Use:   "show ID",
+		Short: "Show a held mail as text",
+		Example: `  bayesmilter quarantine show 4dQm1x0Zk9z5Wq
+  bayesmilter quarantine show --raw 4dQm1x0Zk9z5Wq | bayesmilter explain`,
+		Args: cobra.ExactArgs(1),
+		RunE: a.withQuarantine(func(cmd *cobra.Command, q *quarantine.Quarantine, args []string) error {
+			c, err := q.Show(cmd.Context(), args[0])
+			switch {
+			case err != nil:
+			case !raw:
+				printContent(cmd.OutOrStdout(), c)
+			case term.IsTerminal(int(os.Stdout.Fd())):
+				_, err = io.WriteString(cmd.OutOrStdout(), plain.Text(string(c.Raw)))
+			default:
+				_, err = cmd.OutOrStdout().Write(c.Raw)
+			}
+			return err
+		}),
+	}
+	cmd.Flags().BoolVar(&raw, "raw", false, "print the message as Postfix holds it")
+	return cmd
+}
+
+func printContent(w io.Writer, c quarantine.Content) {
+	row := func(name, value string) { fmt.Fprintf(w, "%-11s %s\n", name, plain.Line(value)) }
+	row("id", c.ID)
+	row("arrived", c.Arrived.Local().Format(time.DateTime)+", "+humanize.Time(c.Arrived))
+	row("score", policy.FormatScore(c.Score)+", verdict "+c.VerdictID)
+	row("sender", cmp.Or(c.Sender, "<>"))
+	row("recipients", strings.Join(c.Recipients, ", "))
+	row("from", c.Document.Header("from"))
+	row("subject", c.Subject)
+	row("size", humanize.Bytes(uint64(c.Size)))
+	for _, attachment := range c.Document.Attachments {
+		row("attachment", attachment.Name+" ("+attachment.Type+")")
+	}
+	fmt.Fprintf(w, "\n%s\n", plain.Text(strings.TrimSpace(c.Document.Text)))
+}
+
+func newQuarantineReleaseCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:     "release ID...",
+		Short:   "Deliver held mail at once, and learn it as ham",
+		Example: "  bayesmilter quarantine release 4dQm1x0Zk9z5Wq",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: a.withQuarantine(func(cmd *cobra.Command, q *quarantine.Quarantine, ids []string) (failures error) {
+			teach := func(doc *mime.Document) error {
+				_, err := ask(a, cmd, site.Write, control.Learn, site.Teaching{Label: model.Ham, Document: doc})
+				return err
+			}
+			for _, id := range ids {
+				_, err := q.Release(cmd.Context(), id, teach)
+				if failures = errors.Join(failures, err); err == nil {
+					fmt.Fprintf(cmd.OutOrStdout(), "%s: released, and learned as ham\n", id)
+				}
+			}
+			return failures
+		}),
+	}
+}
+
+func newQuarantineDeleteCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:     "delete ID...",
+		Short:   "Delete held mail for good",
+		Long:    "Delete held mail for good. Nothing is learned, and nobody is told.",
+		Example: "  bayesmilter quarantine delete 4dQm1x0Zk9z5Wq",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: a.withQuarantine(func(cmd *cobra.Command, q *quarantine.Quarantine, ids []string) (failures error) {
+			for _, id := range ids {
+				err := q.Delete(cmd.Context(), id)
+				if failures = errors.Join(failures, err); err == nil {
+					fmt.Fprintf(cmd.OutOrStdout(), "%s: deleted\n", id)
+				}
+			}
+			return failures
+		}),
+	}
+}
+
+func newQuarantineHelperCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "helper",
+		Short: "Serve the quarantine, as root, to a daemon that is not",
+		Long: `Serve the quarantine on postfix.helper_socket to the owner of the state folder.
+The console needs this unless the daemon is root. systemd starts it on demand.`,
+		Example: "  sudo bayesmilter quarantine helper",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			cfg, err := a.config()
+			if err != nil {
+				return err
+			}
+			return daemon.RunHelper(cmd.Context(), cfg, commandLog(cmd))
+		},
+	}
+}

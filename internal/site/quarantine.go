@@ -1,0 +1,22 @@
+package site
+
+import (
+	"context"
+
+	"bayesmilter/internal/quarantine"
+	"bayesmilter/mime"
+	"bayesmilter/model"
+)
+
+// Quarantine returns the mail that we held in Postfix's hold queue, to count,
+// list, show or delete. To release it, see [Site.Release].
+func (s *Site) Quarantine() *quarantine.Quarantine { return quarantine.New(s.Config()) }
+
+// Release delivers a held mail and learns it as ham. As with
+// [quarantine.Quarantine.Release], it may be released although there is an error.
+func (s *Site) Release(ctx context.Context, id string) (released bool, err error) {
+	return s.Quarantine().Release(ctx, id, func(doc *mime.Document) error {
+		_, err := s.Learn(ctx, Teaching{Label: model.Ham, Document: doc})
+		return err
+	})
+}
