@@ -18,6 +18,12 @@ func (v *View) Document(digest Digest) (body []byte, err error) {
 	return body, err
 }
 
+// HasDocument reports whether a document is stored.
+func (v *View) HasDocument(digest Digest) (has bool, err error) {
+	err = v.each(func(*sql.Rows) error { has = true; return nil }, "SELECT 1 FROM documents WHERE digest = ?", digest[:])
+	return has, err
+}
+
 // PutDocument stores an encoded document, which the store does not look into.
 // It may come well before the lesson that names it.
 func (t *Tx) PutDocument(digest Digest, body []byte, now time.Time) error {

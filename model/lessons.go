@@ -21,6 +21,11 @@ func (v *View) Lessons() ([]Lesson, error) {
 	return v.lessons("SELECT * FROM lessons ORDER BY identity")
 }
 
+// LessonsBetween is [View.Lessons] for the identities from first to last.
+func (v *View) LessonsBetween(first, last Identity) ([]Lesson, error) {
+	return v.lessons("SELECT * FROM lessons WHERE identity BETWEEN ? AND ? ORDER BY identity", first[:], last[:])
+}
+
 // LessonsOf returns the lessons that a user's reports gave.
 func (v *View) LessonsOf(user string) ([]Lesson, error) {
 	return v.lessons("SELECT * FROM lessons WHERE role = ? AND user = ? COLLATE NOCASE", ByUser, user)

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"bayesmilter/internal/control"
+	"bayesmilter/internal/plain"
 	"bayesmilter/internal/quarantine"
 	"bayesmilter/internal/site"
 )
@@ -61,6 +62,12 @@ func printStatus(w io.Writer, s fullStatus) {
 	}
 	if s.Quarantine != nil {
 		row("quarantine", s.Quarantine.String())
+	}
+	if c := s.Cluster; c != nil {
+		row("cluster", plain.Line(c.Server+": "+cmp.Or(c.Problem, "connected")))
+		for _, node := range c.Nodes {
+			row("node", plain.Line(fmt.Sprintf("%s: %d lessons, %s", node.Name, node.Lessons, node.Condition())))
+		}
 	}
 	row("config", cmp.Or(s.Config, "none: the defaults apply"))
 	row("state", s.StateDir)

@@ -31,6 +31,7 @@ type draft struct {
 	imported  int  // lessons imported since the last retrain
 	returnsTo int  // the version that the draft equals, if any
 	promotes  bool // the draft is the candidate
+	remote    bool // the draft's changes come from another node
 	swapped   bool // the draft has become the live model
 
 	result Result
@@ -231,6 +232,6 @@ func (l *Learner) commit(d *draft, reason string) error {
 	live := d.Model // a copy, which lets the rest of the draft go
 	l.live.Store(&live)
 	l.candidate.Store(nil) // it shares lessons that have just changed
-	l.announce(Change{Lessons: changed, Bulk: true})
+	l.announce(Change{Lessons: changed, Bulk: true, Remote: d.remote})
 	return nil
 }

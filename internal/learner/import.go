@@ -38,6 +38,25 @@ func (l *Learner) Stage(docs []*mime.Document) (staged []Staged, err error) {
 	return staged, err
 }
 
+// StageEncoded is [Learner.Stage] for the documents of a backup or of another
+// node, which must keep their bytes.
+func (l *Learner) StageEncoded(bodies [][]byte) error {
+	if len(bodies) == 0 {
+		return nil
+	}
+	return l.store.Update(func(tx *model.Tx) error {
+		for _, body := range bodies {
+			if err := new(mime.Document).UnmarshalBinary(body); err != nil {
+				return err
+			}
+			if err := tx.PutDocument(model.DigestOf(body), body, l.now()); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
 // stage stores a document, and returns a lesson that names it and says no more.
 func (l *Learner) stage(tx *model.Tx, doc *mime.Document) (model.Lesson, error) {
 	body, err := doc.MarshalBinary()

@@ -51,6 +51,10 @@ func (m *Model) Name() string {
 	return "v" + strconv.Itoa(m.Version)
 }
 
+// Settings names the feature settings. Weights carry over only between models
+// that have the same.
+func (m *Model) Settings() string { return m.settings }
+
 // A Change is what observers are told once it is durable.
 type Change struct {
 	Lessons []model.Lesson

@@ -17,6 +17,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"bayesmilter/internal/cluster"
 	"bayesmilter/internal/config"
 	"bayesmilter/internal/learner"
 	"bayesmilter/internal/policy"
@@ -44,6 +45,7 @@ type Site struct {
 	learner *learner.Learner
 	log     *slog.Logger
 	access  Access
+	cluster *cluster.Node // nil unless a daemon shares its lessons
 
 	config atomic.Pointer[config.Config]
 	policy atomic.Pointer[policy.Policy]
@@ -68,6 +70,9 @@ func Open(ctx context.Context, cfg *config.Config, access Access, log *slog.Logg
 	}
 	if access == Read {
 		store.StopWriting()
+	}
+	if access == Serve && cfg.Cluster.URL != "" {
+		s.cluster = cluster.New(cfg, s.learner, log)
 	}
 	s.use(cfg)
 	return s, nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"bayesmilter/classify"
+	"bayesmilter/internal/cluster"
 	"bayesmilter/internal/policy"
 	"bayesmilter/model"
 )
@@ -32,6 +33,8 @@ type Status struct {
 	Suspended int64    `json:"suspended"`
 	Candidate bool     `json:"candidate"`
 
+	Cluster *cluster.Status `json:"cluster,omitempty"`
+
 	ReadOnly string `json:"read_only,omitempty"` // why the daemon cannot store lessons
 }
 
@@ -46,6 +49,9 @@ func (s *Site) Status(context.Context, None) (Status, error) {
 		Model: live.Name(), Ready: classify.Ready(totals), Lessons: lessons,
 		Missing:   PerClass{max(0, classify.ReadyAt-lessons.Spam), max(0, classify.ReadyAt-lessons.Ham)},
 		Suspended: head.Suspended, Candidate: head.Candidate.Created != 0,
+	}
+	if s.cluster != nil {
+		status.Cluster = new(s.cluster.Status())
 	}
 	if err := store.Writable(); err != nil && status.Running {
 		status.ReadOnly = err.Error()

@@ -2,11 +2,17 @@ package site
 
 import (
 	"context"
+	"sync"
 	"time"
 )
 
 // Maintain does a serving site's background work until ctx ends.
 func (s *Site) Maintain(ctx context.Context) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	if s.cluster != nil {
+		running.Go(func() { s.cluster.Run(ctx) })
+	}
 	if err := s.learner.LoadCandidate(ctx); err != nil && ctx.Err() == nil {
 		s.log.Error("the candidate model could not be loaded", "error", err)
 	}

@@ -1,0 +1,48 @@
+package learner
+
+import (
+	"context"
+
+	"bayesmilter/model"
+)
+
+// A Backup is the content of an exported store whose documents have been staged.
+type Backup struct {
+	Settings string
+	Lessons  []model.Lesson
+	Entries  []model.Entry
+}
+
+// Load makes the model that of a backup, as a new version or as the candidate.
+// Lessons that the backup lacks are suspended.
+func (l *Learner) Load(ctx context.Context, b Backup, candidate bool) (Result, error) {
+	result, err := l.run(ctx, plan{reason: "import a backup", candidate: candidate, fill: func(ctx context.Context, d *draft) error {
+		theirs := make(map[model.Identity]bool, len(b.Lessons))
+		for _, lesson := range b.Lessons {
+			if err := lesson.Validate(); err != nil {
+				return err
+			}
+			before := d.base[lesson.Identity]
+			if lesson.State == model.Forgotten || lesson.State == model.Suspended && before.State != model.Forgotten {
+				continue
+			}
+			after := l.taught(before, lesson, lesson.Teacher, lesson.Label)
+			after.State, after.Taught = lesson.State, lesson.Taught
+			d.revise(after)
+			theirs[lesson.Identity] = true
+		}
+		for _, lesson := range d.base {
+			if !theirs[lesson.Identity] {
+				d.suspend(lesson)
+			}
+		}
+		if b.Settings != d.settings {
+			return l.reweigh(ctx, d)
+		}
+		return l.adjust(ctx, d)
+	}})
+	if err != nil || candidate {
+		return result, err
+	}
+	return result, l.SetEntries(b.Entries...)
+}
