@@ -48,6 +48,7 @@ func newRootCommand() *cobra.Command {
 	addGroup(root, "Measure it:",
 		newEvalCommand(a),
 		newTuneCommand(a),
+		newBenchCommand(),
 	)
 	root.AddCommand(newGeneratorCommand(a), newReferenceCommand())
 	return root

@@ -1,6 +1,8 @@
 package testenv
 
 import (
+	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 	"syscall"
@@ -39,6 +41,17 @@ func StartProcess(t testing.TB, cmd *exec.Cmd) *Process {
 
 // PID returns the process ID.
 func (p *Process) PID() int { return p.cmd.Process.Pid }
+
+// Memory returns a figure of /proc/PID/status, such as "VmHWM", in bytes.
+func (p *Process) Memory(field string) (bytes int) {
+	p.t.Helper()
+	RequireLinux(p.t)
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.PID()))
+	check(p.t, err)
+	_, err = fmt.Sscanf(lineWith(string(status), []string{field + ":"}), field+": %d kB", &bytes)
+	check(p.t, err)
+	return bytes << 10
+}
 
 // Log returns all that the process has written to stdout and stderr.
 func (p *Process) Log() string { return p.log.String() }

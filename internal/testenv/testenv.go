@@ -3,11 +3,16 @@
 package testenv
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -45,6 +50,14 @@ func RequireRoot(t testing.TB) {
 	}
 }
 
+// RequireLinux is [Require] for /proc and namespaces.
+func RequireLinux(t testing.TB) {
+	t.Helper()
+	if runtime.GOOS != "linux" {
+		missing(t, "Linux")
+	}
+}
+
 func missing(t testing.TB, what string) {
 	t.Helper()
 	if os.Getenv("CI") == "true" {
@@ -72,13 +85,30 @@ func WriteFile(t testing.TB, path, content string) string {
 	return path
 }
 
+// Ports are handed out in turn from a random start, and from below the range
+// that the kernel gives to clients: one of those might take a server's port
+// while it restarts.
+const firstPort, ports = 12_000, 20_000
+
+var (
+	portStart = rand.Int32N(ports)
+	portsUsed atomic.Int32
+)
+
 // FreeAddress returns "127.0.0.1:PORT" with a port that nobody listens on.
 func FreeAddress(t testing.TB) string {
 	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	defer listener.Close()
-	return listener.Addr().String()
+	for tries := 0; ; tries++ {
+		address := fmt.Sprint("127.0.0.1:", firstPort+(portStart+portsUsed.Add(1))%ports)
+		listener, err := net.Listen("tcp", address)
+		if err == nil {
+			listener.Close()
+			return address
+		}
+		if tries == 100 {
+			t.Fatal(err)
+		}
+	}
 }
 
 // Eventually waits until done reports true, and fails the test after [Patience].
@@ -114,7 +144,8 @@ func (l *Log) String() string {
 
 // tail keeps the log of a failed test readable.
 func tail(log string) string {
-	return log[max(0, len(log)-4000):]
+	lines := strings.SplitAfter(log, "\n")
+	return strings.Join(lines[max(0, len(lines)-20):], "")
 }
 
 func check(t testing.TB, err error) {
