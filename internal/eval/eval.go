@@ -135,7 +135,7 @@ type test struct {
 
 func (t *trial) taught() (n Tally) {
 	for _, l := range t.lessons {
-		n.add(l.taughtAs, 1)
+		n.add(l.taughtAs)
 	}
 	return n
 }

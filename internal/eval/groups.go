@@ -71,7 +71,7 @@ func deal(messages run, shares []float64, split Split, seed uint64) ([]run, erro
 				named[s.group] = g
 			}
 		}
-		g.size.add(s.label, 1)
+		g.size.add(s.label)
 		groupAt[i] = g
 	}
 	if split != Random && len(named) == 0 {

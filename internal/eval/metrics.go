@@ -34,11 +34,11 @@ type Tally struct {
 	Spam int `json:"spam"`
 }
 
-func (t *Tally) add(label model.Label, n int) {
+func (t *Tally) add(label model.Label) {
 	if label == model.Spam {
-		t.Spam += n
+		t.Spam++
 	} else {
-		t.Ham += n
+		t.Ham++
 	}
 }
 

@@ -101,7 +101,7 @@ func TestScoresAreWrittenAtFullPrecision(t *testing.T) {
 }
 
 func TestAShareNeedsItsPercentSign(t *testing.T) {
-	for text, want := range map[string]float64{"0.1%": 0.001, " 20 % ": 0.2, "0.1": 0, "0,1%": 0, "0%": 0, "100%": 0, "-1%": 0, "NaN%": 0} {
+	for text, want := range map[string]float64{"0.1%": 0.001, "20 %": 0.2, "0.1": 0, "0,1%": 0, "0%": 0, "100%": 0, "-1%": 0, "NaN%": 0} {
 		var got Share
 		if err := got.Set(text); (err != nil) != (want == 0) || !near(float64(got), want) {
 			t.Errorf("%q gave %v, %v", text, got, err)

@@ -34,7 +34,7 @@ func (e *evaluation) online(ctx context.Context) ([]*trial, error) {
 		if s.blank || e.MistakesAfter > 0 && taught.of(s.label) >= e.MistakesAfter && !scored.wrongAt(e.Tag) {
 			continue
 		}
-		taught.add(s.label, 1)
+		taught.add(s.label)
 		label := s.label
 		if e.Mislabel > 0 && taught.Total()%e.Mislabel == 0 {
 			label = label.Other()

@@ -106,7 +106,7 @@ func (e *evaluation) read(ctx context.Context) error {
 			if s.blank {
 				e.result.skip(item)
 			} else {
-				e.result.Read.add(s.label, 1)
+				e.result.Read.add(s.label)
 				jobs <- job{s, item.Document}
 			}
 			// Online scores must line up with the rows of the list they came from.

@@ -166,3 +166,15 @@ func TestAYoungJunkFolderIsSpreadThroughAnOldInbox(t *testing.T) {
 		t.Errorf("order %v", got)
 	}
 }
+
+func TestFoldersOfTheSamePeriodKeepTheirBursts(t *testing.T) {
+	want := samples(strings.Repeat("sssh", 2) + strings.Repeat("hhhs", 3))
+	for i, s := range want {
+		s.arrived = time.Date(2024, 1, 1+i, 0, 0, 0, 0, time.UTC)
+	}
+	listed := slices.Concat(want.byClass()...)
+	slices.Reverse(listed)
+	if got := byArrival(listed); !slices.Equal(got, want) {
+		t.Errorf("order %v", places(got))
+	}
+}

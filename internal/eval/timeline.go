@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"time"
-
-	"bayesmilter/model"
 )
 
 // A run is messages whose order among themselves is known, oldest first.
@@ -13,7 +11,7 @@ type run []*sample
 
 func (r run) tally() (t Tally) {
 	for _, s := range r {
-		t.add(s.label, 1)
+		t.add(s.label)
 	}
 	return t
 }
@@ -47,24 +45,30 @@ func interleave(runs []run) run {
 	return merged
 }
 
-// byArrival orders folders and tables. Each class is sorted apart, because a
-// Junk folder often holds a month and an inbox ten years: by the clock alone,
-// all the spam would come last.
+// byArrival orders folders and tables by the clock, if both classes cover the
+// same period. But a Junk folder often holds a month and an inbox ten years,
+// and all the spam would come last: then the classes are spread through each
+// other. That is the second choice, because it smooths away the bursts that
+// make real mail hard.
 func byArrival(r run) run {
-	classes := r.byClass()
-	for _, class := range classes {
+	times := make(map[*sample]time.Time, len(r))
+	var last [2]time.Time
+	for _, s := range r {
 		// A message without a time stays beside the one listed before it.
-		times := make(map[*sample]time.Time, len(class))
-		var last time.Time
-		for _, s := range class {
-			if !s.arrived.IsZero() {
-				last = s.arrived
-			}
-			times[s] = last
+		if !s.arrived.IsZero() {
+			last[s.label] = s.arrived
 		}
-		slices.SortStableFunc(class, func(a, b *sample) int { return times[a].Compare(times[b]) })
+		times[s] = last[s.label]
 	}
-	return interleave([]run{classes[model.Ham], classes[model.Spam]})
+	sorted := func(r run) run {
+		return slices.SortedStableFunc(slices.Values(r), func(a, b *sample) int { return times[a].Compare(times[b]) })
+	}
+	spread := interleave(sorted(r).byClass())
+	clock, fifths := sorted(spread), slices.Repeat([]float64{0.2}, 5)
+	if lopsided(cut(clock, fifths), fifths, r.tally()) {
+		return spread
+	}
+	return clock
 }
 
 // givenOrder is the order of an online evaluation: indexes and CSV files row
