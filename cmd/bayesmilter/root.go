@@ -32,7 +32,8 @@ func newRootCommand() *cobra.Command {
 		newStatusCommand(a),
 		newReloadCommand(a),
 		newDoctorCommand(a),
-		parentCommand("config", "Check or change the config", newConfigSetCommand(a)),
+		parentCommand("config", "Check or change the config", newConfigCheckCommand(a), newConfigSetCommand(a)),
+		newListsCommand(a),
 	)
 	addGroup(root, "Teach it:",
 		newTrainCommand(a),

@@ -95,20 +95,25 @@ func Default() *Config {
 // Load reads a config file. With an empty path it reads [DefaultPath], and if
 // that does not exist gives the defaults, with the state of a user who is not
 // root in their XDG state folder. A fault in the file is an [*Error].
-func Load(path string) (*Config, error) {
+func Load(path string) (*Config, error) { return load(path) }
+
+// A step reads or checks one part of the file.
+type step func(*Config, *file) error
+
+func load(path string, more ...step) (*Config, error) {
 	if path == "" {
-		return loadDefault(DefaultPath, os.Geteuid() == 0)
+		return loadDefault(DefaultPath, os.Geteuid() == 0, more...)
 	}
 	data, err := readFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the config: %w", err)
 	}
-	return Parse(path, data)
+	return build(path, data, more...)
 }
 
-func loadDefault(path string, root bool) (*Config, error) {
+func loadDefault(path string, root bool, more ...step) (*Config, error) {
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
-		return Load(path)
+		return load(path, more...)
 	}
 	c := Default()
 	if root {
@@ -129,7 +134,9 @@ func loadDefault(path string, root bool) (*Config, error) {
 
 // Parse is [Load] for a file that has been read. Relative paths in it start
 // from the folder of path.
-func Parse(path string, data []byte) (*Config, error) {
+func Parse(path string, data []byte) (*Config, error) { return build(path, data) }
+
+func build(path string, data []byte, more ...step) (*Config, error) {
 	c := Default()
 	var err error
 	if c.Path, err = filepath.Abs(path); err != nil {
@@ -139,8 +146,9 @@ func Parse(path string, data []byte) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, step := range []func(*file) error{c.readSettings, c.readRules, c.readLists, c.checkTogether} {
-		if err := step(f); err != nil {
+	steps := []step{(*Config).readSettings, (*Config).readRules, (*Config).readLists, (*Config).checkTogether}
+	for _, step := range append(steps, more...) {
+		if err := step(c, f); err != nil {
 			return nil, err
 		}
 	}

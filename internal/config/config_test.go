@@ -164,7 +164,7 @@ func TestReloadKeepsExactlyTheKeysThatNeedARestart(t *testing.T) {
 	running := Default()
 	next, _ := loadEverything(t)
 	want := strings.Fields(`listen socket_mode socket_group state_dir learning.report_socket learning.report_group
-		console.listen cluster.url cluster.password_file cluster.ca_file cluster.allow_plaintext`)
+		postfix.helper_socket console.listen cluster.url cluster.password_file cluster.ca_file cluster.allow_plaintext`)
 	if got := running.NeedsRestart(next); !slices.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}

@@ -52,6 +52,6 @@ func (c *Config) Reloaded(next *Config) *Config {
 	r := *next
 	r.Listen, r.SocketMode, r.SocketGroup, r.StateDir = c.Listen, c.SocketMode, c.SocketGroup, c.StateDir
 	r.Learning.ReportSocket, r.Learning.ReportGroup = c.Learning.ReportSocket, c.Learning.ReportGroup
-	r.Console, r.Cluster = c.Console, c.Cluster
+	r.Postfix.HelperSocket, r.Console, r.Cluster = c.Postfix.HelperSocket, c.Console, c.Cluster
 	return &r
 }

@@ -52,3 +52,22 @@ func TestEveryExampleInAnErrorIsAGoodValue(t *testing.T) {
 		}
 	}
 }
+
+func TestCheckLooksForWhatTheDaemonNeedsOfTheHost(t *testing.T) {
+	for text, want := range map[string]string{
+		"listen = 'unix:/run/s'\nsocket_group = 'no-such-group'":         ":2: socket_group: there is no group no-such-group",
+		"[learning]\nreport_socket = '/run/s'\nreport_group = 'no-such'": ":3: learning.report_group: there is no group",
+		"[cluster]\nurl = 'redis://localhost'\npassword_file = 'none'":   ":3: cluster.password_file: ",
+		"state_dir = 'b.toml'":                       "b.toml is a file; name a folder",
+		"socket_group = 'no-such-group'":             "<nil>", // not used with TCP
+		"listen = 'unix:/run/s'\nsocket_group = '0'": "<nil>",
+	} {
+		path := write(t, t.TempDir(), "b.toml", text)
+		if _, err := Load(path); err != nil {
+			t.Errorf("%q does not load: %v", text, err)
+		}
+		if _, err := Check(path); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}

@@ -77,7 +77,7 @@ func unknown(k key, known []setting) error {
 	lower := strings.ToLower(name)
 	closest := slices.MinFunc(siblings, func(a, b string) int { return distance(lower, a) - distance(lower, b) })
 	if distance(lower, closest) <= min(2, len(closest)/2) {
-		return fmt.Errorf("unknown key; did you mean %s?", closest) //nolint:staticcheck // it is a question
+		return fmt.Errorf("unknown key; did you mean %s?", closest)
 	}
 	return errors.New("unknown key; remove it, or use one of " + strings.Join(siblings, ", "))
 }

@@ -77,7 +77,7 @@ func (c *Config) settings() []setting {
 		set("limits.connections", "2048", whole(&c.Limits.Connections, 1, 1e6)),
 
 		set("postfix.config_dir", `"/etc/postfix"`, parsed(&c.Postfix.ConfigDir, orOff(c.path))),
-		set("postfix.helper_socket", `"/run/bayesmilter-helper.sock"`, parsed(&c.Postfix.HelperSocket, orOff(c.socketPath))),
+		set("postfix.helper_socket", `"/run/bayesmilter-helper.sock"`, parsed(&c.Postfix.HelperSocket, orOff(c.socketPath))).atStart(),
 
 		set("console.listen", `"127.0.0.1:8898"`, parsed(&c.Console.Listen, orOff(consoleAddress))).atStart(),
 

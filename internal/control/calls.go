@@ -20,6 +20,10 @@ var (
 	Note       = call("note", (*site.Site).Note)
 	SetNote    = call("set-note", (*site.Site).SetNote)
 
+	Lists           = call("lists", (*site.Site).Lists)
+	AddToLists      = call("add-to-lists", (*site.Site).AddToLists)
+	RemoveFromLists = call("remove-from-lists", (*site.Site).RemoveFromLists)
+
 	Versions    = call("versions", (*site.Site).Versions)
 	Retrain     = call("retrain", (*site.Site).Retrain)
 	Rollback    = call("rollback", (*site.Site).Rollback)
@@ -36,6 +40,7 @@ func adminCalls() []handler {
 	return []handler{
 		Status, Reload, Reading, Scan, Explain,
 		Learn, Report, Forget, ForgetUser, Stage, Import, Progress, Note, SetNote,
+		Lists, AddToLists, RemoveFromLists,
 		Versions, Retrain, Rollback, Restore, Promote, Discard, Verify, StageBackup, LoadBackup,
 	}
 }

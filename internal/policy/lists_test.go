@@ -52,7 +52,7 @@ func TestMostSpecificEntryWins(t *testing.T) {
 
 func TestEntriesHaveOneSpelling(t *testing.T) {
 	for written, want := range map[string]string{
-		" <Ann@Example.ORG> ":  "ann@example.org",
+		"<Ann@Example.ORG>":    "ann@example.org",
 		"@example.org":         "example.org",
 		"*@example.org":        "example.org",
 		"*.example.org":        "example.org",

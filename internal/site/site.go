@@ -48,7 +48,8 @@ type Site struct {
 	cluster *cluster.Node // nil unless a daemon shares its lessons
 
 	config atomic.Pointer[config.Config]
-	policy atomic.Pointer[policy.Policy]
+	policy atomic.Pointer[policy.Policy] // the config's, with the stored lists
+	lists  storedLists
 
 	reloading sync.Mutex
 	onReload  []func(*config.Config)
@@ -73,6 +74,9 @@ func Open(ctx context.Context, cfg *config.Config, access Access, log *slog.Logg
 	}
 	if access == Serve && cfg.Cluster.URL != "" {
 		s.cluster = cluster.New(cfg, s.learner, log)
+	}
+	if err := s.openLists(); err != nil {
+		return nil, errors.Join(err, s.learner.Close())
 	}
 	s.use(cfg)
 	return s, nil
@@ -114,8 +118,10 @@ func (s *Site) learnerOptions(cfg *config.Config) learner.Options {
 }
 
 func (s *Site) use(cfg *config.Config) {
+	s.lists.mu.Lock()
+	defer s.lists.mu.Unlock()
 	s.config.Store(cfg)
-	s.policy.Store(&cfg.Policy)
+	s.policy.Store(s.lists.merged(&cfg.Policy))
 }
 
 // Config returns the config in force.
