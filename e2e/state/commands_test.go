@@ -17,20 +17,20 @@ import (
 func TestTrainSaysWhatItLearnedAndWhatItDidNot(t *testing.T) {
 	withAndWithoutDaemon(t, func(t *testing.T, d *testenv.Daemon) {
 		wantText(t, d.Run("status"), "not ready", "200 more spam and 200 more ham")
-		sources := folders(t, 0, 20)
+		sources := testenv.SampleFolders(t, 0, 20)
 		ham, spam := sources[1], sources[3]
-		testenv.WriteFile(t, filepath.Join(ham, "copy.eml"), "Delivered-To: user@example.test\n"+mail(0))
-		testenv.WriteFile(t, filepath.Join(spam, "both.eml"), mail(2))
+		testenv.WriteFile(t, filepath.Join(ham, "copy.eml"), "Delivered-To: user@example.test\n"+testenv.Sample(0))
+		testenv.WriteFile(t, filepath.Join(spam, "both.eml"), testenv.Sample(2))
 		testenv.WriteFile(t, filepath.Join(spam, "empty.eml"), "")
 		wantText(t, d.Run(append([]string{"train"}, sources...)...),
 			"Learned     10 spam, 9 ham", "0 spam, 1 ham: given more than once", "2: given as both spam and ham", "empty.eml", "190 more spam and 191 more ham")
 		wantText(t, d.Run(append([]string{"train"}, sources...)...), "Learned     0 spam, 0 ham", "10 spam, 9 ham: already learned", "Nothing changed")
 
-		more := folders(t, 20, 420)
+		more := testenv.SampleFolders(t, 20, 420)
 		wantText(t, d.Run("train", "--ham", more[1]), "very unequal: more spam")
 		wantText(t, d.Run("train", "--spam", more[3]), "is ready")
 		wantLessons(t, d, 210, 209)
-		if spam, ham := score(t, d, mail(1001)), score(t, d, mail(1000)); spam < 5 || ham > 0 {
+		if spam, ham := score(t, d, testenv.Sample(1001)), score(t, d, testenv.Sample(1000)); spam < 5 || ham > 0 {
 			t.Errorf("new spam scores %.1f and new ham %.1f", spam, ham)
 		}
 	})
@@ -39,12 +39,12 @@ func TestTrainSaysWhatItLearnedAndWhatItDidNot(t *testing.T) {
 func TestBadSourceTeachesNothing(t *testing.T) {
 	d := testenv.NewDaemon(t, "")
 	table := testenv.WriteFile(t, filepath.Join(d.Dir, "rows.csv"), "text,label\nhello there,ham\nbuy now,spam\nwho knows,perhaps\n")
-	wantFailure(t, d.Try("", append([]string{"train", "--csv", table}, folders(t, 0, 4)...)...), "perhaps", "Nothing was learned")
+	wantFailure(t, d.Try("", append([]string{"train", "--csv", table}, testenv.SampleFolders(t, 0, 4)...)...), "perhaps", "Nothing was learned")
 	wantFailure(t, d.Try("", "train"), "--spam")
 	wantFailure(t, d.Try("", "train", "--spam", table, "stray"), "is stray spam or ham?")
 	wantFailure(t, d.Try("", "learn", "spam"), "not a mail")
-	wantFailure(t, d.Try(mail(1), "learn", "junk"), "write spam or ham")
-	wantFailure(t, d.Try(mail(1), "learn", "spam", "--user", ""), "needs --user with a name")
+	wantFailure(t, d.Try(testenv.Sample(1), "learn", "junk"), "write spam or ham")
+	wantFailure(t, d.Try(testenv.Sample(1), "learn", "spam", "--user", ""), "needs --user with a name")
 	wantFailure(t, d.Try("", "model", "rollbak"), "unknown command")
 	wantLessons(t, d, 0, 0)
 }
@@ -52,33 +52,33 @@ func TestBadSourceTeachesNothing(t *testing.T) {
 func TestLearnAndForgetAreExact(t *testing.T) {
 	withAndWithoutDaemon(t, func(t *testing.T, d *testenv.Daemon) {
 		train(t, d, 0, 20)
-		before := score(t, d, mail(100))
-		wantText(t, d.Pipe(mail(100), "learn", "spam"), "learned as spam")
-		if after := score(t, d, mail(100)); before >= 5 || after < 5 {
+		before := score(t, d, testenv.Sample(100))
+		wantText(t, d.Pipe(testenv.Sample(100), "learn", "spam"), "learned as spam")
+		if after := score(t, d, testenv.Sample(100)); before >= 5 || after < 5 {
 			t.Errorf("the correction took the score from %.1f to %.1f", before, after)
 		}
-		delivered := strings.ReplaceAll("Return-Path: <a@example.org>\nX-Spam-Score: 1.0\n"+mail(100), "\n", "\r\n")
+		delivered := strings.ReplaceAll("Return-Path: <a@example.org>\nX-Spam-Score: 1.0\n"+testenv.Sample(100), "\n", "\r\n")
 		wantText(t, d.Pipe(delivered, "learn", "spam"), "already learned")
 		wantText(t, d.Pipe(delivered, "learn", "ham", "--user", "user"), "an administrator has taught it as spam")
 		wantText(t, d.Pipe(delivered, "forget"), "forgotten")
 
-		forward := "Subject: Fwd\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\nsee this\n--b\nContent-Type: message/rfc822\n\n" + mail(102) + "\n--b--\n"
+		forward := "Subject: Fwd\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\nsee this\n--b\nContent-Type: message/rfc822\n\n" + testenv.Sample(102) + "\n--b--\n"
 		d.Pipe(forward, "learn", "spam", "--attached", "--user", "user")
-		wantText(t, d.Pipe(mail(102), "learn", "spam", "--user", "user"), "already learned")
-		wantFailure(t, d.Try(mail(102), "learn", "spam", "--attached"), "no message is attached")
+		wantText(t, d.Pipe(testenv.Sample(102), "learn", "spam", "--user", "user"), "already learned")
+		wantFailure(t, d.Try(testenv.Sample(102), "learn", "spam", "--attached"), "no message is attached")
 		wantText(t, d.Run("forget", "--user", "user"), "Forgot 1 report")
-		if after := score(t, d, mail(100)); after != before {
+		if after := score(t, d, testenv.Sample(100)); after != before {
 			t.Errorf("the score was %v and is %v", before, after)
 		}
 	})
 }
 
 func TestLearningWholeFoldersInTurnDoesNotTiltTheModel(t *testing.T) {
-	d, sources := testenv.NewDaemon(t, ""), folders(t, 0, 420)
+	d, sources := testenv.NewDaemon(t, ""), testenv.SampleFolders(t, 0, 420)
 	d.Run("learn", "spam", sources[3])
 	d.Run("learn", "ham", sources[1])
 	wantLessons(t, d, 210, 210)
-	if spam, ham := score(t, d, mail(1001)), score(t, d, mail(1000)); spam < 5 || ham > 0 {
+	if spam, ham := score(t, d, testenv.Sample(1001)), score(t, d, testenv.Sample(1000)); spam < 5 || ham > 0 {
 		t.Errorf("new spam scores %.1f and new ham %.1f", spam, ham)
 	}
 }
@@ -86,7 +86,7 @@ func TestLearningWholeFoldersInTurnDoesNotTiltTheModel(t *testing.T) {
 func TestEvidenceSumsToTheScoreAndStaysText(t *testing.T) {
 	d := testenv.NewDaemon(t, "")
 	train(t, d, 0, 20)
-	message := strings.Replace(mail(101), "Subject: ", "Subject: =?utf-8?q?=1B[2J?= ", 1)
+	message := strings.Replace(testenv.Sample(101), "Subject: ", "Subject: =?utf-8?q?=1B[2J?= ", 1)
 	e := decode[struct {
 		Score         float64
 		Subject, Text string
@@ -114,7 +114,7 @@ func TestEvidenceSumsToTheScoreAndStaysText(t *testing.T) {
 func TestBackupRestoresTheSameModelElsewhere(t *testing.T) {
 	source := testenv.StartDaemon(t, "")
 	train(t, source, 0, 20)
-	source.Pipe(mail(100), "learn", "spam", "--user", "user")
+	source.Pipe(testenv.Sample(100), "learn", "spam", "--user", "user")
 	backup, weights := filepath.Join(source.Dir, "backup.db"), filepath.Join(source.Dir, "weights.tsv")
 	source.Run("model", "export", backup)
 	source.Run("model", "export", weights)
@@ -125,15 +125,15 @@ func TestBackupRestoresTheSameModelElsewhere(t *testing.T) {
 
 	withAndWithoutDaemon(t, func(t *testing.T, d *testenv.Daemon) {
 		train(t, d, 10, 40)
-		own := score(t, d, mail(1001))
+		own := score(t, d, testenv.Sample(1001))
 		wantFailure(t, d.Try("", "model", "import", weights), "is not a backup")
 		wantText(t, d.Run("model", "import", backup), "Suspended   20")
-		if got, want := score(t, d, mail(1001)), score(t, source, mail(1001)); got != want {
+		if got, want := score(t, d, testenv.Sample(1001)), score(t, source, testenv.Sample(1001)); got != want {
 			t.Errorf("the restored model scores %v, want %v", got, want)
 		}
 		wantText(t, d.Run("forget", "--user", "user"), "Forgot 1 report")
 		d.Run("model", "rollback", "2")
-		if got := score(t, d, mail(1001)); got != own {
+		if got := score(t, d, testenv.Sample(1001)); got != own {
 			t.Errorf("after the rollback the score is %v, want %v", got, own)
 		}
 	})
@@ -144,7 +144,7 @@ func TestConcurrentWritersLoseNothing(t *testing.T) {
 	var writers sync.WaitGroup
 	for n := range 6 {
 		writers.Go(func() {
-			if r := d.Try(mail(n), "learn", []string{"ham", "spam"}[n%2]); r.Exit != 0 {
+			if r := d.Try(testenv.Sample(n), "learn", []string{"ham", "spam"}[n%2]); r.Exit != 0 {
 				t.Error(r.Stderr)
 			}
 		})
@@ -169,7 +169,7 @@ func TestDeepStateFolderStillHasAControlSocket(t *testing.T) {
 func TestReportSocketTakesOnlyReports(t *testing.T) {
 	socket := filepath.Join(testenv.Dir(t), "report.sock")
 	d := testenv.StartDaemon(t, fmt.Sprintf("[learning]\nreport_socket = %q\n", socket))
-	wantText(t, testenv.Run(t, mail(1), "learn", "spam", "--user", "user", "--socket", socket).Output(t), "learned as spam")
+	wantText(t, testenv.Run(t, testenv.Sample(1), "learn", "spam", "--user", "user", "--socket", socket).Output(t), "learned as spam")
 
 	client, err := control.Dial(socket)
 	check(t, err)

@@ -29,7 +29,7 @@ func (l *ledger) newMessage() (*mime.Document, model.Label) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.next++
-	doc, _ := mime.Parse(strings.NewReader(mail(l.next)), mime.Options{})
+	doc, _ := mime.Parse(strings.NewReader(testenv.Sample(l.next)), mime.Options{})
 	return doc, model.Label(l.next % 2)
 }
 

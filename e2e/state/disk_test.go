@@ -16,7 +16,7 @@ import (
 )
 
 // onSmallDisk returns a trained installation whose state is on a disk of its
-// own, and the score that it gives mail(1001).
+// own, and the score that it gives testenv.Sample(1001).
 func onSmallDisk(t *testing.T) (*testenv.Daemon, float64) {
 	testenv.RequireRoot(t)
 	d := testenv.NewDaemon(t, "")
@@ -24,8 +24,8 @@ func onSmallDisk(t *testing.T) (*testenv.Daemon, float64) {
 	check(t, syscall.Mount("tmpfs", d.StateDir, "tmpfs", 0, "size=16m,mode=700"))
 	t.Cleanup(func() { _ = syscall.Unmount(d.StateDir, syscall.MNT_DETACH) })
 	train(t, d, 0, 20)
-	d.Pipe(mail(21), "learn", "spam")
-	return d, score(t, d, mail(1001))
+	d.Pipe(testenv.Sample(21), "learn", "spam")
+	return d, score(t, d, testenv.Sample(1001))
 }
 
 func fillDisk(t *testing.T, dir string) (free func()) {
@@ -38,7 +38,7 @@ func fillDisk(t *testing.T, dir string) (free func()) {
 
 func wantMailScored(t *testing.T, d *testenv.Daemon, want float64) {
 	t.Helper()
-	result, err := milterclient.Send(d.Address, testenv.Patience, milterclient.Envelope{}, milterclient.NewMail([]byte(mail(1001))))
+	result, err := milterclient.Send(d.Address, testenv.Patience, milterclient.Envelope{}, milterclient.NewMail([]byte(testenv.Sample(1001))))
 	check(t, err)
 	if got := result.Header("X-Spam-Score"); got != policy.FormatScore(want) {
 		t.Errorf("the milter scores %q, want %.1f", got, want)
@@ -48,10 +48,10 @@ func wantMailScored(t *testing.T, d *testenv.Daemon, want float64) {
 func wantNothingLost(t *testing.T, d *testenv.Daemon, want float64) {
 	t.Helper()
 	wantLessons(t, d, 11, 10)
-	if got := score(t, d, mail(1001)); got != want {
+	if got := score(t, d, testenv.Sample(1001)); got != want {
 		t.Errorf("the score is %v, want %v", got, want)
 	}
-	d.Pipe(mail(23), "learn", "spam")
+	d.Pipe(testenv.Sample(23), "learn", "spam")
 	d.Run("model", "verify")
 }
 
@@ -59,8 +59,8 @@ func TestDiskFillsWhileServing(t *testing.T) {
 	d, want := onSmallDisk(t)
 	d.Start()
 	free := fillDisk(t, d.StateDir)
-	wantFailure(t, d.Try(mail(23), "learn", "spam"), "nothing was changed", "full")
-	wantFailure(t, d.Try("", append([]string{"train"}, folders(t, 30, 40)...)...), "full")
+	wantFailure(t, d.Try(testenv.Sample(23), "learn", "spam"), "nothing was changed", "full")
+	wantFailure(t, d.Try("", append([]string{"train"}, testenv.SampleFolders(t, 30, 40)...)...), "full")
 	wantFailure(t, d.Try("", "model", "retrain"), "full")
 	wantMailScored(t, d, want)
 	free()
@@ -84,14 +84,14 @@ func TestStartOnADiskThatCannotBeWritten(t *testing.T) {
 				d, want := onSmallDisk(t)
 				if after == "crash" { // which leaves the last lesson in SQLite's log
 					d.Start()
-					d.Pipe(mail(21), "forget")
-					d.Pipe(mail(21), "learn", "spam")
+					d.Pipe(testenv.Sample(21), "forget")
+					d.Pipe(testenv.Sample(21), "learn", "spam")
 					d.Kill()
 				}
 				repair := fault(t, d.StateDir)
 				d.Start()
 				wantMailScored(t, d, want)
-				wantFailure(t, d.Try(mail(23), "learn", "spam"), "nothing was changed", name)
+				wantFailure(t, d.Try(testenv.Sample(23), "learn", "spam"), "nothing was changed", name)
 				wantLessons(t, d, 11, 10)
 				d.Stop()
 				repair()
@@ -104,8 +104,8 @@ func TestStartOnADiskThatCannotBeWritten(t *testing.T) {
 func TestDamagedSnapshotIsRebuilt(t *testing.T) {
 	d := testenv.NewDaemon(t, "")
 	train(t, d, 0, 20)
-	d.Pipe(mail(21), "learn", "spam")
-	want := score(t, d, mail(1001))
+	d.Pipe(testenv.Sample(21), "learn", "spam")
+	want := score(t, d, testenv.Sample(1001))
 	check(t, os.Truncate(filepath.Join(d.StateDir, model.SnapshotFile), 300))
 	d.Start()
 	d.WaitLog("rebuilding", "damaged")
@@ -124,7 +124,7 @@ func TestStateFromANewerReleaseIsRefusedUntouched(t *testing.T) {
 	before, err := os.ReadFile(path)
 	check(t, err)
 	for _, command := range [][]string{{"serve"}, {"status"}, {"learn", "spam"}} {
-		wantFailure(t, d.Try(mail(5), command...), "newer bayesmilter")
+		wantFailure(t, d.Try(testenv.Sample(5), command...), "newer bayesmilter")
 	}
 	if after, err := os.ReadFile(path); err != nil || !bytes.Equal(before, after) {
 		t.Errorf("the file was changed (%v)", err)
@@ -138,13 +138,13 @@ func TestCommandsRunByRootLeaveFilesThatTheDaemonCanOpen(t *testing.T) {
 	check(t, os.Chown(d.StateDir, testenv.Nobody, testenv.Nobody))
 	train(t, d, 0, 20)
 	d.Start()
-	d.Pipe(mail(21), "learn", "spam")
+	d.Pipe(testenv.Sample(21), "learn", "spam")
 	d.Kill() // which leaves SQLite's side files and the socket
 
 	serve := d.Command("serve")
 	serve.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: testenv.Nobody, Gid: testenv.Nobody}}
 	d.StartCommand(serve)
-	d.Pipe(mail(23), "learn", "spam")
+	d.Pipe(testenv.Sample(23), "learn", "spam")
 	wantLessons(t, d, 12, 10)
 	files, err := os.ReadDir(d.StateDir)
 	check(t, err)

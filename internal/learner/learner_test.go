@@ -1,9 +1,7 @@
 package learner
 
 import (
-	"fmt"
 	"log/slog"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +10,7 @@ import (
 	"time"
 
 	"bayesmilter/classify"
+	"bayesmilter/internal/testenv"
 	"bayesmilter/mime"
 	"bayesmilter/model"
 )
@@ -31,16 +30,7 @@ func must[T any](value T, err error) T {
 
 // message returns the nth made-up message. Odd ones read as spam.
 func message(n int) *mime.Document {
-	vocabulary := [2][]string{
-		strings.Fields("agenda minutes patch review budget lunch draft release schedule meeting 会议 项目 please today"),
-		strings.Fields("cheap pills winner lottery bonus casino discount urgent prize offer 发票 优惠 please today"),
-	}[n%2]
-	random := rand.New(rand.NewPCG(uint64(n), 1))
-	words := []string{fmt.Sprintf("ref%c%c%c", 'a'+n%26, 'a'+n/26%26, 'a'+n/676%26)}
-	for range 10 {
-		words = append(words, vocabulary[random.IntN(len(vocabulary))])
-	}
-	return mime.FromText(strings.Join(words, " "))
+	return must(mime.Parse(strings.NewReader(testenv.Sample(n)), mime.Options{}))
 }
 
 func natural(n int) model.Label { return model.Label(n % 2) }
