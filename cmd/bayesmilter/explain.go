@@ -36,14 +36,18 @@ func newExplainCommand(a *app) *cobra.Command {
 	var asJSON, asText bool
 	var top int
 	cmd := &cobra.Command{
-		Use:   "explain [FILE]",
+		Use:   "explain [FILE|ID]",
 		Short: "Show the evidence behind a score",
-		Long:  "Show the features behind a message's score. Their weights sum to the score:\nthose above 0 speak for spam.",
+		Long:  "Show the features behind a message's score. Their weights sum to the score:\nthose above 0 speak for spam. Given a verdict's ID or a queue ID, it first shows\nwhat was decided then, and why.",
 		Example: `  bayesmilter explain message.eml
+  bayesmilter explain 06gk3d8r1e5u7c2vq9h0
   bayesmilter explain --text "Cheap watches, click here"`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.withSite(cmd, site.Read, func(client *control.Client) error {
+				if len(args) == 1 && !asText && namesVerdict(args[0]) {
+					return explainVerdict(cmd, client, args[0], asJSON, top)
+				}
 				input := readMessages(cmd, client, args, false)
 				if asText {
 					input = readTexts(cmd, args)
@@ -102,6 +106,10 @@ func printExplanation(w io.Writer, doc *mime.Document, e site.Explained, top int
 	row("action", fmt.Sprintf("%s (%s): %s", e.Verdict.Action, e.Verdict.Mode, e.Verdict.Why()))
 	row("defects", strings.Join(doc.Defects, ", "))
 	row("limits", strings.Join(doc.Limits, ", "))
+	printEvidence(w, e, top)
+}
+
+func printEvidence(w io.Writer, e site.Explained, top int) {
 	fmt.Fprintf(w, "\n%8s  %s\n", "weight", "feature")
 	shown := min(max(top, 0), len(e.Evidence))
 	for _, evidence := range e.Evidence[:shown] {

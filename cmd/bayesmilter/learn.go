@@ -20,15 +20,17 @@ func newLearnCommand(a *app) *cobra.Command {
 	var user, socket string
 	var attached bool
 	cmd := &cobra.Command{
-		Use:   "learn spam|ham [FILE...]",
+		Use:   "learn spam|ham [FILE|ID...]",
 		Short: "Correct the filter on a message",
 		Long: `Teach the messages in the files, or the one on stdin. A lesson is durable when
 the command returns, and counts for the next message. A message counts once,
-and teaching it the other label flips it.
+and teaching it the other label flips it. A verdict's ID or a queue ID stands
+for the message, if history has kept its text.
 
 Without --user this is an administrator's correction, which changes the
 message's verdict. A user's report is damped, and overrules no administrator.`,
 		Example: `  bayesmilter learn spam missed.eml
+  bayesmilter learn ham 06gk3d8r1e5u7c2vq9h0
   bayesmilter learn ham --user user@example.org < message.eml
   bayesmilter learn spam --attached forward.eml`,
 		Args: func(_ *cobra.Command, args []string) error {
@@ -48,7 +50,10 @@ message's verdict. A user's report is damped, and overrules no administrator.`,
 				return errors.New("a report needs --user with a name")
 			}
 			teach := func(client *control.Client) error {
-				return learn(cmd, client, readMessages(cmd, client, args[1:], attached), label, user)
+				if socket != "" { // it gives no access to history
+					return learn(cmd, client, readMessages(cmd, client, args[1:], attached), label, user)
+				}
+				return learn(cmd, client, readNamed(cmd, client, args[1:], attached, true), label, user)
 			}
 			if socket == "" {
 				return a.withSite(cmd, site.Write, teach)
@@ -112,7 +117,7 @@ func newForgetCommand(a *app) *cobra.Command {
 	var user string
 	var attached bool
 	cmd := &cobra.Command{
-		Use:   "forget [FILE...]",
+		Use:   "forget [FILE|ID...]",
 		Short: "Take back a lesson, or all of a user's reports",
 		Long:  "Forget the messages in the files, or the one on stdin: their lessons are\nsubtracted exactly, and their text is deleted. No rollback brings them back.",
 		Example: `  bayesmilter forget message.eml
@@ -120,7 +125,7 @@ func newForgetCommand(a *app) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !cmd.Flags().Changed("user") {
 				return a.withSite(cmd, site.Write, func(client *control.Client) error {
-					return eachOutcome(cmd, readMessages(cmd, client, args, attached), model.Ham, func(item corpus.Item) (learner.Outcome, error) {
+					return eachOutcome(cmd, readNamed(cmd, client, args, attached, false), model.Ham, func(item corpus.Item) (learner.Outcome, error) {
 						return control.Forget.Do(cmd.Context(), client, item.Document.Identity)
 					})
 				})

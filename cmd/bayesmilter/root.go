@@ -44,6 +44,9 @@ func newRootCommand() *cobra.Command {
 	addGroup(root, "Review its verdicts:",
 		newScanCommand(a),
 		newExplainCommand(a),
+		newHistoryCommand(a),
+		newReviewCommand(a),
+		newReportCommand(a),
 		newQuarantineCommand(a),
 	)
 	addGroup(root, "Measure it:",

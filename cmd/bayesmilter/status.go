@@ -71,6 +71,9 @@ func printStatus(w io.Writer, s fullStatus) {
 	}
 	row("config", cmp.Or(s.Config, "none: the defaults apply"))
 	row("state", s.StateDir)
+	if trouble := s.History.String(); trouble != "" {
+		row("history", trouble)
+	}
 	if s.ReadOnly != "" {
 		row("problem", s.ReadOnly)
 	}

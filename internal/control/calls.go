@@ -24,6 +24,13 @@ var (
 	AddToLists      = call("add-to-lists", (*site.Site).AddToLists)
 	RemoveFromLists = call("remove-from-lists", (*site.Site).RemoveFromLists)
 
+	History     = call("history", (*site.Site).SearchHistory)
+	Verdict     = call("verdict", (*site.Site).Verdict)
+	ReviewQueue = call("review-queue", (*site.Site).ReviewQueue)
+	Review      = call("review", (*site.Site).Review)
+	UndoReview  = call("undo-review", (*site.Site).UndoReview)
+	Assess      = call("assess", (*site.Site).Assess)
+
 	Versions    = call("versions", (*site.Site).Versions)
 	Retrain     = call("retrain", (*site.Site).Retrain)
 	Rollback    = call("rollback", (*site.Site).Rollback)
@@ -41,6 +48,7 @@ func adminCalls() []handler {
 		Status, Reload, Reading, Scan, Explain,
 		Learn, Report, Forget, ForgetUser, Stage, Import, Progress, Note, SetNote,
 		Lists, AddToLists, RemoveFromLists,
+		History, Verdict, ReviewQueue, Review, UndoReview, Assess,
 		Versions, Retrain, Rollback, Restore, Promote, Discard, Verify, StageBackup, LoadBackup,
 	}
 }

@@ -20,11 +20,12 @@ type kind uint8
 const (
 	verdictsKind kind = iota // by outcome
 	knownHamKind             // by outcome
-	scoresKind               // by score in tenths, as are the next four
-	checkedHamKind
-	checkedSpamKind
-	reportedHamKind
-	reportedSpamKind
+	scoresKind               // by score in tenths, as are the next five
+	hamScoresKind
+	spamScoresKind
+	reviewedHamKind
+	reviewedSpamKind
+	sortedHamKind
 	featuresKind
 	newSpamKind   // in the hour of the report: 0 if caught, 1 if missed
 	candidateKind // by pairing
@@ -91,11 +92,12 @@ func (h hours) countMark(e *Entry, n int64) {
 	if !e.Judged() {
 		return
 	}
-	scores := checkedHamKind
-	if e.Mark.Source == Reported {
-		scores = reportedHamKind
+	c[counter{kind: hamScoresKind + kind(label), index: tenths(e.Score)}] += n
+	if e.Mark.Source == Reviewed {
+		c[counter{kind: reviewedHamKind + kind(label), index: tenths(e.Score)}] += n
+	} else if label == model.Ham && e.Mode == policy.Shadow {
+		c[counter{kind: sortedHamKind, index: tenths(e.Score)}] += n
 	}
-	c[counter{kind: scores + kind(label), index: tenths(e.Score)}] += n
 	if e.compared() {
 		c[counter{candidateKind, pairing(e, 1+int(label)), e.Candidate.Key}] += n
 	}

@@ -16,7 +16,7 @@ type Entry struct {
 	QueueID    string   `json:"queue_id"`
 	Client     string   `json:"client"`
 	Sender     string   `json:"sender"` // of the envelope
-	Recipients []string `json:"recipients"`
+	Recipients []string `json:"recipients,omitempty"`
 
 	// These are taken from the document.
 	From     string   `json:"from"`
@@ -34,7 +34,7 @@ type Entry struct {
 	// These are filled in on reading.
 	Time    time.Time `json:"time"`
 	HasText bool      `json:"has_text"`
-	Mark    Mark      `json:"lesson,omitzero"`
+	Mark    Mark      `json:"lesson,omitzero"` // zero unless [Mark.Known]
 
 	campaign campaign
 }
@@ -68,11 +68,7 @@ func (e *Entry) Unsure() bool { return e.Judged() && e.doubt() <= tenths(UnsureM
 
 // doubt is the distance to the lowest threshold in tenths: the less, the more.
 func (e *Entry) doubt() int {
-	line := e.Thresholds.Lowest()
-	if !line.On {
-		line = policy.Default().Thresholds.Tag
-	}
-	d := tenths(e.Score) - tenths(line.Score)
+	d := tenths(e.Score) - tenths(e.Thresholds.SpamLine())
 	return max(d, -d)
 }
 

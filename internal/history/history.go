@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 	"log/slog"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -208,6 +209,14 @@ func (h *History) read(ctx context.Context, do func(*view) error) error {
 type Health struct {
 	Lost    int64  `json:"lost"`              // verdicts not written since the start
 	Problem string `json:"problem,omitempty"` // why they cannot be written now
+}
+
+// String says what is wrong, or is empty.
+func (h Health) String() string {
+	if h.Lost == 0 {
+		return h.Problem
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%d verdicts were not recorded since the daemon started: %s", h.Lost, h.Problem), ": ")
 }
 
 // Health does no I/O.

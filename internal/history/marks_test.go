@@ -28,7 +28,7 @@ func TestCountersEqualTheMarksAfterAnyLessons(t *testing.T) {
 			_ = h.Flush(t.Context())
 		}
 	}
-	type counts struct{ ham, lost, spam, byUsers, newSpam, missed int }
+	type counts struct{ ham, lost, spam, sorted, newSpam, missed int }
 	var want counts
 	count := func(n *int, condition bool) {
 		if condition {
@@ -40,12 +40,12 @@ func TestCountersEqualTheMarksAfterAnyLessons(t *testing.T) {
 		count(&want.ham, ham)
 		count(&want.lost, ham && messages[i].Score >= 5)
 		count(&want.spam, spam)
-		count(&want.byUsers, m.Source == Reported)
+		count(&want.sorted, ham)
 		count(&want.newSpam, spam && m.Source != Imported)
 		count(&want.missed, spam && m.Source != Imported && messages[i].Score < 5)
 	}
 	s := lastDays(t, h, 1)
-	got := counts{s.KnownHam.Total(), s.Known(model.Ham).AtLeast(5), s.Known(model.Spam).Total(), s.Reported[0].Total() + s.Reported[1].Total(), s.NewSpam, s.Missed}
+	got := counts{s.KnownHam.Total(), s.Known[model.Ham].AtLeast(5), s.Known[model.Spam].Total(), s.SortedHam.Total(), s.NewSpam, s.Missed}
 	if got != want {
 		t.Errorf("counted %+v, want %+v", got, want)
 	}
@@ -78,8 +78,8 @@ func TestTheFiltersOwnLessonsAndReviewsAreNoReports(t *testing.T) {
 		teach(h, reviewed, source, model.Spam)
 		_ = h.Flush(t.Context())
 	}
-	if s := lastDays(t, h, 1); s.Known(model.Spam).Total() != 1 || s.NewSpam != 0 {
-		t.Errorf("%d known spam and %d reported, want 1 and 0", s.Known(model.Spam).Total(), s.NewSpam)
+	if s := lastDays(t, h, 1); s.Known[model.Spam].Total() != 1 || s.NewSpam != 0 {
+		t.Errorf("%d known spam and %d reported, want 1 and 0", s.Known[model.Spam].Total(), s.NewSpam)
 	}
 }
 

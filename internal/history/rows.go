@@ -46,6 +46,9 @@ func (v *view) entries(seqs []int64) ([]Entry, error) {
 		}
 		for _, r := range rows {
 			r.HasText = r.HasText && seq >= firstText
+			if !r.Mark.Known() {
+				r.Mark = Mark{}
+			}
 			entries = append(entries, r.Entry)
 		}
 	}

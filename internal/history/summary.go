@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"bayesmilter/internal/policy"
-	"bayesmilter/model"
 )
 
 // Outcomes counts messages by [policy.Mode] and [policy.Action].
@@ -33,8 +32,12 @@ type Summary struct {
 
 	// The rest is of judged mail only; see [Entry.Judged].
 	Scores   Histogram
-	Checked  [2]Histogram // labelled by an administrator, by [model.Label]
-	Reported [2]Histogram // labelled by users
+	Known    [2]Histogram // labelled by people, by [model.Label]
+	Reviewed [2]Histogram // the part of Known that the review picked
+
+	// SortedHam is the part of the known ham on whose label the score had no
+	// bearing: it came in shadow, and the review did not pick it.
+	SortedHam Histogram
 
 	// Unknown and SeenOnce are the sums, over WithFeatures messages, of the
 	// share of a message's features that the model had met never and once.
@@ -54,9 +57,6 @@ type Pairings struct {
 	Known [2][4][4]int // by [model.Label]
 }
 
-// Known returns the scores of the mail that people gave a label.
-func (s *Summary) Known(l model.Label) Histogram { return s.Checked[l].Plus(s.Reported[l]) }
-
 func (s *Summary) add(k counter, count int64) {
 	n := int(count)
 	switch k.kind {
@@ -66,10 +66,12 @@ func (s *Summary) add(k counter, count int64) {
 		s.KnownHam.add(k.index, n)
 	case scoresKind:
 		s.Scores.add(k.index, n)
-	case checkedHamKind, checkedSpamKind:
-		s.Checked[k.kind-checkedHamKind].add(k.index, n)
-	case reportedHamKind, reportedSpamKind:
-		s.Reported[k.kind-reportedHamKind].add(k.index, n)
+	case hamScoresKind, spamScoresKind:
+		s.Known[k.kind-hamScoresKind].add(k.index, n)
+	case reviewedHamKind, reviewedSpamKind:
+		s.Reviewed[k.kind-reviewedHamKind].add(k.index, n)
+	case sortedHamKind:
+		s.SortedHam.add(k.index, n)
 	case featuresKind:
 		switch k.index {
 		case withFeatures:

@@ -88,6 +88,15 @@ func (t Thresholds) reached(rounded float64) Action {
 // the mildest action that is on.
 func (t Thresholds) Lowest() Threshold { return t.from(Tag) }
 
+// SpamLine is the score of [Thresholds.Lowest], or with every action off, the
+// default tag threshold.
+func (t Thresholds) SpamLine() float64 {
+	if lowest := t.Lowest(); lowest.On {
+		return lowest.Score
+	}
+	return Default().Thresholds.Tag.Score
+}
+
 // from returns the score from which the action is a or stronger.
 func (t Thresholds) from(a Action) Threshold {
 	for ; a <= Reject; a++ {

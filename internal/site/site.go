@@ -19,6 +19,7 @@ import (
 
 	"bayesmilter/internal/cluster"
 	"bayesmilter/internal/config"
+	"bayesmilter/internal/history"
 	"bayesmilter/internal/learner"
 	"bayesmilter/internal/policy"
 	"bayesmilter/model"
@@ -43,6 +44,7 @@ type None struct{}
 // A Site is safe for concurrent use.
 type Site struct {
 	learner *learner.Learner
+	history *history.History
 	log     *slog.Logger
 	access  Access
 	cluster *cluster.Node // nil unless a daemon shares its lessons
@@ -79,6 +81,7 @@ func Open(ctx context.Context, cfg *config.Config, access Access, log *slog.Logg
 		return nil, errors.Join(err, s.learner.Close())
 	}
 	s.use(cfg)
+	s.openHistory(cfg)
 	return s, nil
 }
 
@@ -103,13 +106,9 @@ func openStore(dir string, access Access) (*model.Store, error) {
 }
 
 func (s *Site) learnerOptions(cfg *config.Config) learner.Options {
-	tag := cfg.Policy.Thresholds.Lowest()
-	if !tag.On {
-		tag = policy.Default().Thresholds.Tag
-	}
 	return learner.Options{
 		Features:   cfg.Features,
-		Tag:        tag.Score,
+		Tag:        cfg.Policy.Thresholds.SpamLine(),
 		MaxLessons: int64(cfg.Learning.MaxLessons),
 		MaxBytes:   cfg.Learning.MaxSize,
 		MaxAge:     time.Duration(cfg.Learning.MaxAgeDays) * 24 * time.Hour,
@@ -134,4 +133,4 @@ func (s *Site) Policy() *policy.Policy { return s.policy.Load() }
 func (s *Site) Learner() *learner.Learner { return s.learner }
 
 // Close waits for work under way and closes the state.
-func (s *Site) Close() error { return s.learner.Close() }
+func (s *Site) Close() error { return errors.Join(s.learner.Close(), s.history.Close()) }

@@ -6,6 +6,7 @@ import (
 
 	"bayesmilter/classify"
 	"bayesmilter/internal/cluster"
+	"bayesmilter/internal/history"
 	"bayesmilter/internal/policy"
 	"bayesmilter/model"
 )
@@ -36,6 +37,8 @@ type Status struct {
 	Cluster *cluster.Status `json:"cluster,omitempty"`
 
 	ReadOnly string `json:"read_only,omitempty"` // why the daemon cannot store lessons
+
+	History history.Health `json:"history"`
 }
 
 // Status returns the site's status.
@@ -49,6 +52,7 @@ func (s *Site) Status(context.Context, None) (Status, error) {
 		Model: live.Name(), Ready: classify.Ready(totals), Lessons: lessons,
 		Missing:   PerClass{max(0, classify.ReadyAt-lessons.Spam), max(0, classify.ReadyAt-lessons.Ham)},
 		Suspended: head.Suspended, Candidate: head.Candidate.Created != 0,
+		History: s.history.Health(),
 	}
 	if s.cluster != nil {
 		status.Cluster = new(s.cluster.Status())

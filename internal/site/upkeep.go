@@ -16,6 +16,7 @@ func (s *Site) Maintain(ctx context.Context) {
 	if err := s.learner.LoadCandidate(ctx); err != nil && ctx.Err() == nil {
 		s.log.Error("the candidate model could not be loaded", "error", err)
 	}
+	s.autoLearn(ctx)
 	often, hourly := time.NewTicker(10*time.Second), time.NewTicker(time.Hour)
 	defer often.Stop()
 	defer hourly.Stop()
@@ -26,6 +27,7 @@ func (s *Site) Maintain(ctx context.Context) {
 		case <-often.C:
 			s.learner.SnapshotIfDue()
 		case <-hourly.C:
+			s.autoLearn(ctx)
 			if err := s.learner.Tidy(); err != nil {
 				s.log.Warn("old lessons could not be removed", "error", err)
 			}

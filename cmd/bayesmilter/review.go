@@ -1,0 +1,192 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"bayesmilter/internal/control"
+	"bayesmilter/internal/history"
+	"bayesmilter/internal/policy"
+	"bayesmilter/internal/site"
+	"bayesmilter/model"
+)
+
+func newReviewCommand(a *app) *cobra.Command {
+	var sel site.Selection
+	var list, asJSON bool
+	cmd := &cobra.Command{
+		Use:   "review",
+		Short: "Label the mail that the filter was unsure of",
+		Long: `Go through the mail that scored within 2 of the tag threshold, most doubtful
+first and one of each campaign. Each answer is learned at once.
+
+  s  spam      h  ham (good mail)      n or space  skip
+  u  undo      m  show all the text    q           quit
+
+The keys may also be piped in, with a space or a line break after each.`,
+		Example: "  bayesmilter review\n  bayesmilter review --flagged\n  bayesmilter review --list",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if sel.Limit < 1 || sel.Limit > history.MaxPage {
+				return fmt.Errorf("--limit must be from 1 to %d", history.MaxPage)
+			}
+			queue, err := ask(a, cmd, site.Read, control.ReviewQueue, sel)
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				return printVerdictsJSON(cmd.OutOrStdout(), queue.Entries)
+			case len(queue.Entries) == 0:
+				fmt.Fprintln(cmd.OutOrStdout(), "No mail is waiting for review.")
+				return nil
+			case list:
+				return printVerdicts(cmd.OutOrStdout(), queue.Entries)
+			}
+			return a.withSite(cmd, site.Write, func(client *control.Client) error {
+				return (&reviewer{cmd: cmd, client: client, queue: queue}).run()
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&sel.Flagged, "flagged", false, "check a random sample of the mail that reached a threshold instead")
+	cmd.Flags().IntVar(&sel.Limit, "limit", 100, "take at most `N` messages")
+	cmd.Flags().BoolVar(&list, "list", false, "only list the mail")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "only list the mail, as JSON")
+	return cmd
+}
+
+// A reviewer is one person's way through a queue.
+type reviewer struct {
+	cmd    *cobra.Command
+	client *control.Client
+	queue  history.Queue
+	keys   *keyboard
+	steps  []reviewStep // one for each message left behind
+}
+
+type reviewStep struct {
+	skipped bool
+	label   model.Label
+	undo    site.Reviewed
+}
+
+// How much text fits a small terminal along with the rest.
+const (
+	excerptLines = 12
+	excerptRunes = 640
+)
+
+func (r *reviewer) run() (err error) {
+	if r.keys, err = openKeyboard(r.cmd); err != nil {
+		return err
+	}
+	defer r.keys.close()
+	for more, whole := true, false; more && err == nil; {
+		if err = r.show(whole); err == nil {
+			key := r.keys.next(r.cmd.Context(), r.choices())
+			more, whole = key != 'q', key == 'm'
+			err = r.act(key)
+		}
+	}
+	var taught [2]int
+	for _, step := range r.steps {
+		if !step.skipped {
+			taught[step.label]++
+		}
+	}
+	r.printf("\nLearned %d spam and %d ham; %d still waiting.\n", taught[model.Spam], taught[model.Ham], r.queue.Waiting-taught[model.Spam]-taught[model.Ham])
+	return err
+}
+
+func (r *reviewer) printf(format string, args ...any) {
+	fmt.Fprintf(r.cmd.OutOrStdout(), format, args...)
+}
+
+func (r *reviewer) atEnd() bool { return len(r.steps) == len(r.queue.Entries) }
+
+func (r *reviewer) choices() string {
+	if r.atEnd() {
+		return "uq"
+	}
+	return "shnumq"
+}
+
+func (r *reviewer) act(key rune) (err error) {
+	ctx := r.cmd.Context()
+	switch key {
+	case 's', 'h':
+		step := reviewStep{label: model.Ham}
+		if key == 's' {
+			step.label = model.Spam
+		}
+		if step.undo, err = control.Review.Do(ctx, r.client, site.Labelling{ID: r.queue.Entries[len(r.steps)].ID, Label: step.label}); err == nil {
+			r.steps = append(r.steps, step)
+			r.printf("learned as %s\n", step.label)
+		}
+	case 'n':
+		r.steps = append(r.steps, reviewStep{skipped: true})
+		r.printf("skipped\n")
+	case 'u':
+		if len(r.steps) == 0 {
+			r.printf("nothing to undo\n")
+			return nil
+		}
+		if last := r.steps[len(r.steps)-1]; !last.skipped {
+			_, err = control.UndoReview.Do(ctx, r.client, last.undo)
+		}
+		if err == nil {
+			r.steps = r.steps[:len(r.steps)-1]
+			r.printf("undone\n")
+		}
+	}
+	return err
+}
+
+func (r *reviewer) show(whole bool) error {
+	if r.atEnd() {
+		r.printf("\nThat was the last.  [u]ndo  [q]uit: ")
+		return nil
+	}
+	e := &r.queue.Entries[len(r.steps)]
+	recorded, err := control.Verdict.Do(r.cmd.Context(), r.client, e.ID.String())
+	if err == nil && recorded.Document == nil {
+		err = errors.New("the next mail's text has just expired: start the review again")
+	}
+	if err != nil {
+		return err
+	}
+	doc := recorded.Document
+	r.printf("\n── %d of %d ── score %s ── %s ── %s\n", len(r.steps)+1, len(r.queue.Entries), policy.FormatScore(e.Score), e.Time.Format(time.DateTime), e.ID)
+	r.printf("From:    %s\nTo:      %s\nSubject: %s\n", shorten(doc.Header("from"), 140), shorten(strings.Join(e.Recipients, ", "), 70), shorten(e.Subject, 140))
+	if len(doc.Attachments) > 0 {
+		r.printf("Files:   %d, such as %s\n", len(doc.Attachments), shorten(doc.Attachments[0].Name, 50))
+	}
+	if len(doc.Links) > 0 {
+		r.printf("Links:   %d, such as %s\n", len(doc.Links), shorten(doc.Links[0].URL, 50))
+	}
+	r.printf("\n%s\n[s]pam  [h]am  [n]ext  [u]ndo  [m]ore  [q]uit: ", excerpt(doc.Text, whole))
+	return nil
+}
+
+// excerpt sets a mail's text off by a bar, so that it cannot pose as a prompt.
+func excerpt(text string, whole bool) string {
+	var b strings.Builder
+	lines, room := excerptLines, excerptRunes
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line == "" {
+			continue
+		}
+		if whole {
+			room = len(line)
+		} else if lines == 0 || room <= 0 {
+			b.WriteString("│ …\n")
+			break
+		}
+		b.WriteString("│ " + shorten(line, room) + "\n")
+		lines, room = lines-1, room-len([]rune(line))
+	}
+	return b.String()
+}

@@ -1,0 +1,140 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"sort"
+
+	"bayesmilter/internal/history"
+	"bayesmilter/internal/policy"
+	"bayesmilter/model"
+)
+
+// A Threshold is what one threshold makes of the period's judged mail.
+type Threshold struct {
+	Action policy.Action `json:"action"`
+	Score  float64       `json:"score"`
+	On     bool          `json:"on"` // if not, Score is a usual one
+
+	Reached    int `json:"reached"`
+	HamReached int `json:"known_ham_reached"`
+	SpamMissed int `json:"known_spam_missed"`
+
+	// HamLossAtMost bounds the share of all ham that reaches the threshold,
+	// with 95% confidence. Enough says that it is within HamLossAllowed.
+	HamLossAtMost  float64 `json:"ham_loss_at_most"`
+	HamLossAllowed float64 `json:"ham_loss_allowed"`
+	Enough         bool    `json:"enough"`
+
+	// MoreHam is how much more labelled ham would be enough, if none of it
+	// reached the threshold.
+	MoreHam int `json:"more_ham_needed"`
+}
+
+// risk is the chance that a bound is too low. There are two ways to one, and
+// the lower is taken, so each gets half.
+const risk = 0.05
+
+func hamOf(h [2]history.Histogram) history.Histogram  { return h[model.Ham] }
+func spamOf(h [2]history.Histogram) history.Histogram { return h[model.Spam] }
+
+func thresholdsOf(s *history.Summary, configured policy.Thresholds) []Threshold {
+	// The harder a mistake is to undo, the rarer it must be.
+	all := []Threshold{
+		{Action: policy.Tag, Score: 5, HamLossAllowed: 1.0 / 100},
+		{Action: policy.Quarantine, Score: 10, HamLossAllowed: 1.0 / 500},
+		{Action: policy.Reject, Score: 15, HamLossAllowed: 1.0 / 2000},
+	}
+	for i := range all {
+		t := &all[i]
+		if own := configured.Of(t.Action); own.On {
+			t.Score, t.On = own.Score, true
+		} else if i > 0 && t.Score <= all[i-1].Score {
+			t.Score = all[i-1].Score + 5
+		}
+		t.Reached, t.HamReached = s.Scores.AtLeast(t.Score), hamOf(s.Known).AtLeast(t.Score)
+		t.SpamMissed = below(spamOf(s.Known), t.Score)
+
+		t.HamLossAtMost = min(lossBySorting(s, t.Score, 0), lossByReview(s, t.Score, configured.SpamLine()))
+		if t.Enough = t.HamLossAtMost <= t.HamLossAllowed; !t.Enough {
+			t.MoreHam = sort.Search(math.MaxInt32, func(more int) bool { return lossBySorting(s, t.Score, more) <= t.HamLossAllowed })
+		}
+	}
+	return all
+}
+
+func below(h history.Histogram, threshold float64) int { return h.Total() - h.AtLeast(threshold) }
+
+// lossBySorting takes the ham that people labelled as a sample of all ham,
+// with more that stays below the threshold. Every known loss counts against
+// the threshold, but only ham that was labelled regardless of its score counts
+// for it: the review never shows sure spam, and once mail is tagged, an inbox
+// holds only what was let through.
+func lossBySorting(s *history.Summary, threshold float64, more int) float64 {
+	lost := hamOf(s.Known).AtLeast(threshold)
+	return upperBound(lost, lost+below(s.SortedHam, threshold)+more, risk/2)
+}
+
+// lossByReview takes the reviewed mail as a sample of the unlabelled mail that
+// reaches the threshold. With none reviewed, all of that might be ham. Mail
+// below the spam line counts as ham unless it is known to be spam.
+func lossByReview(s *history.Summary, threshold, spamLine float64) float64 {
+	if hamOf(s.Known).Total()+spamOf(s.Known).Total() == 0 {
+		return 1 // nothing shows that what was let through is ham
+	}
+	lost, reviewedHam := hamOf(s.Known).AtLeast(threshold), hamOf(s.Reviewed).AtLeast(threshold)
+	reviewed := reviewedHam + spamOf(s.Reviewed).AtLeast(threshold)
+	unlabelled := s.Scores.AtLeast(threshold) - lost - spamOf(s.Known).AtLeast(threshold)
+	lost += int(math.Ceil(float64(unlabelled) * upperBound(reviewedHam, reviewed, risk/4)))
+
+	line := min(threshold, spamLine)
+	return upperBound(lost, lost+below(s.Scores, line)-below(spamOf(s.Known), line), risk/4)
+}
+
+// Evidence says whether the thresholds that are on can be enforced.
+type Evidence struct {
+	Enough bool   `json:"enough"`
+	Why    string `json:"why"`
+	Next   string `json:"next,omitempty"` // what to do about it
+}
+
+const howToLabel = "Teach mail that came in shadow with `train --ham` on its mailboxes, or check a sample of what reached a threshold with `review --flagged`."
+
+func evidenceOf(r *Report, ready bool) Evidence {
+	switch {
+	case r.Judged == 0:
+		return Evidence{Why: "No mail was scored in this period.", Next: "Check that Postfix hands mail to the filter, or give an earlier --since."}
+	case !ready:
+		return Evidence{Why: "The model is not ready.", Next: "`status` says how many lessons it lacks."}
+	case r.KnownHam+r.KnownSpam == 0:
+		return Evidence{Why: "Nobody has labelled any of this period's mail, so no known loss does not mean no loss.", Next: howToLabel}
+	}
+	e := Evidence{Why: "Every action is off.", Next: "Set a threshold under [actions]."}
+	for _, t := range r.Thresholds {
+		if !t.On {
+			continue
+		}
+		if t.Enough {
+			e = Evidence{Enough: true, Why: "Each threshold that is on loses less ham than it is allowed to, with 95% confidence."}
+			continue
+		}
+		e = Evidence{Next: howToLabel, Why: fmt.Sprintf("The %s threshold may lose up to %s of ham, and %s is allowed. It would take %d more labelled ham below it to show that.",
+			t.Action, Percent(t.HamLossAtMost), Percent(t.HamLossAllowed), t.MoreHam)}
+		if t.HamReached > 0 {
+			e.Next += fmt.Sprintf(" `history --label ham --min-score %v` lists the %d known to be lost; a higher threshold loses fewer.", t.Score, t.HamReached)
+		}
+		break
+	}
+	return e
+}
+
+// Percent writes a share with as many decimals as its size calls for.
+func Percent(share float64) string {
+	switch {
+	case share == 0 || share >= 0.1:
+		return fmt.Sprintf("%.0f%%", 100*share)
+	case share >= 0.01:
+		return fmt.Sprintf("%.1f%%", 100*share)
+	}
+	return fmt.Sprintf("%.2g%%", 100*share)
+}
