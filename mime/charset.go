@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/encoding/ianaindex"
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const byteOrderMark = "\uFEFF"
@@ -40,6 +41,9 @@ func lookupCharset(label string) encoding.Encoding {
 
 // extendsASCII reports whether 7-bit bytes mean themselves under the label.
 func extendsASCII(label string) bool {
+	if label == "" || label == "utf-8" {
+		return true
+	}
 	for _, mark := range [...]string{"2022", "utf-16", "ucs", "unicode", "hz"} {
 		if strings.Contains(label, mark) {
 			return false
@@ -79,8 +83,9 @@ func (c charsets) decode(s, label string, n *notes) string {
 			e = c.fallback
 		}
 	}
-	text, _ := e.NewDecoder().String(s)
-	return strings.ToValidUTF8(text, "\uFFFD")
+	// These decoders replace what they cannot read, and fail only at a cut end.
+	text, _, _ := transform.Append(e.NewDecoder(), make([]byte, 0, len(s)*3/2+utf8.UTFMax), []byte(s))
+	return string(text)
 }
 
 // damagedUTF8 reports whether s is UTF-8 but for a few bytes, such as a

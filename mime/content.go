@@ -82,6 +82,7 @@ func (c *content) fill(d *Document, n *notes) {
 // others would be a free place for words that only a filter reads.
 type choice struct {
 	shown, candidate content
+	compared         int
 }
 
 // next weighs the alternative that has just ended against those before it.
@@ -93,12 +94,12 @@ func (c *choice) next(n *notes) {
 		c.shown.hidden = joinText(old.hidden, later.hidden, maxHidden)
 	case old.html && !later.html:
 		// Some clients show the last part and some prefer HTML.
-		if !repeats(later.text, old.text) {
+		if !c.repeats(later.text, old.text) {
 			c.shown.add(later)
 		}
 	default:
 		c.shown = later
-		if !repeats(old.text, later.text) {
+		if !c.repeats(old.text, later.text) {
 			n.defects.add("alternative-differs")
 			c.shown.hidden = joinText(later.hidden, old.text, maxHidden)
 		}
@@ -107,10 +108,13 @@ func (c *choice) next(n *notes) {
 
 // repeats reports whether a says much the same as b. It looks for short runs
 // of letters from all over a, which works with or without spaces between words.
-func repeats(a, b string) bool {
+func (c *choice) repeats(a, b string) bool {
+	if c.compared++; c.compared > maxCompared {
+		return a == ""
+	}
 	const samples, letters = 16, 5
 	found, tried := 0, 0
-	for step := len(a)/samples + 1; len(a) > 0; a = a[min(step, len(a)):] {
+	for step := len(a)/samples + 1; len(a) > 0 && found*4 < samples; a = a[min(step, len(a)):] {
 		start, run := 0, 0
 		for i, r := range a[:min(step+letters*utf8.UTFMax, len(a))] {
 			if run == letters {

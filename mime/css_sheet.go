@@ -16,6 +16,10 @@ const (
 	wideScreen screens = 1 << iota
 	narrowScreen
 	allScreens = wideScreen | narrowScreen
+
+	// someScreens is where a condition that we cannot judge holds. Its rules
+	// can then show text, but not hide it.
+	someScreens = narrowScreen
 )
 
 func (s screens) width() float32 {
@@ -41,6 +45,8 @@ func (p *page) parseSheet(sheet string, on screens, depth int) {
 			p.addRules(prelude, body, on)
 		} else if query, ok := strings.CutPrefix(strings.ToLower(prelude), "@media"); ok {
 			p.parseSheet(body, on&matchMedia(query), depth+1)
+		} else if strings.HasPrefix(query, "@supports") || strings.HasPrefix(query, "@layer") {
+			p.parseSheet(body, on&someScreens, depth+1)
 		}
 	}
 }
@@ -105,7 +111,7 @@ func matchMedia(queries string) (on screens) {
 	for query := range strings.SplitSeq(strings.ToLower(queries), ",") {
 		for _, screen := range [...]screens{wideScreen, narrowScreen} {
 			query, negated := strings.CutPrefix(trim(query), "not ")
-			if matchesQuery(query, screen.width()) != negated {
+			if matchesQuery(query, screen) != negated {
 				on |= screen
 			}
 		}
@@ -113,22 +119,26 @@ func matchMedia(queries string) (on screens) {
 	return on
 }
 
-func matchesQuery(query string, width float32) bool {
+func matchesQuery(query string, screen screens) bool {
 	for term := range strings.SplitSeq(strings.TrimPrefix(query, "only "), "and") {
 		name, value, _ := strings.Cut(strings.Trim(term, "() \t\r\n"), ":")
 		n, _ := pixels(trim(value))
 		switch trim(name) {
 		case "", "all", "screen":
 		case "min-width", "min-device-width":
-			if width < n {
+			if screen.width() < n {
 				return false
 			}
 		case "max-width", "max-device-width":
-			if width > n {
+			if screen.width() > n {
 				return false
 			}
-		default: // print, dark mode, one client's quirk
+		case "print", "speech":
 			return false
+		default: // dark mode, one client's quirk
+			if screen&someScreens == 0 {
+				return false
+			}
 		}
 	}
 	return true

@@ -132,11 +132,33 @@ func ownStyle(t *tag, attributes []html.Attribute) (s style) {
 
 // parse reads declarations such as "color: red; display: none !important".
 func (s *style) parse(declarations string, r rank) {
-	for declaration := range strings.SplitSeq(declarations, ";") {
+	for declarations != "" {
+		var declaration string
+		declaration, declarations = cutDeclaration(declarations)
 		if name, value, ok := strings.Cut(declaration, ":"); ok {
 			s.declare(strings.ToLower(trim(name)), value, r)
 		}
 	}
+}
+
+// cutDeclaration splits at the first semicolon outside quotes and brackets.
+func cutDeclaration(s string) (declaration, rest string) {
+	for i := 0; i < len(s); i++ {
+		switch closer := s[i]; closer {
+		case ';':
+			return s[:i], s[i+1:]
+		case '(':
+			closer = ')'
+			fallthrough
+		case '"', '\'':
+			n := strings.IndexByte(s[i+1:], closer)
+			if n < 0 {
+				return s, ""
+			}
+			i += n + 1
+		}
+	}
+	return s, ""
 }
 
 func (s *style) declare(name, value string, r rank) {

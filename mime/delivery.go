@@ -18,6 +18,7 @@ type topHeader struct {
 	size     int        // of the fields that a limit applies to
 	count    int
 	serial   int
+	subjects int
 	seen     int  // Received fields in all
 	hops     int  // as our verdict has it, or -1
 	scored   bool // our score header has come
@@ -46,8 +47,7 @@ func (h *topHeader) add(name, value []byte, essential bool) {
 		return
 	}
 	if essential {
-		// A subject alone may be the one that we added to carry the tag.
-		h.own = h.own || string(name) != "subject"
+		h.own = true
 	} else {
 		most := maxValue
 		if bytes.HasPrefix(name, []byte("x-")) {
@@ -95,8 +95,7 @@ func (h *topHeader) ours(name, value []byte) bool {
 
 func (h *topHeader) dropLater() {
 	if !h.own {
-		h.fields = slices.DeleteFunc(h.fields, func(f rawField) bool { return f.Name != "subject" })
-		h.size, h.count, h.full = 0, 0, false
+		h.fields, h.size, h.count, h.full = h.fields[:0], 0, 0, false
 	}
 }
 
@@ -136,19 +135,25 @@ func addedOnDelivery(name []byte) bool {
 	return false
 }
 
+// closeHops settles which Received fields count, once the header has ended.
+func (h *topHeader) closeHops() {
+	if h.hops >= 0 {
+		h.seen = min(h.seen, h.hops)
+		h.received = h.received[max(0, len(h.received)-h.seen):]
+		h.hops, h.arriving = -1, true
+	}
+}
+
 const defectNoHeader = "no-header"
 
 // decode returns the fields that the message had on arrival, top first.
 func (h *topHeader) decode(cs charsets, subjectTag string, n *notes) []Header {
-	if h.hops >= 0 {
-		h.seen = min(h.seen, h.hops)
-	}
+	h.closeHops()
 	if h.full || h.seen > maxReceived {
 		n.limits.add(limitHeaders)
 	}
-	received := h.received[max(0, len(h.received)-h.seen):]
+	received := h.received
 	headers := make([]Header, 0, len(h.fields)+len(received))
-	mail := h.own || len(received) > 0
 	for fields := h.fields; len(fields)+len(received) > 0; {
 		var f Header
 		if len(fields) == 0 || len(received) > 0 && received[0].serial < fields[0].serial {
@@ -161,12 +166,11 @@ func (h *topHeader) decode(cs charsets, subjectTag string, n *notes) []Header {
 			if f.Value = stripTags(f.Value, subjectTag); f.Value == "" {
 				continue
 			}
-			mail = true
 		}
 		f.Value = clip(f.Value, maxValue)
 		headers = append(headers, f)
 	}
-	if !mail {
+	if !h.own && len(received) == 0 {
 		n.defects.add(defectNoHeader)
 	}
 	if len(headers) == 0 {

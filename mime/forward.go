@@ -33,6 +33,7 @@ func (p *Parser) absorb(inner *Parser) {
 	inner.lines.close()
 	inner.closeFrames(0)
 	p.current().add(inner.content)
+	p.attached.add(inner.attached)
 	for _, a := range inner.attachments {
 		p.attach(a)
 	}

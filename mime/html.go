@@ -11,6 +11,17 @@ var pages = sync.Pool{New: func() any { return new(page) }}
 
 // htmlContent reduces markup to what a person sees.
 func htmlContent(markup string, b *budget, n *notes) content {
+	c, openComment := readPage(markup, b, n)
+	if c.blank() && openComment > 0 {
+		// Older clients end a comment that is never closed at the next ">".
+		at := len(markup) - openComment
+		c, _ = readPage(markup[:at]+strings.ReplaceAll(markup[at:], "<!--", "<!"), b, n)
+	}
+	return c
+}
+
+// readPage also returns the length of a comment that is open at the end.
+func readPage(markup string, b *budget, n *notes) (c content, openComment int) {
 	p := pages.Get().(*page)
 	defer p.release()
 	p.parse(markup, n)
@@ -18,14 +29,14 @@ func htmlContent(markup string, b *budget, n *notes) content {
 	if p.cut {
 		n.limits.add(limitMarkup)
 	}
-	c := p.render(len(markup), n)
+	c = p.render(len(markup), n)
 	if c.blank() && c.hidden != "" {
 		// Nobody sends a blank page: the sender counts on a client that
 		// ignores the style.
 		clear(p.looks)
 		c = p.render(len(markup), n)
 	}
-	return c
+	return c, p.openComment
 }
 
 func (p *page) release() {
@@ -34,7 +45,7 @@ func (p *page) release() {
 	}
 	clear(p.nodes) // they point into the markup
 	clear(p.attributes)
-	*p = page{nodes: p.nodes[:0], attributes: p.attributes[:0], styles: p.styles[:0], open: p.open[:0], looks: p.looks[:0]}
+	*p = page{nodes: p.nodes[:0], attributes: p.attributes[:0], styles: p.styles[:0], open: p.open[:0], looks: p.looks[:0], places: p.places}
 	pages.Put(p)
 }
 
@@ -48,13 +59,13 @@ type place struct {
 type renderer struct {
 	*page
 	shown, hidden *textWriter
-	places        []place
 	box           int32 // where the last shown text was
 	links         []Link
 }
 
 func (p *page) render(size int, n *notes) content {
-	r := renderer{page: p, shown: newTextWriter(size/4, maxText), hidden: newTextWriter(0, maxHidden), places: make([]place, len(p.nodes))}
+	r := renderer{page: p, shown: newTextWriter(size/4, maxText), hidden: newTextWriter(0, maxHidden)}
+	p.places = append(p.places[:0], make([]place, len(p.nodes))...)
 	var noted concealment
 	for i := bodyNode; i < len(p.nodes); i++ {
 		node, how := &p.nodes[i], p.looks[i].concealed

@@ -17,6 +17,7 @@ type tokenizer struct {
 	attributes []html.Attribute
 	inside     string // the element whose raw text this is
 	pending    string // the element whose raw text comes next
+	openTitle  bool   // no "</title>" is left to find
 }
 
 type tokenKind uint8
@@ -37,8 +38,14 @@ func (t *tokenizer) next() bool {
 	if t.pending != "" {
 		t.inside, t.pending = t.pending, ""
 		// A title left open is a slip, and not meant to swallow the page.
-		if end := indexEndTag(s, t.inside); end < len(s) || t.inside != "title" {
-			return t.take(rawText, end)
+		if t.inside != "title" {
+			return t.take(rawText, indexEndTag(s, t.inside))
+		}
+		if !t.openTitle {
+			end := indexEndTag(s, t.inside)
+			if t.openTitle = end == len(s); !t.openTitle {
+				return t.take(rawText, end)
+			}
 		}
 	}
 	if s[0] != '<' || len(s) == 1 {

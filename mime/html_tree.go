@@ -11,17 +11,20 @@ import (
 // which element a text is in, but at a cost in proportion to the markup, which
 // the standard's own algorithm cannot promise.
 type page struct {
-	nodes      []node // in document order, so parents come first
-	attributes []html.Attribute
-	styles     []style // what elements declare themselves; the first is empty
-	rules      []rule
-	open       []int32
-	doctype    bool
-	mayHide    bool // some declaration could keep text out of sight
-	cut        bool
+	nodes       []node // in document order, so parents come first
+	attributes  []html.Attribute
+	styles      []style // what elements declare themselves; the first is empty
+	rules       []rule
+	open        []int32
+	reopened    int
+	doctype     bool
+	mayHide     bool // some declaration could keep text out of sight
+	cut         bool
+	openComment int // the length of a comment that never ends
 
-	seen  [maxTags]bool
-	looks []look // for each node, once it is known
+	seen   [maxTags]bool
+	looks  []look // for each node, once it is known
+	places []place
 }
 
 type node struct {
@@ -74,6 +77,9 @@ func (p *page) parse(markup string, n *notes) {
 		case endTag:
 			p.end(lookupTag(t.text), t.text)
 		case comment:
+			if t.rest == "" && strings.HasPrefix(t.text, "<!--") && !strings.HasSuffix(t.text, "-->") {
+				p.openComment = len(t.text)
+			}
 			p.doctype = p.doctype || len(t.text) > 9 && strings.EqualFold(t.text[:9], "<!doctype")
 		}
 	}
@@ -142,7 +148,10 @@ func (p *page) describe(n *node, attributes []html.Attribute) {
 	}
 	attributes = attributes[:min(len(attributes), 64)]
 	n.attributes = [2]int32{int32(len(p.attributes)), int32(len(p.attributes) + len(attributes))}
-	p.attributes = append(p.attributes, attributes...)
+	for _, a := range attributes {
+		a.Val = clip(a.Val, maxAttribute)
+		p.attributes = append(p.attributes, a)
+	}
 	if s := ownStyle(n.tag, attributes); s != (style{}) {
 		n.style = int32(len(p.styles))
 		p.styles = append(p.styles, s)
@@ -238,7 +247,8 @@ func (p *page) reopen(i int, traits trait) {
 	var buf [4]int32
 	again := buf[:0]
 	for _, n := range slices.Backward(p.open[i+1:]) {
-		if p.nodes[n].tag.is(traits) && len(again) < len(buf) && len(p.nodes) < maxNodes/4 {
+		if p.nodes[n].tag.is(traits) && len(again) < len(buf) && p.reopened < maxReopened {
+			p.reopened++
 			again = append(again, n)
 		}
 	}

@@ -27,9 +27,11 @@ const (
 	maxPartBytes    = 128 << 10 // held of one text part
 	maxCondensings  = 64
 	maxTextBytes    = 1 << 20 // all text parts together
+	maxHeaderBytes  = 1 << 20 // the fields that describe the parts, all together
 	maxParts        = 10_000
 	maxDepth        = 32
 	maxAlternatives = 3 // nested in each other
+	maxCompared     = 8 // alternatives in one multipart
 	maxEncodedDepth = 2 // messages inside messages, each transfer-encoded
 	maxLines        = 3_000_000
 	maxForwarded    = 500
@@ -37,7 +39,9 @@ const (
 	maxNodes         = 32_000
 	maxElementDepth  = 256
 	maxRules         = 1000
-	maxSelectorSteps = 1_000_000
+	maxSelectorSteps = 3_000_000
+	maxAttribute     = 1 << 10
+	maxReopened      = 1000
 )
 
 // The names in Document.Limits.
@@ -55,7 +59,7 @@ const (
 // A budget counts the work done for one message, the messages inside it
 // included. It never counts time, so a message always reads the same.
 type budget struct {
-	lines, parts, textBytes, condensings, selectorSteps int
+	lines, parts, headerBytes, textBytes, condensings, selectorSteps int
 }
 
 // notes collects what is noticed along the way.

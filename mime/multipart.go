@@ -2,7 +2,6 @@ package mime
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 )
 
@@ -42,7 +41,8 @@ func (p *Parser) boundary(text []byte) bool {
 		p.endHeader()
 	}
 	text = trimRight(text)
-	for i, f := range slices.Backward(p.frames) {
+	for i := len(p.frames) - 1; i >= 0; i-- {
+		f := &p.frames[i]
 		n := len(f.boundary)
 		if n == 0 || len(text) != n && len(text) != n+2 || string(text[:n]) != f.boundary {
 			continue
@@ -130,7 +130,9 @@ func (p *Parser) rescuePreamble() {
 	}
 	p.guessed = true
 	body := append([]byte("Content-Type: multipart/"+p.frames[len(p.frames)-1].subtype+`; boundary="`+boundary+"\"\n\n"), p.leaf.bytes()...)
-	p.leaf.kind = skipped
+	if p.leaf.kind = skipped; p.leaf.full {
+		p.notes.limits.add(limitText)
+	}
 	if inner := p.innerParser(); inner != nil {
 		_, _ = inner.Write(body)
 		p.absorb(inner)

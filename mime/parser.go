@@ -31,6 +31,7 @@ type Parser struct {
 	guessed bool // a boundary has been guessed
 
 	content     content
+	attached    content // text files, which must not push the message's own text out
 	choices     []*choice
 	attachments []Attachment
 
@@ -132,6 +133,7 @@ func (p *Parser) Document() *Document {
 	d.Headers = p.header.decode(p.charsets, p.options.SubjectTag, p.notes)
 	d.Subject = d.Header("subject")
 	d.Identity = p.identity.sum(d)
+	p.content.add(p.attached)
 	p.content.fill(d, p.notes)
 	d.Structure, d.Defects, d.Limits = p.notes.structure, p.notes.defects, p.notes.limits
 	d.GTUBE = p.notes.gtube

@@ -1,13 +1,11 @@
 package mime
 
 import (
-	"bytes"
 	"cmp"
+	"path"
 	"strings"
 	"sync"
 )
-
-const gtube = "XJS*C4JDBQADN1.NSBN3*2IDNEN*GTUBE-STANDARD-ANTI-UBE-TEST-EMAIL*C.34X"
 
 // A leaf is a body that has no parts of its own.
 type leaf struct {
@@ -15,6 +13,7 @@ type leaf struct {
 	transfer transfer
 	label    string
 	unwrap   bool // format=flowed with delsp=yes (RFC 3676)
+	attached bool // a file rather than the message's own text
 	unshown  bool // it accompanies a page, and is not shown itself
 
 	held  *[]byte // from partBuffers
@@ -50,7 +49,17 @@ func (p *Parser) startBody() {
 	if e.top {
 		p.budget.lines = 0 // a delivered copy has more header lines
 	}
+	for _, value := range e.values {
+		p.budget.headerBytes += len(value)
+	}
+	if p.budget.headerBytes > maxHeaderBytes {
+		p.notes.limits.add(limitParts)
+		return
+	}
 	if e.inner {
+		for _, value := range e.values[keySubject:] {
+			p.identity.addField(value)
+		}
 		p.current().add(plainContent(p.charsets.decodeHeader(e.values[keySubject], p.notes)))
 	}
 	t := parseMediaType(e.values[keyType])
@@ -82,37 +91,40 @@ func (p *Parser) startBody() {
 
 	disposition := parseMediaType(e.values[keyDisposition])
 	name := cmp.Or(p.fileName(disposition, "filename"), p.fileName(t, "name"))
+	extension := strings.ToLower(path.Ext(name))
 	isMessage := t.name == "message/rfc822" || t.name == "message/global"
+	p.leaf.attached = name != "" || disposition.name == "attachment"
+	p.leaf.unshown = parent.subtype == "related" && parent.parts > 1 && !p.current().blank()
 	switch {
-	case p.forwarded != nil && (isMessage || strings.HasSuffix(strings.ToLower(name), ".eml")):
+	case p.forwarded != nil && (isMessage || extension == ".eml"):
 		p.startForwarded()
 	case isMessage:
 		p.startInner()
-	case t.name == "text/html" || t.name == "application/xhtml+xml":
+	case p.leaf.attached && (p.attached.cut || p.budget.textBytes > maxTextBytes/2):
+		// The rest of the budget is for the message's own text.
+	case t.name == "text/html" || t.name == "application/xhtml+xml" || extension == ".htm" || extension == ".html":
 		p.leaf.kind = htmlText
 	case !typed:
 		p.leaf.kind = untypedText
-	case readsAsText(t.name):
+	case t.name == "text/plain":
 		p.leaf.kind = plainText
 		p.leaf.unwrap = strings.EqualFold(t.params["format"], "flowed") && strings.EqualFold(t.params["delsp"], "yes")
+	case parent.alternative && !p.choices[len(p.choices)-1].shown.blank():
+		// Clients pass over an alternative such as text/calendar.
+	case strings.HasPrefix(t.name, "text/") || t.name == "message/delivery-status":
+		p.leaf.kind = plainText
 	}
-	p.leaf.unshown = parent.subtype == "related" && parent.parts > 1 && !p.current().blank()
-	if p.leaf.kind == skipped && !isMessage || name != "" || disposition.name == "attachment" {
+	if p.leaf.attached || p.leaf.kind == skipped && !isMessage {
 		p.identity.addField(name)
 		p.attach(Attachment{Name: name, Type: t.name})
 	}
 }
 
-func readsAsText(mediaType string) bool {
-	switch mediaType {
-	case "text/calendar", "text/css", "text/rtf", "text/vcard", "text/x-vcard", "text/x-amp-html", "text/watch-html":
-		return false
-	}
-	return strings.HasPrefix(mediaType, "text/") || mediaType == "message/delivery-status"
-}
-
 func (p *Parser) fileName(t mediaType, param string) string {
 	name, label := t.param(param)
+	if name == "" {
+		return ""
+	}
 	name = name[:min(len(name), maxValue)]
 	if label != "" {
 		name = oneLine(p.charsets.decode(name, label, p.notes))
@@ -161,29 +173,6 @@ func (p *Parser) bodyLine(l line) {
 	}
 }
 
-// hold keeps a text part's bytes until it ends, for a style sheet may follow
-// the text that it hides.
-func (p *Parser) hold(text []byte, newline bool) {
-	f := &p.leaf
-	if f.held == nil {
-		f.held = partBuffers.Get().(*[]byte)
-	}
-	if len(*f.held)+len(text) >= maxPartBytes && len(trim(text)) > 0 && f.kind != preamble && p.budget.condensings < maxCondensings {
-		p.budget.condensings++
-		*f.held = condense(*f.held, f.kind == htmlText)
-		f.full = len(*f.held) > maxPartBytes*7/8
-	}
-	if len(*f.held)+len(text) >= maxPartBytes || f.full {
-		// Blank lines at the end differ between copies, and must not count.
-		f.full = f.full || len(trim(text)) > 0
-		return
-	}
-	*f.held = append(*f.held, text...)
-	if newline {
-		*f.held = append(*f.held, '\n')
-	}
-}
-
 func (p *Parser) endLeaf() {
 	f := &p.leaf
 	switch f.kind {
@@ -197,60 +186,4 @@ func (p *Parser) endLeaf() {
 		partBuffers.Put(f.held)
 	}
 	*f = leaf{transfer: transfer{buf: f.transfer.buf}}
-}
-
-func (p *Parser) readText(f *leaf) {
-	body := f.bytes()
-	if f.transfer.base64.junk || len(f.prose) > 0 {
-		p.notes.defects.add("base64-junk")
-	}
-	if len(f.prose) > len(body) {
-		body = append(f.prose, body...)
-	}
-	if extendsASCII(f.label) && !bytes.HasPrefix(body, []byte("\xfe\xff")) {
-		body = trimRight(body)
-	}
-	if f.kind == untypedText && looksLikeHTML(body) {
-		f.kind = htmlText
-	}
-	if p.budget.textBytes += len(body); p.budget.textBytes > maxTextBytes {
-		p.notes.limits.add(limitText)
-		return
-	}
-	text := string(body)
-	if f.kind == htmlText && lookupCharset(f.label) == nil {
-		f.label = cmp.Or(metaCharset(text), f.label)
-	}
-	if f.label != "" {
-		p.notes.structure.add("charset:" + f.label)
-	}
-	if p.charsets.body == "" && extendsASCII(f.label) {
-		p.charsets.body = strings.Clone(f.label)
-	}
-	text = p.charsets.decode(text, f.label, p.notes)
-
-	var c content
-	if f.kind == htmlText {
-		c = htmlContent(text, p.budget, p.notes)
-		if f.full {
-			p.notes.limits.add(limitMarkup)
-		}
-	} else {
-		if f.unwrap {
-			text = strings.NewReplacer(" \r\n", "", " \n", "").Replace(text)
-		}
-		c = plainContent(text)
-		c.cut = c.cut || f.full
-	}
-	p.notes.gtube = p.notes.gtube || strings.Contains(text, gtube) || strings.Contains(c.text, gtube)
-	if f.unshown {
-		c = content{hidden: c.text}
-	}
-	p.current().add(c)
-}
-
-func looksLikeHTML(body []byte) bool {
-	start := trimLeft(body)
-	start = bytes.ToLower(start[:min(len(start), 16)])
-	return bytes.HasPrefix(start, []byte("<html")) || bytes.HasPrefix(start, []byte("<!doctype html"))
 }

@@ -42,9 +42,12 @@ func stripTags(subject, tag string) string {
 
 // mayBeTagged spares most subjects the regular expressions.
 func mayBeTagged(subject, tag string) bool {
-	folded := strings.ToLower(subject)
-	return tag != "" && strings.Contains(subject, tag) ||
-		strings.Contains(folded, "spam") || strings.Contains(folded, "junk") || strings.Contains(subject, "垃圾")
+	for i := range len(subject) - 3 {
+		if c := lower(subject[i]); c == 's' && strings.EqualFold(subject[i:i+4], "spam") || c == 'j' && strings.EqualFold(subject[i:i+4], "junk") {
+			return true
+		}
+	}
+	return tag != "" && strings.Contains(subject, tag) || strings.Contains(subject, "垃圾")
 }
 
 // hasTag does not take the tag "SPAM" for the start of "SPAMMERS".

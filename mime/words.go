@@ -87,7 +87,7 @@ func cutWord(s string) (before string, w encodedWord, rest string, ok bool) {
 // oneLine turns each run of white space and control characters into one space.
 func oneLine(s string) string {
 	s = trim(s)
-	for i := range len(s) {
+	for i := printableRun(s); i < len(s); i++ {
 		// 0xc2 starts the controls from U+0080 on.
 		if c := s[i]; c <= ' ' && (c < ' ' || s[i+1] == ' ') || c == 0x7f || c == 0xc2 {
 			return strings.Join(strings.FieldsFunc(s, func(r rune) bool { return r == ' ' || unicode.IsControl(r) }), " ")

@@ -1,0 +1,92 @@
+package mime
+
+import "strings"
+
+// A selector is a chain of steps, outermost first, such as "td.a > p".
+type selector struct {
+	steps       []step
+	specificity int
+}
+
+// A step is what a selector asks of one element.
+type step struct {
+	combinator byte   // ' ', '>', '+' or '~' before it; 0 for the first
+	text       string // such as `td.a[lang="en"]`
+	key        string // a ".class", "#id" or tag that the element must have, or "*"
+	tests      int
+	positional bool // it counts the element's siblings
+}
+
+// parseSelector refuses what cannot apply to a page at rest, such as ":hover",
+// and what mail clients do not support.
+func parseSelector(text string) (s selector, ok bool) {
+	if text == "" || len(text) > 200 {
+		return s, false
+	}
+	for combinator := byte(0); text != ""; {
+		next := step{combinator: combinator, key: "*"}
+		if !s.readStep(&next, text) {
+			return s, false
+		}
+		s.steps = append(s.steps, next)
+		text, combinator = trimLeft(text[len(next.text):]), ' '
+		if text != "" && isCombinator(text[0]) {
+			if text, combinator = trimLeft(text[1:]), text[0]; text == "" {
+				return s, false
+			}
+		}
+	}
+	s.specificity = min(s.specificity, 1<<18-1)
+	return s, true
+}
+
+func (s *selector) readStep(next *step, text string) bool {
+	const perID, perClass = 1 << 12, 1 << 6
+	i, nested := 0, 0
+	for i < len(text) && (nested > 0 || !isCombinator(text[i])) {
+		c, start := text[i], i
+		for i++; (isNameByte(c) || c == '.' || c == '#' || c == ':') && i < len(text) && isNameByte(text[i]); {
+			i++
+		}
+		word, key := text[start:i], ""
+		switch next.tests++; {
+		case c == ':' && (strings.HasSuffix(word, "-child") || strings.HasSuffix(word, "-of-type")):
+			if strings.HasPrefix(text[i:], "(") {
+				i += max(0, strings.IndexByte(text[i:], ')')+1)
+			}
+			next.positional = true
+			s.specificity += perClass
+		case word == ":link" || word == ":root":
+			s.specificity += perClass
+		case c == '[':
+			test, _, closed := strings.Cut(text[i:], "]")
+			// "#=" is goquery's own test by regular expression.
+			if !closed || strings.Contains(test, "#=") || strings.Count(test, `"`)%2+strings.Count(test, "'")%2 > 0 {
+				return false
+			}
+			i += len(test) + 1
+			s.specificity += perClass
+		case c == '(':
+			nested++
+		case c == ')':
+			nested--
+		case c == '#':
+			key, s.specificity = word, s.specificity+perID
+		case c == '.':
+			key, s.specificity = word, s.specificity+perClass
+		case isNameByte(c):
+			key, s.specificity = strings.ToLower(word), s.specificity+1
+		case c != '*' && word != ":not":
+			return false
+		}
+		if key != "" && nested == 0 {
+			next.key = key
+		}
+	}
+	next.text = text[:i]
+	return i > 0
+}
+
+func isCombinator(c byte) bool { return c == '>' || c == '+' || c == '~' || isSpace(c) }
+
+func isNameByte(c byte) bool { return isLetter(c) || c-'0' <= 9 || c == '-' || c == '_' || c >= 0x80 }
