@@ -56,7 +56,7 @@ func printConfig(w io.Writer, cfg *config.Config) {
 	if n := len(p.Recipients); n > 0 {
 		row("recipients", fmt.Sprint(n, " with settings of their own"))
 	}
-	if n := len(p.Lists.Entries()); n > 0 {
+	if n := p.Lists.Len(); n > 0 {
 		row("lists", fmt.Sprint(n, " listed in this file"))
 	}
 	row("console", cmp.Or(cfg.Console.Listen, "off"))

@@ -134,7 +134,10 @@ func NewLists(entries []Entry) Lists {
 	return l
 }
 
-// Entries returns the entries in the order given.
+// Len returns the number of entries.
+func (l Lists) Len() int { return len(l.entries) }
+
+// Entries returns a copy of the entries, in the order given.
 func (l Lists) Entries() []Entry { return slices.Clone(l.entries) }
 
 // Find returns the entry with exactly this Match.
@@ -160,7 +163,10 @@ func (p *Policy) WithEntries(more []Entry) *Policy {
 func (p *Policy) listed(in *Input) (Entry, bool) {
 	if len(p.Lists.senders) > 0 {
 		from, sender := readAddress(in.From), readAddress(in.Sender)
-		a, okA := p.Lists.sender(from, func() bool { return readProof(p.AuthservID, in.AuthResults).author(from.domain) })
+		a, okA := p.Lists.sender(from, func() bool {
+			// A second From can be put above the signed one, RFC 6376 section 8.15.
+			return !in.SeveralFrom && readProof(p.AuthservID, in.AuthResults).author(from.domain)
+		})
 		b, okB := p.Lists.sender(sender, func() bool { return readProof(p.AuthservID, in.AuthResults).envelope(sender.domain) })
 		if okB && (!okA || b.outranks(a)) {
 			return b, true

@@ -45,6 +45,7 @@ type Input struct {
 	Recipients []string
 
 	From        string   // the address in the From header
+	SeveralFrom bool     // there is more than one such header
 	AuthResults []string // Authentication-Results values, top first, not RFC 2047-decoded
 }
 

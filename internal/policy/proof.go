@@ -16,10 +16,6 @@ type proof struct {
 	dmarcFailed      bool
 }
 
-// maxAuthResults bounds the work that a sender can cause. Verifiers put their
-// headers on top, and write far fewer.
-const maxAuthResults = 8
-
 // readProof reads Authentication-Results values (RFC 8601), top first.
 //
 // A sender can write such a header under our verifier's name, but only below
@@ -31,7 +27,7 @@ func readProof(authservID string, headers []string) proof {
 	var p proof
 	var reported methods
 	deferred := false
-	for _, header := range headers[:min(len(headers), maxAuthResults)] {
+	for _, header := range headers {
 		id, results, err := authres.Parse(withoutFreeText(header))
 		if id != "" && !strings.EqualFold(id, authservID) {
 			continue

@@ -46,8 +46,18 @@ func (s *Site) Explain(_ context.Context, doc *mime.Document) (Explained, error)
 // decide adds what the document and its score say to what the envelope does.
 func decide(p *policy.Policy, m *learner.Model, doc *mime.Document, result classify.Result, in policy.Input) policy.Verdict {
 	in.Score, in.GTUBE, in.Ready = result.Score, result.GTUBE, classify.Ready(m.Table.Totals())
-	if len(p.Lists.Entries()) > 0 {
-		in.From = doc.Sender()
+	if p.Lists.Len() > 0 {
+		in.From, in.SeveralFrom = doc.Sender(), severalFrom(doc)
 	}
 	return p.Decide(in)
+}
+
+func severalFrom(doc *mime.Document) bool {
+	count := 0
+	for _, h := range doc.Headers {
+		if h.Name == "from" {
+			count++
+		}
+	}
+	return count > 1
 }
