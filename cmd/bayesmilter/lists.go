@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -82,7 +83,12 @@ the verifier named by authserv_id vouches for it, or with --unverified.`,
 		Example: `  bayesmilter lists add block offers.example 192.0.2.0/24
   bayesmilter lists add vip ann@example.org
   bayesmilter lists add allow --unverified fax@example.org`,
-		Args: cobra.MinimumNArgs(2),
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) < 2 {
+				return errors.New("name a list and an entry, like `bayesmilter lists add block offers.example`")
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var entries []policy.Entry
 			for _, match := range args[1:] {

@@ -231,3 +231,27 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+// Every command reads the config, so a large one must not make them slow.
+func BenchmarkParse(b *testing.B) {
+	var lists, recipients strings.Builder
+	for i := range 5000 {
+		fmt.Fprintf(&lists, "'u@d%d.example',\n'172.16.%d.%d',\n", i, i/256, i%256)
+	}
+	for i := range 1000 {
+		fmt.Fprintf(&recipients, "[recipients.'d%d.example']\nshadow = false\ntag = 6\n", i)
+	}
+	for name, text := range map[string]string{
+		"empty":           "",
+		"10000 entries":   "lists.allow_unverified = [" + lists.String() + "]",
+		"1000 recipients": recipients.String(),
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if _, err := Parse("/b.toml", []byte(text)); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

@@ -20,6 +20,7 @@ func TestErrorsNameFileLineAndRemedy(t *testing.T) {
 func TestOtherEncodingsAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		"shadow = true\n# \xc0\xac\xbb\xf8\n": "b.toml:2: this is not UTF-8 text; save the file as UTF-8",
+		"# ours\rshadow = true\r":             "b.toml:1: lines end in CR alone; save the file with LF or CRLF line ends",
 		"\xff\xfe#\x00\n\x00":                 "b.toml:1: this is not UTF-8 text; save the file as UTF-8",
 	} {
 		if _, err := Parse("b.toml", []byte(text)); fmt.Sprint(err) != want {

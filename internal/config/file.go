@@ -7,7 +7,6 @@ import (
 	"io"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,13 +38,15 @@ func (e *Error) Unwrap() error { return e.Err }
 // A key is the way to a value through its tables.
 type key []string
 
-var bareKey = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
+func needsQuotes(r rune) bool {
+	return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && r != '_' && r != '-'
+}
 
 // String returns the key as TOML spells it.
 func (k key) String() string {
 	parts := slices.Clone(k)
 	for i, part := range parts {
-		if !bareKey.MatchString(part) {
+		if part == "" || strings.ContainsFunc(part, needsQuotes) {
 			parts[i] = quote(part)
 		}
 	}

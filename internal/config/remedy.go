@@ -29,6 +29,8 @@ func syntaxError(name string, data []byte, err error) error {
 	switch known := sameName(strings.TrimSpace(written)); {
 	case !utf8.ValidString(line) || strings.Contains(line, "\x00"):
 		problem, remedy = "this is not UTF-8 text", "save the file as UTF-8"
+	case strings.Contains(strings.TrimSpace(line), "\r"):
+		problem, remedy = "lines end in CR alone", "save the file with LF or CRLF line ends"
 	case strings.Contains(problem, "already"):
 		remedy = "keep one of the two"
 	case strings.ContainsAny(line, "“”‘’＝，［］\u00a0\u3000"):

@@ -125,7 +125,7 @@ func ParseRecipient(s string) (string, error) {
 // ParseNetwork reads an IP address or a network in CIDR form. Like Postfix, it
 // takes brackets around the address and refuses bits beyond the prefix length.
 func ParseNetwork(written string) (netip.Prefix, error) {
-	s := strings.NewReplacer("[", "", "]", "").Replace(strings.TrimSpace(written))
+	s := strings.Replace(strings.TrimPrefix(strings.TrimSpace(written), "["), "]", "", 1)
 	network, err := netip.ParsePrefix(s)
 	if addr, addrErr := netip.ParseAddr(s); addrErr == nil {
 		network, err = addr.Prefix(addr.BitLen())

@@ -116,7 +116,7 @@ func NewLists(entries []Entry) Lists {
 	if len(entries) == 0 {
 		return Lists{}
 	}
-	l := Lists{senders: map[string]Entry{}, networks: map[netip.Prefix]Entry{}}
+	l := Lists{entries: make([]Entry, 0, len(entries)), senders: make(map[string]Entry, len(entries)), networks: map[netip.Prefix]Entry{}}
 	for _, e := range entries {
 		if _, listed := l.Find(e.Match); listed {
 			continue
