@@ -15,8 +15,9 @@ var (
 	subjectNames = []string{"subject", "主题", "主旨", "标题"}
 	labelNames   = []string{"label", "labels", "class", "isspam", "spam", "spamham", "hamspam", "spamorham", "category", "target", "type", "v1",
 		"标签", "標籤", "类别", "類別", "分类", "类型", "是否垃圾"}
-	dateNames = []string{"date", "datetime", "timestamp", "sent", "received", "createdat", "日期", "时间", "時間", "发送时间", "time"}
-	hamNames  = []string{"ham", "isham", "notspam", "legit", "legitimate", "good", "ok", "正常", "是否正常"}
+	dateNames   = []string{"date", "datetime", "timestamp", "sent", "received", "createdat", "日期", "时间", "時間", "发送时间", "time"}
+	numberNames = []string{"id", "index", "no", "number", "序号", "编号"}
+	hamNames    = []string{"ham", "isham", "notspam", "legit", "legitimate", "good", "ok", "正常", "是否正常"}
 )
 
 func columnName(cell string) string {

@@ -37,13 +37,16 @@ type Item struct {
 	Skip     string // why Document is nil; items skipped for one reason have the same text
 }
 
-// Reasons to skip. A file that cannot be read adds the system's reason to
+// SkipDeleted is the reason to skip a message that waits to be expunged. Most
+// such messages were moved, so the folder no longer gives their label.
+const SkipDeleted = "marked as deleted"
+
+// The other reasons to skip. A file that cannot be read adds the system's reason to
 // skipUnreadable.
 const (
 	skipEmpty      = "empty"
 	skipNotMail    = "not a mail"
 	skipUnreadable = "unreadable"
-	skipDeleted    = "marked as deleted"
 	skipInternal   = "the mailbox's own bookkeeping"
 	skipTitle      = "a title above the table"
 	skipJunk       = "a junk folder inside --ham (give it as --spam)"

@@ -158,7 +158,7 @@ func (w *finder) addChild(f file, resolved string) {
 	case !info.Mode().IsRegular(): // opening a pipe would wait for ever
 		f.skip = skipNotMail
 	case inMaildir(f.path) && isTrashed(info.Name()):
-		f.skip = skipDeleted
+		f.skip = SkipDeleted
 	default:
 		f.size, f.single = info.Size(), isSingle(f.path)
 		f.trusted = f.size > 0 && inMaildir(f.path) && strings.Contains(info.Name(), ":2,")

@@ -37,11 +37,11 @@ func whyNotLive(message []byte) string {
 			return skipInternal
 		case "X-Status":
 			if bytes.ContainsRune(value, 'D') && len(bytes.Trim(value, "ADFT")) == 0 {
-				return skipDeleted
+				return SkipDeleted
 			}
 		case "X-Mozilla-Status":
 			if flags, err := strconv.ParseUint(string(value), 16, 16); err == nil && flags&mozillaExpunged != 0 {
-				return skipDeleted
+				return SkipDeleted
 			}
 		}
 	}

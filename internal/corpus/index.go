@@ -1,7 +1,6 @@
 package corpus
 
 import (
-	"bufio"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -22,15 +21,15 @@ func readIndex(path string) ([]file, error) {
 	defer index.Close()
 
 	var files []file
-	lines := bufio.NewScanner(decode(index, encoding.Nop))
-	for number := 1; lines.Scan(); number++ {
+	lines := newRecordScanner(decode(index, encoding.Nop), noSeparator)
+	for lines.Scan() {
 		line := strings.TrimSpace(lines.Text())
 		if line == "" || line[0] == '#' {
 			continue
 		}
 		f, err := parseIndexLine(line, filepath.Dir(path))
 		if err != nil {
-			return nil, fmt.Errorf("%s:%d: %w", path, number, err)
+			return nil, fmt.Errorf("%s:%d: %w", path, lines.record.line, err)
 		}
 		files = append(files, f)
 	}

@@ -76,28 +76,36 @@ func tryLayout(sample []byte, separator byte) (*layout, []record) {
 }
 
 // findWidth takes the header's word. Without one, rows that are longer than
-// the shortest labelled row have separators in their text.
+// the shortest with a label and a text have separators in their text.
 func (l *layout) findWidth(rows []record) int {
 	width := len(l.header.cells)
 	if width > 0 {
 		return width
 	}
 	for _, r := range rows {
-		if len(r.cells) > 1 && hasLabel(r) && (width == 0 || len(r.cells) < width) {
+		if hasLabel(r) && slices.ContainsFunc(r.cells, isText) && (width == 0 || len(r.cells) < width) {
 			width = len(r.cells)
 		}
 	}
 	return width
 }
 
-// findLabels picks the column with the most labels, or that with the name.
+func isText(cell string) bool {
+	_, isLabel := parseLabel(cell)
+	return !isLabel && strings.Trim(cell, " 0123456789") != ""
+}
+
+// findLabels picks the column with the name, or else that with the most labels.
 func (l *layout) findLabels(rows []record) {
-	l.label = l.column(labelNames)
-	if l.labels = l.countLabels(rows, l.label); l.labels > 0 {
+	if l.label = l.column(labelNames); l.label != absent {
+		l.labels = l.countLabels(rows, l.label)
 		return
 	}
 	for column := range l.width {
-		if n := l.countLabels(rows, column); n > l.labels && n*2 >= len(rows)-maxTitleRows && column != l.text {
+		if column == l.text || column == l.column(numberNames) {
+			continue
+		}
+		if n := l.countLabels(rows, column); n > l.labels && n*2 >= len(rows)-maxTitleRows {
 			l.label, l.labels = column, n
 		}
 	}

@@ -81,7 +81,8 @@ func (s *recordScanner) cutCell(data []byte, atEOF, full bool) (cell string, n i
 		if end < 0 && !atEOF && !full {
 			return "", 0, false
 		}
-		if after := bytes.TrimLeft(inside[end+1:], " "); end >= 0 && (len(after) == 0 || s.endsCell(after[0])) {
+		after := bytes.TrimLeft(inside[end+1:], " ")
+		if end >= 0 && (len(after) == 0 || s.endsCell(after[0])) && !s.spansRows(inside[:end]) {
 			return unixLines(strings.ReplaceAll(string(inside[:end]), `""`, `"`)), len(data) - len(after), true
 		}
 	}
@@ -92,6 +93,20 @@ func (s *recordScanner) cutCell(data []byte, atEOF, full bool) (cell string, n i
 }
 
 func (s *recordScanner) endsCell(c byte) bool { return c == s.separator || c == '\n' || c == '\r' }
+
+// spansRows tells two stray quotes in different rows of a TSV file from one
+// quoted cell. Real text does not have a label next to a tab.
+func (s *recordScanner) spansRows(quoted []byte) bool {
+	if s.separator != '\t' || !bytes.ContainsRune(quoted, '\n') {
+		return false
+	}
+	for line := range strings.Lines(string(quoted)) {
+		if hasLabel(record{cells: strings.Split(line, "\t")}) {
+			return true
+		}
+	}
+	return false
+}
 
 // closingQuote finds the first quote that is not doubled, or returns -1.
 func closingQuote(data []byte) int {

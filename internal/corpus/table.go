@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -44,8 +45,11 @@ func findEncoding(name string) (encoding.Encoding, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--encoding %q is not known: try utf-8, gbk, gb18030, big5 or windows-1252", name)
 	}
-	if found == unicode.UTF8 { // its decoder would hide bad bytes
+	switch found {
+	case unicode.UTF8: // its decoder would hide bad bytes
 		return encoding.Nop, nil
+	case simplifiedchinese.GBK: // what people call GBK is mostly its superset
+		return simplifiedchinese.GB18030, nil
 	}
 	return found, nil
 }
@@ -153,6 +157,8 @@ func (l *layout) labelError(rec record, label string) error {
 	remedy := "write " + labelSpellings
 	if l.header.line == 0 && rec.line == l.firstRow {
 		remedy += `; if this row is the header, name the columns "text" and "label"`
+	} else if name := l.header.cell(l.label); name != "" && l.labels == 0 {
+		remedy += fmt.Sprintf(` in the column %s, or name another one "label"`, quote(name))
 	}
 	return errors.New(problem + ": " + remedy)
 }
