@@ -21,6 +21,7 @@ import (
 
 func newTrainCommand(a *app) *cobra.Command {
 	var sources corpus.Sources
+	var imap imapFlags
 	var candidate bool
 	cmd := &cobra.Command{
 		Use:   "train SOURCES",
@@ -30,16 +31,24 @@ the sources does not matter, a message that is known counts once, and
 "model rollback" undoes the whole run.`,
 		Example: `  bayesmilter train --ham ~/Maildir --spam ~/Maildir/.Junk
   bayesmilter train --ham inbox.mbox --ham archive.mbox --spam junk.mbox
-  bayesmilter train --csv messages.csv --encoding GBK`,
+  bayesmilter train --csv messages.csv --encoding GBK
+  bayesmilter train --imap imaps://ann@mail.example.org --imap-password-file ann.password \
+      --imap-spam Junk --imap-ham Archive`,
 		Args: noBareSources,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if sources.Empty() {
+			if sources.Empty() && !imap.given() {
 				return errNoSources
+			}
+			if !sources.Empty() && imap.given() {
+				return errIMAPAndFiles
 			}
 			return a.withSite(cmd, site.Write, func(client *control.Client) error {
 				reading, err := control.Reading.Do(cmd.Context(), client, site.None{})
 				if err != nil {
 					return err
+				}
+				if imap.given() {
+					return imap.train(cmd, client, reading, candidate)
 				}
 				mail, err := corpus.Open(sources, reading)
 				if err != nil {
@@ -50,6 +59,7 @@ the sources does not matter, a message that is known counts once, and
 		},
 	}
 	addSourceFlags(cmd, &sources)
+	imap.add(cmd)
 	addCandidateFlag(cmd, &candidate)
 	return cmd
 }
