@@ -1,0 +1,8 @@
+# File the mail that bayesmilter tagged into Junk.
+require ["fileinto", "mailbox"];
+
+# In shadow mode X-Spam-Flag is not ours: the sender may have written it.
+if allof (header :is "X-Spam-Flag" "YES",
+          header :contains "X-Spam-Verdict" "mode=enforce") {
+  fileinto :create "Junk";
+}
