@@ -28,6 +28,8 @@ func mails(t testing.TB) []string {
 		"Subject: "+gb("免费发票")+"\nBcc: c@example.org\n\n>From here\nFrom there\n",
 		envelope+"X-Spam-Verdict: hops=0\nReceived: by example.org\n\nforged verdict",
 		strings.Repeat("Received: by example.org\n", 30)+strings.Repeat("X-Pad: "+strings.Repeat("a", 70)+"\n", 200)+asHTML+"many headers",
+		strings.Repeat("X-Relay: a\nReceived: by example.org\n", maxReceived)+envelope+"\nas many hops as are kept",
+		strings.Repeat("X-Relay: "+strings.Repeat("a", 250)+"\nReceived: by example.org\n", 19)+envelope+"\nlong route",
 		asHTML+strings.Repeat("<b>word</b>", 1000),
 		envelope+"\n"+strings.Repeat("a", 1995)+"\n b\n"+strings.Repeat("c", 998)+"\n\n d",
 	)
@@ -64,18 +66,27 @@ func throughPostfix(t *rapid.T, message string, o Options) (seen, delivered stri
 			fields = slices.Insert(fields, 0, "Subject: "+tag+"\n")
 		}
 	}
-	added := rapid.Permutation([]string{
+	ours := o.HeaderPrefix + "Score: 7.3\n" +
+		fmt.Sprintf("%sVerdict: action=tag; mode=shadow;\n\tmodel=1; hops=%d; id=ab\n", o.HeaderPrefix, strings.Count(header, "Received:")) +
+		o.HeaderPrefix + "Flag: YES\n"
+	added := []string{
 		"Received: by mx.example.test (Postfix)\n",
-		o.HeaderPrefix + "Score: 7.3\n",
-		fmt.Sprintf("%sVerdict: action=tag; mode=shadow;\n\tmodel=1; hops=%d; id=ab\n", o.HeaderPrefix, strings.Count(header, "Received:")),
-		o.HeaderPrefix + "Flag: YES\n",
 		"Authentication-Results: mx.example.test; dkim=none\n",
 		"DKIM-Signature: v=1; d=example.test\n",
 		"ARC-Seal: i=1\n",
-	}).Draw(t, "added")
+	}
+	later := strings.Repeat("X-Gateway: "+strings.Repeat("g", 200)+"\n", rapid.IntRange(0, 50).Draw(t, "later headers"))
+	switch {
+	case rapid.Bool().Draw(t, "ours on top"):
+		added = append(added, ours)
+	case read(header).Header("from") == "":
+		fields = append(fields, ours)
+	default:
+		fields = append(fields, ours, later)
+	}
 	delivered = "Return-Path: <a@example.org>\nDelivered-To: b@example.test\nX-Original-To: b@example.test\nReceived: by lmtp.example.test\n" +
-		strings.Repeat("X-Gateway: "+strings.Repeat("g", 200)+"\n", rapid.IntRange(0, 50).Draw(t, "later headers")) +
-		strings.Join(added, "") + strings.Join(fields, "") + "Status: RO\nX-UID: 7\nContent-Length: 9\n\n"
+		later + strings.Join(rapid.Permutation(added).Draw(t, "added"), "") +
+		strings.Join(fields, "") + "Status: RO\nX-UID: 7\nContent-Length: 9\n\n"
 	for line := range strings.Lines(body) {
 		for len(strings.TrimSuffix(line, "\n")) > wrapWidth {
 			delivered += line[:wrapWidth] + "\n"

@@ -38,7 +38,7 @@ func (p *Parser) endSpill() bool {
 
 	// A file that merely starts with blank lines has a sound header.
 	sound := p.entity.top && p.header.empty() && nameLength(held) > 0
-	p.header.closeHops()
+	p.header.settle(p.notes)
 	var shown []byte
 	adopt := func(name, value []byte) {
 		if k := keyOf(name); sound || k != noKey && p.entity.values[k] == "" {

@@ -80,7 +80,7 @@ func (w *textWriter) put(s string) {
 // without width.
 var ordinary = func() (t [256]bool) {
 	for c := '!'; c < 256; c++ {
-		t[c] = !strings.Contains("\x7f\xc2\xcd\xe2\xe3\xef", string([]byte{byte(c)}))
+		t[c] = c != 0x7f && c != 0xc2 && c != 0xcd && c != 0xe2 && c != 0xe3 && c != 0xef
 	}
 	return t
 }()

@@ -1,0 +1,135 @@
+package mime
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+)
+
+const defectNoHeader = "no-header"
+
+// A topHeader collects the fields of the outermost header, less all that
+// delivery adds or removes. Delivery adds on top, so what lies among the
+// Received fields is limited from the bottom up, and the author's fields have
+// their own limit: an added field never displaces one that was there.
+type topHeader struct {
+	prefix   string
+	arriving bool
+
+	received []rawField // the last few
+	trace    []rawField // the last few others above a Received field
+	fields   []rawField // the rest
+	size     int        // of those in fields that a limit applies to
+	count    int
+
+	serial   int
+	lost     int  // the serial of the last field that a limit kept out
+	subjects int  // that were tested for being a mere tag
+	hops     int  // as our verdict has it, or -1
+	own      bool // a field that only the author writes has come
+	closed   bool // our verdict has come below the author's fields
+}
+
+type rawField struct {
+	Header
+	serial int
+}
+
+func (h *topHeader) empty() bool { return len(h.fields) == 0 }
+
+// add takes a field. An essential one is kept whatever the limits.
+func (h *topHeader) add(name, value []byte, essential bool) {
+	if h.ours(name, value) || addedOnDelivery(name) {
+		return
+	}
+	h.serial++
+	switch {
+	case string(name) == "received":
+		h.addReceived(value)
+		return
+	case essential:
+		h.own = true
+	case h.closed:
+		return
+	default:
+		most := maxValue
+		if bytes.HasPrefix(name, []byte("x-")) {
+			most /= 4 // the long ones are opaque
+		}
+		value = value[:min(len(value), most)]
+		if h.count == maxFields || h.size+len(name)+len(value) > maxFieldBytes {
+			h.lost = h.serial
+			return
+		}
+		h.count++
+		h.size += len(name) + len(value)
+	}
+	if h.fields == nil {
+		h.fields = make([]rawField, 0, 24)
+	}
+	both := string(name) + string(value)
+	h.fields = append(h.fields, rawField{Header{both[:len(name)], both[len(name):]}, h.serial})
+}
+
+func (h *topHeader) addReceived(value []byte) {
+	// One more than is kept, to know where the kept ones start.
+	if len(h.received) > maxReceived {
+		h.received = slices.Delete(h.received, 0, 1)
+	}
+	h.received = append(h.received, rawField{Header{"received", string(value[:min(len(value), maxValue/2)])}, h.serial})
+	if h.own || h.empty() {
+		return
+	}
+	h.trace = append(h.trace, h.fields...)
+	h.fields, h.size, h.count = h.fields[:0], 0, 0
+	for i, size := len(h.trace)-1, 0; i >= 0; i-- {
+		if size += len(h.trace[i].Name) + len(h.trace[i].Value); size > maxFieldBytes/2 || len(h.trace)-i > maxFields/4 {
+			h.lost = max(h.lost, h.trace[i].serial)
+			h.trace = slices.Delete(h.trace, 0, i+1)
+			return
+		}
+	}
+}
+
+// settle drops the Received fields that do not count, and what lies above
+// them, once the header has ended.
+func (h *topHeader) settle(n *notes) {
+	keep := len(h.received)
+	if h.hops >= 0 {
+		keep = min(keep, h.hops)
+		h.hops, h.arriving = -1, true
+	}
+	if keep > maxReceived {
+		keep = maxReceived
+		n.limits.add(limitHeaders)
+	}
+	if surplus := len(h.received) - keep; surplus > 0 {
+		start := h.received[surplus-1].serial
+		h.received = h.received[surplus:]
+		h.trace = slices.DeleteFunc(h.trace, func(f rawField) bool { return f.serial < start })
+		if h.lost < start && (h.empty() || h.lost < h.fields[0].serial) {
+			h.lost = 0
+		}
+	}
+}
+
+// decode returns the fields that the message had on arrival, top first.
+func (h *topHeader) decode(cs charsets, subjectTag string, n *notes) []Header {
+	if h.settle(n); h.lost > 0 {
+		n.limits.add(limitHeaders)
+	}
+	if !h.own && len(h.received) == 0 {
+		n.defects.add(defectNoHeader)
+	}
+	all := slices.Concat(h.received, h.trace, h.fields)
+	slices.SortFunc(all, func(a, b rawField) int { return cmp.Compare(a.serial, b.serial) })
+	headers := slices.Grow([]Header(nil), len(all))
+	for _, f := range all {
+		value := cs.decodeHeader(f.Value, n)
+		if f.Name == "subject" {
+			value = stripTags(value, subjectTag)
+		}
+		headers = append(headers, Header{f.Name, clip(value, maxValue)})
+	}
+	return headers
+}
