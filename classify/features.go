@@ -1,12 +1,19 @@
 package classify
 
 import (
+	"slices"
+
 	"bayesmilter/mime"
 	"bayesmilter/model"
 )
 
-// maxFeatures caps the work and the say of one message.
-const maxFeatures = 4096
+// maxFeatures caps the work for one message. Each part of a document has a cap
+// of its own, and together they stay below this one.
+const maxFeatures = 1 << 12
+
+// textMarker names the one feature that every document has. It stands in front
+// of those of the text, so that a bare list of slots shows where the text starts.
+const textMarker = "any message"
 
 // A Term is a feature with its name.
 type Term struct {
@@ -22,70 +29,89 @@ type Span struct {
 	Start, End int
 }
 
-// An extractor collects the distinct features of one document at a time.
+// An extractor collects the distinct features of one document at a time, in
+// this order: routing headers; structure and subject; the marker; the text,
+// from top to bottom.
 type extractor struct {
 	*vocabulary
 	tokenizer
+	run   []byte // Han characters, without what stood between them
 	steps []step
-	run   []byte
 
-	slots []model.Slot
-	seen  [2 * maxFeatures]uint16 // open addressing; 1 + an index into slots
+	slots   []model.Slot
+	routing int                     // how many of them come from routing headers
+	seen    [2 * maxFeatures]uint16 // open addressing; 1 + an index into slots
 
 	naming bool // also fill in terms and spans, in step with slots
 	terms  []Term
 	spans  [][]Span
 }
 
-// A family is the start of the names of some features, such as "subject:".
+func (x *extractor) extract(d *mime.Document) []model.Slot {
+	x.slots = x.slots[:0]
+	clear(x.seen[:])
+	x.addHeaders(d.Headers)
+	x.routing = len(x.slots)
+	x.addStructure(d)
+	x.addLinks(d.Links)
+	x.addSubject(d.Subject)
+	x.addBody(d.Text)
+	return x.slots
+}
+
+// A family is a kind of feature. Its members are named "family:something".
 type family struct {
-	prefix  string
-	hash    hash
+	name    string
+	hash    hash // of the name and its colon
 	ignored bool
 }
 
 func (x *extractor) family(name string) family {
-	f := family{prefix: name, hash: hashOf(name)}
+	f := family{name: name, hash: hashOf(name).thenByte(':')}
 	f.ignored = len(x.ignored) > 0 && x.ignored[f.hash]
 	return f
 }
 
-func (x *extractor) extract(d *mime.Document) []model.Slot {
-	x.slots = x.slots[:0]
-	clear(x.seen[:])
-	x.addHeaders(d)
-	x.addStructure(d)
-	x.addText(x.family("subject:"), d.Subject, maxSubjectTokens)
-	x.addText(x.family(""), d.Text, maxBodyTokens)
-	return x.slots
+// entry returns the place of a slot in seen, which holds 0 if it is new.
+func (x *extractor) entry(slot model.Slot) *uint16 {
+	for i := uint(slot); ; i++ {
+		entry := &x.seen[i%uint(len(x.seen))]
+		if *entry == 0 || x.slots[*entry-1] == slot {
+			return entry
+		}
+	}
 }
 
 // add notes the feature whose name has hash h. It returns the feature's index,
 // or -1 if it is left out.
 func (x *extractor) add(h hash) int {
-	if len(x.slots) == maxFeatures || len(x.ignored) > 0 && x.ignored[h] {
+	if len(x.ignored) > 0 && x.ignored[h] {
 		return -1
 	}
 	slot := h.slot()
-	for i := uint(slot); ; i++ {
-		entry := &x.seen[i%uint(len(x.seen))]
-		if *entry == 0 {
-			x.slots = append(x.slots, slot)
-			*entry = uint16(len(x.slots))
-		}
-		if x.slots[*entry-1] == slot {
-			return int(*entry - 1)
-		}
+	entry := x.entry(slot)
+	if *entry == 0 && len(x.slots) < maxFeatures {
+		x.slots = append(x.slots, slot)
+		*entry = uint16(len(x.slots))
 	}
+	return int(*entry) - 1
 }
 
-// addNamed adds a feature that has no place in the text.
-func (x *extractor) addNamed(f family, name string) {
+// addNamed adds the member of a family whose name is the parts, joined.
+func (x *extractor) addNamed(f family, parts ...string) {
 	if f.ignored {
 		return
 	}
-	if i := x.add(f.hash.then(hashOf(name))); x.naming {
-		x.name(i, f.prefix+name)
+	h := f.hash
+	for _, part := range parts {
+		h = h.then(hashOf(part))
+	}
+	if i := x.add(h); x.naming {
+		name := []byte(f.name + ":")
+		for _, part := range parts {
+			name = append(name, part...)
+		}
+		x.name(i, string(name))
 	}
 }
 
@@ -97,6 +123,9 @@ func (x *extractor) name(i int, name string, at ...Span) {
 	if i == len(x.terms) {
 		x.terms = append(x.terms, Term{Name: name, Slot: x.slots[i]})
 		x.spans = append(x.spans, nil)
+	}
+	if len(at) > 0 && slices.Contains(x.spans[i], at[0]) {
+		return // a Chinese word of two characters is a pair of them too
 	}
 	x.terms[i].Count++
 	x.spans[i] = append(x.spans[i], at...)

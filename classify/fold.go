@@ -28,6 +28,15 @@ var simplified = sync.OnceValue(func() *[lastHan - firstHan + 1]uint16 {
 	return table
 })
 
+// Simplify returns the Simplified form of a Traditional Chinese character, which
+// is how features hold it, and any other character as it is.
+func Simplify(r rune) rune {
+	if r < firstHan || r > lastHan {
+		return r
+	}
+	return rune(simplified()[r-firstHan])
+}
+
 func isHan(r rune) bool {
 	return r >= firstHan && (r <= lastHan || r >= 0x20000 && r <= 0x3FFFF)
 }

@@ -1,24 +1,160 @@
 package classify
 
-import "bayesmilter/mime"
+import (
+	"strconv"
+	"strings"
 
-func (x *extractor) addHeaders(d *mime.Document) {
-	for _, h := range d.Headers[:min(len(d.Headers), 40)] {
-		if h.Name != "subject" {
-			x.addNamed(x.family("header:"), h.Name)
-			x.addText(x.family(h.Name+":"), h.Value, 20)
+	"bayesmilter/mime"
+)
+
+// The words of one header rise and fall together, yet Bayes counts each as
+// news. So a header gives few, or one that a site's mail starts to carry could
+// outvote the text.
+const (
+	maxHeaders       = 48
+	maxHeaderWords   = 6
+	maxAddressWords  = 12
+	maxReceived      = 8
+	maxReceivedWords = 24
+)
+
+// addHeaders adds who sent a message, with what, and which way it came.
+func (x *extractor) addHeaders(headers []mime.Header) {
+	if len(headers) == 0 {
+		return
+	}
+	var from string
+	for _, h := range headers {
+		if h.Name == "from" {
+			from = addressDomain(h.Value)
+			break
 		}
+	}
+	names, route := x.family("header"), x.family("route")
+	var before string
+	var others, hops, recipients int
+	viaSender := false
+	for _, h := range headers {
+		if h.Name == "received" {
+			if hops++; hops > maxReceived {
+				continue
+			}
+			viaSender = viaSender || strings.Contains(h.Value, from)
+		} else if others++; others > maxHeaders {
+			continue
+		}
+		x.addNamed(names, h.Name)
+		if before != "" {
+			x.addNamed(names, h.Name, " after ", before)
+		}
+		before = h.Name
+		x.addValue(h)
+		switch h.Name {
+		case "to", "cc":
+			recipients += strings.Count(h.Value, "@")
+			fallthrough
+		case "message-id", "reply-to":
+			x.addNamed(route, h.Name, either(addressDomain(h.Value) == from, " is", " is not"), " in the sender's domain")
+		}
+	}
+	x.addNamed(route, rough(recipients), " recipients")
+	x.addNamed(route, strconv.Itoa(min(hops, maxReceived)), " hops")
+	if hops > 0 && from != "" {
+		x.addNamed(route, either(viaSender, "a", "no"), " hop in the sender's domain")
 	}
 }
 
-func (x *extractor) addStructure(d *mime.Document) {
-	for _, name := range d.Structure {
-		x.addNamed(x.family(""), name)
+func either(condition bool, yes, no string) string {
+	if condition {
+		return yes
 	}
-	for _, name := range d.Defects {
-		x.addNamed(x.family("defect:"), name)
+	return no
+}
+
+// addValue adds what a header says, in the family of its name.
+func (x *extractor) addValue(h mime.Header) {
+	f := x.family(h.Name)
+	switch name := h.Name; {
+	case name == "received":
+		path, _, _ := strings.Cut(h.Value, ";")
+		x.addWords(f, inHeader, path, maxReceivedWords, true)
+	case name == "from", name == "to", name == "cc", name == "reply-to", name == "sender", name == "x-mailer", name == "user-agent":
+		x.addWords(f, inHeader, h.Value, maxAddressWords, false)
+		x.addPattern(f, h.Value, false)
+	case name == "date":
+		if zone := strings.LastIndexAny(h.Value, "+-"); zone >= 0 && len(h.Value) >= zone+5 && isASCII(h.Value[zone:zone+5]) {
+			x.addNamed(f, "zone ", h.Value[zone:zone+5])
+		}
+		x.addPattern(f, h.Value, false)
+	case name == "message-id":
+		local, host, _ := strings.Cut(h.Value, "@")
+		x.addWords(f, inHeader, host, maxHeaderWords, false)
+		x.addPattern(f, local, true)
+		x.addPattern(f, local, false)
+	case name == "authentication-results":
+		for part := range strings.SplitSeq(h.Value, ";") {
+			result, _, _ := strings.Cut(strings.TrimSpace(part), " ")
+			if method, _, _ := strings.Cut(result, "="); (method == "spf" || method == "dkim" || method == "dmarc") && len(result) < 20 {
+				x.addNamed(f, result)
+			}
+		}
+	case name == "dkim-signature":
+		for part := range strings.SplitSeq(h.Value, ";") {
+			if signer, ok := strings.CutPrefix(strings.TrimSpace(part), "d="); ok {
+				x.addNamed(f, domain(strings.ToLower(signer)))
+				break
+			}
+		}
+	case name == "subject", strings.HasSuffix(name, "-signature"), strings.HasPrefix(name, "arc-"), strings.Contains(name, "date"),
+		strings.HasPrefix(name, "list-") && name != "list-id":
+		// These are read elsewhere, are random, or repeat another header.
+	default:
+		x.addWords(f, inHeader, h.Value, maxHeaderWords, false)
 	}
-	for _, link := range d.Links[:min(len(d.Links), 10)] {
-		x.addText(x.family("link:"), link.URL, 15)
+}
+
+// addPattern adds the shape of a value, which tells the program that wrote it:
+// a run of letters or digits becomes a, A or 0 or, with lengths, its length.
+func (x *extractor) addPattern(f family, value string, lengths bool) {
+	const maxPattern = 24
+	pattern, run := x.run[:0], 0
+	for i := 0; i < len(value) && len(pattern) < maxPattern; i++ {
+		c := value[i]
+		switch {
+		case c >= '0' && c <= '9':
+			c = '0'
+		case c >= 'A' && c <= 'Z':
+			c = 'A'
+		case c >= 'a' && c <= 'z', c > '~':
+			c = 'a'
+		}
+		if lengths && (c == '0' || c == 'A' || c == 'a') {
+			run++
+			continue
+		}
+		if run > 0 {
+			pattern, run = strconv.AppendInt(pattern, int64(run), 10), 0
+		}
+		if len(pattern) == 0 || pattern[len(pattern)-1] != c {
+			pattern = append(pattern, c)
+		}
 	}
+	if run > 0 {
+		pattern = strconv.AppendInt(pattern, int64(run), 10)
+	}
+	x.run = pattern
+	x.addNamed(f, either(lengths, "lengths ", "pattern "), string(pattern))
+}
+
+// addressDomain returns the registered domain of the last address in a header.
+func addressDomain(value string) string {
+	host := value[strings.LastIndexByte(value, '@')+1:]
+	if end := strings.IndexAny(host, ">,) "); end >= 0 {
+		host = host[:end]
+	}
+	return domain(strings.ToLower(host))
+}
+
+func isASCII(s string) bool {
+	return !strings.ContainsFunc(s, func(r rune) bool { return r > '~' })
 }

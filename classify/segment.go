@@ -54,6 +54,7 @@ type step struct {
 	cost   int64
 	length int32 // of its first word, in characters
 	offset int32 // of the character in the text
+	token  *token
 }
 
 // cut fills in steps, which holds the offset of each character of text and

@@ -28,7 +28,8 @@ type token struct {
 	start, end int32 // in the source
 	from, to   int32 // in tokenizer.folded
 	kind       kind
-	stop       bool // a stop word, or a character of one
+	capitals   uint8 // 0: it does not start with one; 1: it does; 2: it has another too
+	startsLine bool
 }
 
 // A tokenizer cuts text into tokens. It undoes the disguises that leave a word
@@ -43,6 +44,10 @@ type tokenizer struct {
 	start   int  // and in the source
 	end     int
 	foreign bool // it has letters beyond ASCII
+	upper   uint8
+
+	words    int  // tokens so far that are not symbols
+	lineOpen bool // the line has a token already
 
 	gap      rune // the one character since the last word; -1 if more
 	spelling rune // the gap in the last word, if it was spelled out; 0 after one letter; else -1
@@ -62,13 +67,14 @@ var asciiKinds = func() (kinds [utf8.RuneSelf]kind) {
 	return kinds
 }()
 
-func (z *tokenizer) text(t *token) []byte { return z.folded[t.from:t.to] }
+func (z *tokenizer) bytes(t *token) []byte { return z.folded[t.from:t.to] }
 
-// cut returns the first tokens of text, up to about limit. They are good until
-// the next call.
-func (z *tokenizer) cut(text string, limit int) []token {
+// cut returns the tokens of text[i:], which are good until the next call, and
+// where it stopped. Symbols do not count towards limit, or a spammer could use
+// it up with separators.
+func (z *tokenizer) cut(text string, i, limit int) ([]token, int) {
 	*z = tokenizer{tokens: z.tokens[:0], folded: z.folded[:0], spelling: -1}
-	for i := 0; i < len(text) && len(z.tokens) < limit; {
+	for i < len(text) && z.words < limit {
 		c := text[i]
 		if c >= utf8.RuneSelf {
 			i += z.readWide(text, i)
@@ -76,15 +82,19 @@ func (z *tokenizer) cut(text string, limit int) []token {
 		}
 		z.read(rune(c), asciiKinds[c], i, i+1)
 		i++
-		if z.open == word {
-			for ; i < len(text) && text[i]|0x20-'a' < 26; i++ {
-				z.folded = append(z.folded, text[i]|0x20)
+		if z.open == word { // most text is runs of small letters
+			from := i
+			for i < len(text) && text[i]-'a' < 26 {
+				i++
 			}
-			z.end = i
+			z.folded, z.end = append(z.folded, text[from:i]...), i
 		}
 	}
+	if z.words >= limit && z.open != blank {
+		return z.tokens, z.start
+	}
 	z.close()
-	return z.tokens
+	return z.tokens, i
 }
 
 // readWide reads the character beyond ASCII at text[i], and returns its size.
@@ -108,13 +118,16 @@ func (z *tokenizer) readRune(r rune, start, end int) {
 	case r < utf8.RuneSelf:
 		z.read(r, asciiKinds[r], start, end)
 	case r >= firstHan && r <= lastHan:
-		z.read(rune(simplified()[r-firstHan]), glyph, start, end)
+		z.read(Simplify(r), glyph, start, end)
 	case isInvisible(r):
 	case isHan(r) || isKana(r):
 		z.read(r, glyph, start, end)
 	case unicode.IsLetter(r) || unicode.IsMark(r) || unicode.IsDigit(r):
 		z.read(r, word, start, end)
 		z.foreign = true
+		if unicode.IsUpper(r) {
+			z.noteCapital(start)
+		}
 	case unicode.IsSpace(r):
 		z.read(' ', blank, start, end)
 	default:
@@ -130,7 +143,7 @@ func (z *tokenizer) read(r rune, k kind, start, end int) {
 	case k == number && z.open == word:
 	case k != z.open || k == glyph:
 		z.close()
-		z.open, z.start, z.from = k, start, len(z.folded)
+		z.open, z.start, z.from, z.upper = k, start, len(z.folded), 0
 	}
 	z.end = end
 	if k == blank || k == symbol {
@@ -139,14 +152,24 @@ func (z *tokenizer) read(r rune, k kind, start, end int) {
 		} else {
 			z.gap = r
 		}
+		if r == '\n' {
+			z.lineOpen = false
+		}
 		if k == blank || len(z.folded)-z.from >= maxSymbolBytes {
 			return
 		}
 	}
 	if r >= 'A' && r <= 'Z' {
 		r |= 0x20
+		z.noteCapital(start)
 	}
 	z.folded = utf8.AppendRune(z.folded, r)
+}
+
+func (z *tokenizer) noteCapital(at int) {
+	if at == z.start || z.upper > 0 {
+		z.upper = min(z.upper+1, 2)
+	}
 }
 
 // close ends the token being read.
@@ -174,8 +197,12 @@ func (z *tokenizer) close() {
 		hash:  hashOf(z.folded[z.from:]),
 		start: int32(z.start), end: int32(z.end),
 		from: int32(z.from), to: int32(len(z.folded)),
-		kind: k,
+		kind: k, capitals: z.upper, startsLine: !z.lineOpen,
 	})
+	z.lineOpen = true
+	if k != symbol {
+		z.words++
+	}
 }
 
 // joinSpelled adds a lone letter to the word before it, if that word is being
@@ -201,6 +228,9 @@ func (z *tokenizer) joinSpelled(k kind) bool {
 	c := z.folded[z.from]
 	z.folded, z.tokens = append(z.folded[:t.to], c), z.tokens[:last+1]
 	t.hash, t.to, t.end, t.kind = t.hash.thenByte(c), t.to+1, int32(z.end), min(t.kind, k)
+	if t.capitals > 0 && z.upper > 0 {
+		t.capitals = 2
+	}
 	z.spelling = gap
 	return true
 }

@@ -23,7 +23,7 @@ func newVocabulary(s Settings) (*vocabulary, error) {
 	v := &vocabulary{stop: map[hash]bool{}, ignored: map[hash]bool{}}
 	var z tokenizer
 	fold := func(text string) string {
-		z.cut(text, len(text))
+		z.cut(text, 0, len(text))
 		return string(z.folded)
 	}
 	stopWords := s.StopWords

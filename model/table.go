@@ -7,7 +7,7 @@ import (
 )
 
 // Slots is the fixed size of every [Table]. It is part of the stored format.
-const Slots = 3 << 20
+const Slots = 1 << 21
 
 // A Slot is the place of a feature in a [Table]. Features may share one.
 type Slot uint32
@@ -36,6 +36,20 @@ type Totals struct {
 	Weight   [2]int64
 	Features [2]int64 // the number of features in each lesson, summed
 	Mass     [2]int64 // features times weight, summed
+}
+
+// With returns the totals with one more lesson, which has so many features.
+func (t Totals) With(features int, label Label, weight Weight) Totals {
+	return t.changed(features, label, weight, 1)
+}
+
+func (t Totals) changed(features int, label Label, weight Weight, sign int64) Totals {
+	w := sign * int64(weight)
+	t.Lessons[label] += sign
+	t.Weight[label] += w
+	t.Features[label] += sign * int64(features)
+	t.Mass[label] += w * int64(features)
+	return t
 }
 
 // A Table is the sum of a set of lessons. It holds nothing but integer sums,
@@ -84,11 +98,7 @@ func (t *Table) change(features []Slot, label Label, weight Weight, sign int64) 
 		atomic.AddUint32(&c.Weight[label], uint32(w))
 		atomic.AddUint32(&c.Lessons[label], uint32(sign))
 	}
-	totals := t.Totals()
-	totals.Lessons[label] += sign
-	totals.Weight[label] += w
-	totals.Features[label] += sign * int64(len(features))
-	totals.Mass[label] += w * int64(len(features))
+	totals := t.Totals().changed(len(features), label, weight, sign)
 	t.totals.Store(&totals)
 }
 

@@ -54,7 +54,7 @@ func newRootCommand() *cobra.Command {
 		newTuneCommand(a),
 		newBenchCommand(),
 	)
-	root.AddCommand(newGeneratorCommand(a), newReferenceCommand())
+	root.AddCommand(newGeneratorCommand(a), newReferenceCommand(), newStarterCommand())
 	return root
 }
 

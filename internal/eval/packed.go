@@ -4,67 +4,50 @@ import (
 	"bytes"
 	"encoding/binary"
 	"iter"
-	"slices"
 
 	"bayesmilter/classify"
 	"bayesmilter/model"
 )
 
-// packed is a message's features, which are all that is kept of it. They are
-// most of an evaluation's memory, so they are stored in ascending order as
-// varints, at about two bytes each: the gap from the slot before, doubled, and
-// odd if a count other than 1 follows.
+// packed is a message's features, which are all that is kept of it and most of
+// an evaluation's memory. They stay in their order, which the score depends on,
+// at three bytes each: the slot, doubled, and odd if a count other than 1
+// follows as a varint.
 type packed []byte
 
-// A counted is a slot in the upper half and its count in the lower, so that
-// plain integer order is slot order.
-type counted uint64
-
 func packSlots(slots []model.Slot) packed {
-	features := make([]counted, len(slots))
-	for i, slot := range slots {
-		features[i] = counted(slot)<<32 | 1
+	p := make(packed, 0, 3*len(slots))
+	for _, slot := range slots {
+		p = p.with(slot, 1)
 	}
-	return pack(features)
+	return p
 }
 
 func packTerms(terms []classify.Term) packed {
-	features := make([]counted, len(terms))
-	for i, term := range terms {
-		features[i] = counted(term.Slot)<<32 | counted(term.Count)
+	var p packed
+	for _, term := range terms {
+		p = p.with(term.Slot, term.Count)
 	}
-	return pack(features)
+	return bytes.Clone(p)
 }
 
-func pack(features []counted) packed {
-	slices.Sort(features)
-	out := make([]byte, 0, 3*len(features))
-	var last uint64
-	for _, f := range features {
-		slot, times := uint64(f>>32), uint64(uint32(f))
-		if times == 1 {
-			out = binary.AppendUvarint(out, (slot-last)<<1)
-		} else {
-			out = binary.AppendUvarint(binary.AppendUvarint(out, (slot-last)<<1|1), times)
-		}
-		last = slot
+func (p packed) with(slot model.Slot, times int) packed {
+	if times == 1 {
+		return append(p, byte(slot<<1), byte(slot>>7), byte(slot>>15))
 	}
-	return bytes.Clone(out)
+	return binary.AppendUvarint(append(p, byte(slot<<1|1), byte(slot>>7), byte(slot>>15)), uint64(times))
 }
 
 // all yields each slot and how often its feature occurs.
 func (p packed) all() iter.Seq2[model.Slot, int] {
 	return func(yield func(model.Slot, int) bool) {
-		var slot model.Slot
 		for rest := p; len(rest) > 0; {
-			gap, n := binary.Uvarint(rest)
-			rest = rest[n:]
-			times := uint64(1)
-			if gap&1 == 1 {
-				times, n = binary.Uvarint(rest)
-				rest = rest[n:]
+			slot := model.Slot(rest[0])>>1 | model.Slot(rest[1])<<7 | model.Slot(rest[2])<<15
+			times, n := uint64(1), 0
+			if rest[0]&1 == 1 {
+				times, n = binary.Uvarint(rest[3:])
 			}
-			slot += model.Slot(gap >> 1)
+			rest = rest[3+n:]
 			if !yield(slot, int(times)) {
 				return
 			}

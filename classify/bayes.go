@@ -1,0 +1,146 @@
+package classify
+
+import (
+	"math"
+	"slices"
+
+	"bayesmilter/model"
+)
+
+// The calibration. With these, a score reads as log2 odds.
+const (
+	gain = 1.7
+
+	// Beyond plainUpTo the sum overstates the odds: the features of a near copy
+	// of one lesson are one witness, not hundreds. There it grows as its root.
+	plainUpTo = 7.0
+	bend      = 4.0
+)
+
+// Padding is answered by also scoring the text without its start or its end.
+const (
+	cutStep     = 32  // features between the cuts that are tried
+	minKept     = 40  // features of the text
+	minDropped  = 250 // likewise
+	paddingToll = 1.4 // what the best of so many tries must beat the whole by
+)
+
+// A rule turns the counts of features into evidence, for a table's totals.
+type rule struct {
+	smoothing [2]uint64  // added to the weights, in 1/fine of their unit
+	shift     int32      // added to the log ratio
+	balance   [2]float32 // makes the classes' numbers of lessons comparable
+
+	minLessons, maxLessons uint32
+}
+
+const fine = 64
+
+func newRule(s *Settings, t model.Totals) rule {
+	// The classes' weights are evened out, so that feedback which is mostly
+	// spam does not make common words spam. Only by the power 3/4: in full, a
+	// class could no longer catch up by being taught.
+	const restingMass = 1000 * int64(model.Whole)
+	root := math.Sqrt(math.Sqrt(math.Sqrt(float64(t.Mass[model.Ham]+restingMass) / float64(t.Mass[model.Spam]+restingMass))))
+	lean, added := root*root*root, s.Smoothing*float64(model.Whole)*fine
+	r := rule{smoothing: [2]uint64{model.Ham: max(1, uint64(added*lean)), model.Spam: max(1, uint64(added/lean))}}
+	r.shift = log2(r.smoothing[model.Ham]) - log2(r.smoothing[model.Spam])
+
+	balance := math.Sqrt(float64(t.Lessons[model.Spam]+1) / float64(t.Lessons[model.Ham]+1))
+	r.balance = [2]float32{model.Ham: float32(balance), model.Spam: float32(1 / balance)}
+
+	r.minLessons, r.maxLessons = uint32(min(max(s.MinDocuments, 1), math.MaxInt32)), math.MaxUint32
+	if s.MaxDocumentShare < 1 {
+		r.maxLessons = uint32(s.MaxDocumentShare * float64(t.Lessons[model.Ham]+t.Lessons[model.Spam]))
+	}
+	return r
+}
+
+// A vote is what one feature says, or the sum for several.
+type vote struct {
+	weight int64 // the log ratio times the trust in it
+	spread int64 // the square of the trust
+}
+
+func (v vote) plus(o vote) vote  { return vote{v.weight + o.weight, v.spread + o.spread} }
+func (v vote) minus(o vote) vote { return vote{v.weight - o.weight, v.spread - o.spread} }
+
+const (
+	fullTrust     = 256
+	unknownSpread = fullTrust * fullTrust * 7 / 10 // unknown features make a score less sure
+	leastSpread   = fullTrust * fullTrust * 5
+)
+
+// vote weighs a feature's log ratio by how one-sided its plain counts are. The
+// weights follow the hard lessons, and so the wrong ones; the counts follow all.
+func (r *rule) vote(c model.Counts) vote {
+	if n := c.Lessons[model.Ham] + c.Lessons[model.Spam]; n < r.minLessons {
+		return vote{spread: unknownSpread}
+	} else if n > r.maxLessons {
+		return vote{}
+	}
+	ratio := log2(uint64(c.Weight[model.Spam])*fine+r.smoothing[model.Spam]) -
+		log2(uint64(c.Weight[model.Ham])*fine+r.smoothing[model.Ham]) + r.shift
+	// The conversions forbid fused arithmetic, which differs between processors.
+	ham := float32(float32(c.Lessons[model.Ham]) * r.balance[model.Ham])
+	spam := float32(float32(c.Lessons[model.Spam]) * r.balance[model.Spam])
+	lean := int64((spam - ham) * 1.125 * fullTrust / (spam + ham + 5))
+	trust := fullTrust/5 + max(lean, -lean)
+	return vote{int64(ratio) * trust, trust * trust}
+}
+
+// unit is what one of a sum's weight adds to the score.
+func (v vote) unit() float64 { return gain / bit / math.Sqrt(float64(v.spread+leastSpread)) }
+
+func (v vote) score() float64 { return float64(float64(v.weight) * v.unit()) }
+
+// A tally is the Bayes sum over a document's features.
+type tally struct {
+	whole float64 // the score of them all, before it is bent
+	best  float64 // the same, or more if the text is padded
+
+	unit             float64
+	dropFrom, dropTo int // the features that best leaves out as padding
+}
+
+// tally sums the votes of features, whose counts are given in the same order.
+func (r *rule) tally(features []model.Slot, counts []model.Counts) tally {
+	type cut struct {
+		at     int
+		before vote
+	}
+	var room [maxFeatures/cutStep + 1]cut
+	cuts, next := room[:0], slices.Index(features, hashOf(textMarker).slot())
+	var sum vote
+	for i, c := range counts {
+		if i == next {
+			cuts, next = append(cuts, cut{i, sum}), next+cutStep
+		}
+		sum = sum.plus(r.vote(c))
+	}
+	t := tally{whole: sum.score(), best: sum.score(), unit: sum.unit()}
+	try := func(from, to cut) {
+		dropped := to.at - from.at
+		if dropped < minDropped || len(counts)-cuts[0].at-dropped < minKept {
+			return
+		}
+		kept := sum.minus(to.before.minus(from.before))
+		if score := kept.score() - paddingToll; score > t.best {
+			t.best, t.unit, t.dropFrom, t.dropTo = score, kept.unit(), from.at, to.at
+		}
+	}
+	for _, c := range cuts {
+		try(cuts[0], c)
+		try(c, cut{len(counts), sum})
+	}
+	return t
+}
+
+// bent returns the calibrated score for a sum.
+func bent(sum float64) float64 {
+	over := math.Abs(sum) - plainUpTo
+	if over <= 0 {
+		return sum
+	}
+	return math.Copysign(plainUpTo+float64(2*bend*(math.Sqrt(1+over/bend)-1)), sum)
+}
