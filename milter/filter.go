@@ -15,6 +15,11 @@ import (
 	"strings"
 )
 
+// MaxRemovals is how many copies of one field are removed from a message.
+// Postfix reads the header anew for each, so without a limit one mail could
+// keep it busy for hours. If copies remain, added fields go above them.
+const MaxRemovals = 5000
+
 // A Filter is what a [Server] does with mail. It is called once the envelope
 // of a message is known, from many goroutines at once. Nothing of it is tied
 // to a connection, so new settings can take effect from the next message.
@@ -24,7 +29,7 @@ type Filter func(*Message) Scan
 // dropped without notice.
 type Scan struct {
 	// Remove names the header fields that the sender must not supply. Every
-	// copy is removed, even if the scan then fails.
+	// copy up to [MaxRemovals] is removed, even if the scan then fails.
 	Remove []string
 
 	// Content receives the message in RFC 5322 form, piece by piece as it

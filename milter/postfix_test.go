@@ -4,6 +4,7 @@ import (
 	"crypto/ed25519"
 	"encoding/base64"
 	"net/netip"
+	"os/exec"
 	"reflect"
 	"slices"
 	"strings"
@@ -103,6 +104,18 @@ func TestEveryForgedHeaderIsRemoved(t *testing.T) {
 	}
 }
 
+func TestFloodOfForgedHeadersShieldsNoOtherAndEndsUpBelowOurs(t *testing.T) {
+	t.Parallel()
+	f := serve(t, marked)
+	delivered := f.postfix().Deliver(stranger, strings.Repeat("X-Mark: forged\n", milter.MaxRemovals+1)+"X-Other-Mark: forged\n"+letter)
+	if got := delivered.Headers("X-Mark"); !slices.Equal(got, []string{"seen", "forged"}) || delivered.Header("X-Other-Mark") != "" {
+		t.Errorf("delivered as %.900s", delivered)
+	}
+	if log := f.log.String(); !strings.Contains(log, "too many forged headers") {
+		t.Errorf("the log is %q", log)
+	}
+}
+
 func TestHeldMailIsMarkedAndTagged(t *testing.T) {
 	t.Parallel()
 	p := serve(t, milter.Decision{Add: marked.Add, SubjectTag: "[SPAM]", Quarantine: true}).postfix()
@@ -167,4 +180,36 @@ func TestShutdownWaitsForAnUploadThatHasBegun(t *testing.T) {
 		t.Errorf("delivered as %s", delivered)
 	}
 	must(t, <-done)
+}
+
+// Postfix hides its own Received field from a milter, which then is not the top
+// one.
+func TestHeadersOfAccessRulesAndEarlierMiltersUpsetNothing(t *testing.T) {
+	t.Parallel()
+	earlier := serveFilter(t, func(*milter.Message) milter.Scan {
+		return milter.Scan{Decide: deciding(milter.Decision{Add: []milter.Header{{Name: "X-Other-Mark", Value: "earlier"}}})}
+	})
+	f := serve(t, marked)
+	p := f.postfix("smtpd_milters = "+earlier.address+" "+f.address,
+		"smtpd_client_restrictions = check_client_access static:{PREPEND X-Mark: prepended}",
+		"smtpd_sender_restrictions = check_client_access static:{PREPEND Received-SPF: pass}")
+	delivered := p.Deliver(stranger, "X-Mark: forged\nReceived: by a.example.org\n"+letter)
+	if !slices.Equal(delivered.Headers("X-Mark"), []string{"seen"}) || delivered.Header("X-Other-Mark") != "" ||
+		delivered.Header("Received-SPF") != "pass" || len(delivered.Headers("Received")) != 2 || f.last().Hops != 1 {
+		t.Errorf("with %d hops, delivered as:\n%s", f.last().Hops, delivered)
+	}
+}
+
+func TestLocallySubmittedMailIsServed(t *testing.T) {
+	t.Parallel()
+	f := serve(t, marked)
+	p := f.postfix("non_smtpd_milters = " + f.address)
+	sendmail := exec.Command(testenv.Program(t, "sendmail"), "-C", p.ConfigDir, "-f", "cron@example.test", "user@example.test")
+	sendmail.Stdin = strings.NewReader("X-Mark: forged\n" + letter)
+	testenv.Capture(t, sendmail).Output(t)
+	testenv.Eventually(t, "the delivery", func() bool { return len(p.Inbox()) > 0 })
+	delivered, seen := p.Inbox()[0], f.last()
+	if !slices.Equal(delivered.Headers("X-Mark"), []string{"seen"}) || seen.QueueID != delivered.QueueID() || seen.Hops != 0 || !seen.Client.IsLoopback() {
+		t.Errorf("the filter saw %+v of:\n%s", seen.Message, delivered)
+	}
 }

@@ -1,7 +1,6 @@
 package milter
 
 import (
-	"errors"
 	"net"
 	"net/netip"
 	"strings"
@@ -93,42 +92,8 @@ func (s *session) Body(m *gomilter.Modifier) (gomilter.Response, error) {
 		reply := strings.ReplaceAll(decision.Reject, "%", "%%")
 		return gomilter.NewResponseStr(byte(gomilter.ActReplyCode), reply), nil
 	}
+	if t.flooded() {
+		s.server.log.Warn("too many forged headers to remove them all", "queue_id", t.QueueID, "limit", MaxRemovals)
+	}
 	return gomilter.RespAccept, t.apply(&decision, m)
-}
-
-func (t *transaction) apply(d *Decision, m *gomilter.Modifier) error {
-	var err error
-	for i, name := range t.scan.Remove {
-		// Postfix renumbers the copies that follow a deleted one.
-		for index := t.forged[i]; index > 0; index-- {
-			err = errors.Join(err, m.ChangeHeader(index, name, ""))
-		}
-	}
-	if d.SubjectTag != "" {
-		err = errors.Join(err, t.tagSubjects(d.SubjectTag, m))
-	}
-	for _, h := range d.Add {
-		err = errors.Join(err, m.AddHeader(h.Name, h.Value))
-	}
-	if d.Quarantine {
-		err = errors.Join(err, m.Quarantine("held by the filter"))
-	}
-	return err
-}
-
-// tagSubjects tags each Subject field, since mail clients differ in which of
-// several they show.
-func (t *transaction) tagSubjects(tag string, m *gomilter.Modifier) error {
-	if len(t.subjects) == 0 {
-		if tagged, ok := tagSubject("", tag); ok {
-			return m.AddHeader("Subject", tagged)
-		}
-	}
-	var err error
-	for i, subject := range t.subjects {
-		if tagged, ok := tagSubject(subject, tag); ok {
-			err = errors.Join(err, m.ChangeHeader(i+1, "Subject", tagged))
-		}
-	}
-	return err
 }
