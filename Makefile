@@ -1,4 +1,4 @@
-.PHONY: build test lint docs
+.PHONY: build test lint docs deb dist
 
 build:
 	CGO_ENABLED=0 go build -o bayesmilter ./cmd/bayesmilter
@@ -15,3 +15,10 @@ lint:
 docs:
 	go run ./cmd/bayesmilter reference > docs/commands.md.new
 	mv docs/commands.md.new docs/commands.md
+
+# A Debian package for this machine, or with ARCHS="amd64 arm64" for others.
+deb:
+	packaging/build.sh deb $(or $(ARCHS),$(shell go env GOHOSTARCH))
+
+dist:
+	packaging/build.sh tar $(or $(ARCHS),amd64 arm64)

@@ -56,7 +56,7 @@ func mistakes() []mistake {
 			found: "listed", unfiltered: true, want: map[string]string{"SMTP/inet/smtpd_milters": "clamav US"}},
 		{name: "no_milters", milters: rightEntry, main: []string{"receive_override_options = no_milters, no_address_mappings"},
 			found: "listed", unfiltered: true, want: map[string]string{"SMTP/inet/receive_override_options": "no_address_mappings !no_milters"}},
-		{name: "Sendmail's spelling", milters: "{ inet:PORT@127.0.0.1, default_action=accept }", found: "listed", unfiltered: true},
+		{name: "Sendmail's spelling", milters: "{ inet:PORT@127.0.0.1, default_action=accept }", found: "listed"},
 		{name: "a socket outside the chroot", config: `listen = "unix:HOME/bm.sock"` + "\nsocket_mode = \"0666\"", milters: dkimMilter + "," + rightEntry, chroot: true,
 			found: "socket-place", unfiltered: true, want: map[string]string{"smtpd_milters": "opendkim.sock unix:bayesmilter/milter.sock !bm.sock"}},
 		{name: "a socket in a private folder", config: `listen = "unix:HOME/private/bm.sock"`, prepare: "mkdir -m 700 HOME/private", milters: rightEntry,

@@ -1,0 +1,111 @@
+package install
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"bayesmilter/internal/testenv"
+)
+
+// pack makes a release file of the tests' binary in dir, and returns its path.
+func pack(t *testing.T, format, version, dir string) string {
+	t.Helper()
+	testenv.Require(t, "bash", "dpkg-deb")
+	cmd := exec.Command(filepath.Join(testenv.Root(t), "packaging", "build.sh"), format, runtime.GOARCH)
+	cmd.Env = append(os.Environ(), "BINARY="+testenv.Binary(t), "VERSION="+version, "DIST="+dir, "GORACE=atexit_sleep_ms=0")
+	return strings.TrimSpace(testenv.Capture(t, cmd).Output(t))
+}
+
+func TestThePackageInstallsFiltersUpgradesAndGoesWithoutLoss(t *testing.T) {
+	testenv.RequireRoot(t)
+	dir := testenv.Dir(t)
+	pack(t, "deb", "1.0", filepath.Join(dir, "files", "old"))
+	pack(t, "deb", "1.1", filepath.Join(dir, "files", "new"))
+	m := bootMachine(t, dir)
+
+	t.Log("Installing starts the daemon and leaves Postfix alone.")
+	postfix := m.run("cat /etc/postfix/*.cf")
+	m.want("dpkg -i /mnt/old/*.deb", "bayesmilter doctor")
+	if m.run("cat /etc/postfix/*.cf") != postfix {
+		t.Error("the package changed Postfix's configuration")
+	}
+	m.run("for unit in bayesmilter{.service,.socket,-helper.socket,-report.timer,-retrain.timer}; do systemctl is-active $unit; systemctl is-enabled $unit; done")
+	m.want("stat -c '%U %a' /var/lib/bayesmilter", "bayesmilter 700")
+	m.want("grep -E 'NoNewPrivs|CapEff' /proc/$(systemctl show --value -p MainPID bayesmilter)/status", "NoNewPrivs:\t1", "CapEff:\t0000000000000000")
+	m.run("systemd-analyze verify --man=no /lib/systemd/system/bayesmilter*")
+	m.obeyDoctor()
+	m.awaitFiltering()
+
+	t.Log("A reload says how it went, and held mail is released through the helper.")
+	m.run("bayesmilter config set shadow false; bayesmilter config set actions.quarantine 10; systemctl reload bayesmilter")
+	m.run("echo nonsense >>/etc/bayesmilter/bayesmilter.toml; if systemctl reload bayesmilter; then exit 1; fi; sed -i '$d' /etc/bayesmilter/bayesmilter.toml")
+	good, bad := m.send(testenv.GTUBE), m.send(testenv.GTUBE+" again")
+	const asDaemon = "setpriv --no-new-privs --reuid bayesmilter --regid bayesmilter --clear-groups bayesmilter "
+	m.want(asDaemon+"status", "2 held")
+	m.want(asDaemon+"quarantine release "+good, "learned as ham")
+	m.want(asDaemon+"quarantine delete "+bad, "deleted")
+	m.delivered(good)
+	m.run("systemctl start bayesmilter-retrain.service bayesmilter-report.service")
+
+	t.Log("Mail that comes while the daemon is down starts it, and is filtered.")
+	m.run("systemctl stop bayesmilter.service")
+	if mail := m.delivered(m.send("Are you there?")); mail.Header("X-Spam-Verdict") == "" {
+		t.Errorf("not filtered:\n%s", mail)
+	}
+
+	t.Log("The sockets follow the config, into Postfix's chroot and to the mail user.")
+	m.run(`bayesmilter config set listen unix:/run/milter.sock; postconf -e smtpd_milters=unix:/run/milter.sock
+		bayesmilter config set learning.report_socket /run/bayesmilter/report.sock; bayesmilter config set learning.report_group reader
+		rm /home/reader/Maildir/new/*`)
+	m.obeyDoctor()
+	m.want("postconf smtpd_milters", "unix:bayesmilter/milter.sock")
+	m.awaitFiltering()
+	m.want("printf 'Subject: pills\n\nCheap pills\n' | runuser -u reader -- bayesmilter learn spam --user reader --socket /run/bayesmilter/report.sock", "learned as spam")
+
+	t.Log("An upgrade restarts the daemon behind the same socket, and keeps config and lessons.")
+	const kept = "cat /etc/bayesmilter/bayesmilter.toml; bayesmilter status | grep ^lessons"
+	const socket, daemon = "systemctl show -p InvocationID bayesmilter.socket", "systemctl show -p InvocationID bayesmilter.service"
+	before, oldSocket, oldDaemon := m.run(kept), m.run(socket), m.run(daemon)
+	m.run("dpkg -i /mnt/new/*.deb")
+	if m.run(kept) != before || !strings.Contains(before, "1 spam, 1 ham") || m.run(socket) != oldSocket || m.run(daemon) == oldDaemon {
+		t.Errorf("before the upgrade:\n%s\nafter it:\n%s", before+oldSocket+oldDaemon, m.run(kept)+m.run(socket)+m.run(daemon))
+	}
+	m.awaitFiltering()
+
+	t.Log("Removing stops everything and keeps the same; mail still flows. Purging keeps nothing.")
+	m.run("dpkg -r bayesmilter; test ! -e /usr/bin/bayesmilter; test -z \"$(systemctl list-units --no-legend --state=active,failed 'bayesmilter*')\"")
+	m.delivered(m.send("Nobody filters this."))
+	m.run("dpkg -i /mnt/new/*.deb")
+	if after := m.run(kept); after != before {
+		t.Errorf("after removing and installing again:\n%s", after)
+	}
+	m.awaitFiltering()
+	m.run("dpkg -P bayesmilter; test ! -e /etc/bayesmilter; test ! -e /var/lib/bayesmilter")
+}
+
+func TestTheTarballHasTheManualCompletionsAndNotices(t *testing.T) {
+	dir := testenv.Dir(t)
+	testenv.Capture(t, exec.Command("tar", "-C", dir, "--strip-components=1", "-xf", pack(t, "tar", "1.0", dir))).Output(t)
+	for file, parts := range map[string][]string{
+		"share/man/man1/bayesmilter.1.gz":                     {".TH BAYESMILTER 1", "bayesmilter 1.0", "quarantine release", "FILES"},
+		"share/bash-completion/completions/bayesmilter":       {"__start_bayesmilter"},
+		"share/zsh/site-functions/_bayesmilter":               {"#compdef bayesmilter"},
+		"share/fish/vendor_completions.d/bayesmilter.fish":    {"complete -c bayesmilter"},
+		"share/doc/bayesmilter/THIRD-PARTY-NOTICES":           {"github.com/emersion/go-milter", "modernc.org/sqlite", "The Go Authors", "jieba", "Unicode, Inc."},
+		"share/doc/bayesmilter/docs/commands.md":              {"# Commands"},
+		"share/bayesmilter/postfix/main.cf":                   {"default_action=accept"},
+		"lib/systemd/system/bayesmilter.service":              {"ExecStart=/usr/local/bin/bayesmilter serve"},
+		"lib/systemd/system-generators/bayesmilter-generator": {"/usr/local/bin/bayesmilter"},
+	} {
+		text := testenv.Capture(t, exec.Command("gzip", "-cdf", filepath.Join(dir, file))).Output(t)
+		for _, part := range parts {
+			if !strings.Contains(text, part) {
+				t.Errorf("%s lacks %q", file, part)
+			}
+		}
+	}
+}
