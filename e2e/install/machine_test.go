@@ -41,7 +41,7 @@ func bootMachine(t *testing.T, dir string) *machine {
 	})
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Logf("the machine's logs:\n%s", m.try("journalctl -n 80; tail -n 20 /var/log/mail.log").Stdout)
+			t.Logf("the machine's logs:\n%s", m.try("journalctl -n 40; tail -n 20 /var/log/mail.log").Stdout)
 		}
 	})
 	m.run(`cp /usr/share/postfix/main.cf.debian /etc/postfix/main.cf; cp /usr/share/postfix/master.cf.dist /etc/postfix/master.cf

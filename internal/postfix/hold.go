@@ -37,9 +37,11 @@ func CheckID(id string) error {
 // A HoldQueue is where Postfix keeps mail until someone releases or deletes it.
 // Only root may use it.
 type HoldQueue struct {
-	postfix  Instance
-	dir      string
-	lifetime time.Duration // how long Postfix goes on trying to deliver a mail
+	postfix Instance
+	dir     string
+
+	// How long Postfix goes on trying to deliver a mail, and a bounce.
+	lifetime, bounceLifetime time.Duration
 }
 
 // HoldQueue finds the instance's hold queue. Postfix need not be running.
@@ -52,9 +54,10 @@ func (in Instance) HoldQueue(ctx context.Context) (*HoldQueue, error) {
 		return nil, err
 	}
 	return &HoldQueue{
-		postfix:  in,
-		dir:      filepath.Join(p["queue_directory"], "hold"),
-		lifetime: min(lifetime(p["maximal_queue_lifetime"]), lifetime(p["bounce_queue_lifetime"])),
+		postfix:        in,
+		dir:            filepath.Join(p["queue_directory"], "hold"),
+		lifetime:       lifetime(p["maximal_queue_lifetime"]),
+		bounceLifetime: lifetime(p["bounce_queue_lifetime"]),
 	}, nil
 }
 
@@ -111,7 +114,11 @@ func (h *HoldQueue) Release(ctx context.Context, id string) error {
 	// bounced at the first temporary failure. Requeueing starts its clock
 	// again. It also repeats address rewriting, so it is kept for old mail.
 	move, send := "-H", []string{"postqueue", "-i", m.ID}
-	if h.lifetime > 0 && time.Since(m.Arrived) > h.lifetime/2 {
+	limit := h.lifetime
+	if m.Sender == "" {
+		limit = min(limit, h.bounceLifetime)
+	}
+	if limit > 0 && time.Since(m.Arrived) > limit/2 {
 		move, send = "-r", []string{"postkick", "public", "pickup", "W"}
 	}
 	if err := h.postsuper(ctx, move, m.ID); err != nil {

@@ -27,8 +27,6 @@ const (
 	recordExtra     = 'X' // the message ends; more of the envelope follows
 	recordPointer   = 'p' // go on at this offset, unless it is 0
 	recordEnd       = 'E'
-
-	pointerLength = 17 // of a whole pointer record
 )
 
 var errDamaged = errors.New("not a queue file, or a damaged one")
@@ -60,13 +58,13 @@ type queueFile struct {
 	file       io.ReaderAt
 	size       int64
 	contentEnd int64
-	jumps      int64
+	unread     int64 // no record comes twice, so reading more than the file holds is a loop
 	in         *bufio.Reader
 	data       []byte
 }
 
 func newQueueFile(file io.ReaderAt, size int64) *queueFile {
-	return &queueFile{file: file, size: size, in: bufio.NewReader(io.NewSectionReader(file, 0, size))}
+	return &queueFile{file: file, size: size, unread: size, in: bufio.NewReader(io.NewSectionReader(file, 0, size))}
 }
 
 func (q *queueFile) seek(offset int64) {
@@ -81,9 +79,10 @@ func (q *queueFile) next() (record, error) {
 			return record{}, errDamaged
 		}
 		length, err := binary.ReadUvarint(q.in)
-		if err != nil || length > uint64(q.size) {
+		if err != nil || length >= uint64(q.unread) {
 			return record{}, errDamaged
 		}
+		q.unread -= int64(length) + 1
 		q.data = append(q.data[:0], make([]byte, length)...)
 		if _, err := io.ReadFull(q.in, q.data); err != nil {
 			return record{}, errDamaged
@@ -92,10 +91,8 @@ func (q *queueFile) next() (record, error) {
 			return record{kind, q.data, appended}, nil
 		}
 
-		// More jumps than the file has room for pointers are a loop.
-		q.jumps++
 		offset, err := strconv.ParseInt(strings.TrimSpace(string(q.data)), 10, 64)
-		if err != nil || offset < 0 || offset > q.size || q.jumps > q.size/pointerLength {
+		if err != nil || offset < 0 || offset > q.size {
 			return record{}, errDamaged
 		}
 		if offset != 0 {
@@ -199,7 +196,7 @@ func (q *queueFile) message() (Message, error) {
 // content returns the whole message, as postcat -bh prints it.
 func (q *queueFile) content() ([]byte, error) {
 	q.seek(0)
-	q.jumps = 0
+	q.unread = q.size
 	if err := q.envelope(new(Message), recordContent); err != nil {
 		return nil, err
 	}

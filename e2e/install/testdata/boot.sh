@@ -15,10 +15,13 @@ for hidden; do [ ! -d "./$hidden" ] || mount -t tmpfs tmpfs "./$hidden"; done
 for empty in dev run; do mount -t tmpfs -o mode=755 tmpfs $empty; done
 mount -t tmpfs tmpfs tmp
 mount --bind "$dir/files" mnt
-for device in null zero full random urandom; do
+for device in null zero full random urandom tty; do
 	touch dev/$device
 	mount --bind /dev/$device dev/$device
 done
+mkdir dev/pts dev/shm
+mount -t devpts -o newinstance,ptmxmode=666 devpts dev/pts
+ln -s pts/ptmx dev/ptmx
 # The kernel is shared, so its settings are out of reach.
 mount -t proc proc proc
 mount --bind -o ro proc/sys proc/sys

@@ -1,0 +1,111 @@
+package postfix
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"bayesmilter/internal/testenv"
+)
+
+func encode(kind byte, data string) string {
+	return string(binary.AppendUvarint([]byte{kind}, uint64(len(data)))) + data
+}
+
+const pointerLength = 17 // of a whole record
+
+func pointer(offset int) string { return encode(recordPointer, fmt.Sprintf("%15d", offset)) }
+
+// sample returns a queue file in which a milter has put a header before the
+// sender's first one, which Postfix then moves to the end of the file too.
+func sample() []byte {
+	size := func(length, offset int) string { return encode(recordSize, fmt.Sprintf("%15d %15d", length, offset)) }
+	envelope := encode(recordTime, "1800000000 5") + encode(recordSender, "ann@example.org") + encode(recordContent, "")
+	start := len(size(0, 0) + envelope)
+	rest := encode(recordLinePart, "Subject: cut") + encode(recordLine, " here") + encode(recordLine, "\tfolded") + encode(recordLine, "") + encode(recordLine, "Body: no")
+	trailer := encode(recordExtra, "") + encode(recordRecipient, "bob@example.test") + encode(recordEnd, "")
+	return []byte(size(pointerLength+len(rest), start) + envelope + pointer(start+pointerLength+len(rest+trailer)) + rest + trailer +
+		encode(recordLine, "Added: 1") + encode(recordLine, "Moved: 2") + pointer(start+pointerLength))
+}
+
+func TestOnlyWhatAMilterAddedCountsAsItsOwn(t *testing.T) {
+	q := newQueueFile(bytes.NewReader(sample()), int64(len(sample())))
+	m, err := q.message()
+	want := []Field{{"Added", "1", true}, {"Moved", "2", false}, {"Subject", "cut here\n\tfolded", false}}
+	if err != nil || !slices.Equal(m.Fields, want) || !slices.Equal(m.Recipients, []string{"bob@example.test"}) || m.Arrived.Unix() != 1800000000 {
+		t.Errorf("read %+v, %v", m, err)
+	}
+}
+
+func FuzzADamagedQueueFileNeitherHangsNorSwells(f *testing.F) {
+	for cut := range len(sample()) {
+		f.Add(sample()[:cut])
+	}
+	f.Add(sample())
+	f.Add([]byte(encode(recordContent, "") + encode(recordLine, "A: "+strings.Repeat("loop", 900)) + pointer(2)))
+	f.Fuzz(func(t *testing.T, file []byte) {
+		q := newQueueFile(bytes.NewReader(file), int64(len(file)))
+		_, headerErr := q.message()
+		content, err := q.content()
+		if len(content) > len(file) {
+			t.Errorf("%d bytes of content from a file of %d: %v, %v", len(content), len(file), headerErr, err)
+		}
+	})
+}
+
+func TestHeldMailReadsAsPostcatPrintsItAndStrayFilesArePassedOver(t *testing.T) {
+	p := testenv.StartPostfix(t, testenv.PostfixOptions{Main: []string{"smtpd_sender_restrictions = check_sender_access static:HOLD"}})
+	var ids []string
+	for _, text := range []string{"", "no header\n", "A: b\n c\n\n" + strings.Repeat("long ", 2000) + "\n.\n\xff\x00\n", "A:" + strings.Repeat("x", 5000) + "\n"} {
+		ids = append(ids, p.Send(testenv.Envelope{}, text).QueueID())
+	}
+	hold := filepath.Join(p.QueueDir, "hold")
+	if err := errors.Join(
+		os.WriteFile(filepath.Join(hold, "DAMAGED"), sample()[:40], 0o700),
+		os.WriteFile(filepath.Join(hold, "UNFINISHED"), sample(), 0o600),
+		os.Symlink(ids[0], filepath.Join(hold, "ALINK0")),
+	); err != nil {
+		t.Fatal(err)
+	}
+	queue, err := Instance{p.ConfigDir}.HoldQueue(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	count := 0
+	for m, err := range queue.Messages(t.Context()) {
+		content, contentErr := queue.Content(m.ID)
+		if count++; err != nil || contentErr != nil || string(content) != string(p.Queued(m.ID)) {
+			t.Errorf("%s reads as %q (%v, %v), but postcat prints %q", m.ID, content, err, contentErr, p.Queued(m.ID))
+		}
+	}
+	if count != len(ids) {
+		t.Errorf("read %d mails, want %d", count, len(ids))
+	}
+	for _, id := range []string{"DAMAGED", "UNFINISHED", "ALINK0", "ALL", "../hold/" + ids[0]} {
+		if _, err := queue.Content(id); err == nil {
+			t.Errorf("%s was read as a mail", id)
+		}
+	}
+}
+
+func BenchmarkListing5000HeldMails(b *testing.B) {
+	queue := &HoldQueue{dir: b.TempDir()}
+	for i := range 5000 {
+		if err := os.WriteFile(filepath.Join(queue.dir, fmt.Sprintf("%06d", i)), sample(), 0o700); err != nil {
+			b.Fatal(err)
+		}
+	}
+	for b.Loop() {
+		for _, err := range queue.Messages(b.Context()) {
+			if err != nil {
+				b.Fatal(err)
+			}
+		}
+	}
+}
