@@ -113,7 +113,7 @@ func printThresholds(w io.Writer, r *fullReport) {
 	if r.Judged > 0 {
 		fmt.Fprintln(w, "\nTHRESHOLD\tREACHED BY\tKNOWN HAM\tSPAM MISSED\tHAM LOSS\tALLOWED")
 		for _, t := range r.Thresholds {
-			name := fmt.Sprintf("%s %s", t.Action, policy.At(t.Score))
+			name := t.Name()
 			if !t.On {
 				name += " (off)"
 			}

@@ -1,15 +1,18 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/width"
 
 	"bayesmilter/internal/control"
 	"bayesmilter/internal/history"
+	"bayesmilter/internal/plain"
 	"bayesmilter/internal/policy"
 	"bayesmilter/internal/site"
 	"bayesmilter/model"
@@ -75,8 +78,8 @@ type reviewStep struct {
 
 // How much text fits a small terminal along with the rest.
 const (
-	excerptLines = 12
-	excerptRunes = 640
+	excerptRows    = 13
+	excerptColumns = 76
 )
 
 func (r *reviewer) run() (err error) {
@@ -173,20 +176,35 @@ func (r *reviewer) show(whole bool) error {
 
 // excerpt sets a mail's text off by a bar, so that it cannot pose as a prompt.
 func excerpt(text string, whole bool) string {
-	var b strings.Builder
-	lines, room := excerptLines, excerptRunes
+	var rows []string
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line == "" {
-			continue
+		for line = strings.TrimSpace(plain.Line(line)); line != ""; {
+			n := fitRow(line)
+			rows, line = append(rows, "│ "+line[:n]+"\n"), strings.TrimSpace(line[n:])
 		}
-		if whole {
-			room = len(line)
-		} else if lines == 0 || room <= 0 {
-			b.WriteString("│ …\n")
-			break
-		}
-		b.WriteString("│ " + shorten(line, room) + "\n")
-		lines, room = lines-1, room-len([]rune(line))
 	}
-	return b.String()
+	if !whole && len(rows) > excerptRows {
+		rows = append(rows[:excerptRows-1], "│ …\n")
+	}
+	return strings.Join(rows, "")
+}
+
+// fitRow returns how many bytes of line go on one row. It breaks at a space
+// or a Chinese character, which takes two columns.
+func fitRow(line string) int {
+	columns, lastBreak := 0, 0
+	for i, r := range line {
+		kind := width.LookupRune(r).Kind()
+		wide := kind == width.EastAsianWide || kind == width.EastAsianFullwidth
+		if columns++; wide {
+			columns++
+		}
+		if wide || r == ' ' {
+			lastBreak = i
+		}
+		if columns > excerptColumns {
+			return cmp.Or(lastBreak, i)
+		}
+	}
+	return len(line)
 }

@@ -21,6 +21,7 @@ type Period struct {
 // Site is what a report needs to know besides history.
 type Site struct {
 	Thresholds policy.Thresholds
+	Recipients map[string]policy.Rule
 	Ready      bool  // the model
 	Candidate  int64 // its key in history; 0 if there is none
 }
@@ -70,7 +71,7 @@ func Build(ctx context.Context, h *history.History, period Period, site Site) (R
 		Done: actionsOf(s.Verdicts[policy.Enforce]), InShadow: actionsOf(s.Verdicts[policy.Shadow]),
 		KnownHam: s.KnownHam.Total(), KnownSpam: spamOf(s.Known).Total(),
 		HamLost: actionsOf(s.KnownHam[policy.Enforce]), HamLostInShadow: actionsOf(s.KnownHam[policy.Shadow]),
-		Thresholds: thresholdsOf(&s, site.Thresholds),
+		Thresholds: thresholdsOf(&s, site),
 	}
 	r.Evidence = evidenceOf(&r, site.Ready)
 	if site.Candidate != 0 {

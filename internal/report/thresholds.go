@@ -2,7 +2,9 @@ package report
 
 import (
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"sort"
 
 	"bayesmilter/internal/history"
@@ -14,7 +16,8 @@ import (
 type Threshold struct {
 	Action policy.Action `json:"action"`
 	Score  float64       `json:"score"`
-	On     bool          `json:"on"` // if not, Score is a usual one
+	On     bool          `json:"on"`            // if not, Score is a usual one
+	For    string        `json:"for,omitempty"` // the recipient whose own threshold it is
 
 	Reached    int `json:"reached"`
 	HamReached int `json:"known_ham_reached"`
@@ -38,7 +41,9 @@ const risk = 0.05
 func hamOf(h [2]history.Histogram) history.Histogram  { return h[model.Ham] }
 func spamOf(h [2]history.Histogram) history.Histogram { return h[model.Spam] }
 
-func thresholdsOf(s *history.Summary, configured policy.Thresholds) []Threshold {
+// thresholdsToTry returns the site's three, and then for each action the lowest
+// that a recipient has, if that is lower.
+func thresholdsToTry(site Site) []Threshold {
 	// The harder a mistake is to undo, the rarer it must be.
 	all := []Threshold{
 		{Action: policy.Tag, Score: 5, HamLossAllowed: 1.0 / 100},
@@ -47,15 +52,43 @@ func thresholdsOf(s *history.Summary, configured policy.Thresholds) []Threshold 
 	}
 	for i := range all {
 		t := &all[i]
-		if own := configured.Of(t.Action); own.On {
+		if own := site.Thresholds.Of(t.Action); own.On {
 			t.Score, t.On = own.Score, true
 		} else if i > 0 && t.Score <= all[i-1].Score {
 			t.Score = all[i-1].Score + 5
 		}
+	}
+	recipients := slices.Sorted(maps.Keys(site.Recipients))
+	for _, t := range all {
+		for _, name := range recipients {
+			if own := site.Recipients[name].Thresholds.Of(t.Action); own.On && (!t.On || own.Score < t.Score) {
+				t.Score, t.On, t.For = own.Score, true, name
+			}
+		}
+		if t.For != "" {
+			all = append(all, t)
+		}
+	}
+	return all
+}
+
+// Name is such as "tag 5.0" or "reject 12.0 for example.org".
+func (t Threshold) Name() string {
+	name := fmt.Sprintf("%s %s", t.Action, policy.At(t.Score))
+	if t.For != "" {
+		name += " for " + t.For
+	}
+	return name
+}
+
+func thresholdsOf(s *history.Summary, site Site) []Threshold {
+	all := thresholdsToTry(site)
+	for i := range all {
+		t := &all[i]
 		t.Reached, t.HamReached = s.Scores.AtLeast(t.Score), hamOf(s.Known).AtLeast(t.Score)
 		t.SpamMissed = below(spamOf(s.Known), t.Score)
 
-		t.HamLossAtMost = min(lossBySorting(s, t.Score, 0), lossByReview(s, t.Score, configured.SpamLine()))
+		t.HamLossAtMost = min(lossBySorting(s, t.Score, 0), lossByReview(s, t.Score, site.Thresholds.SpamLine()))
 		if t.Enough = t.HamLossAtMost <= t.HamLossAllowed; !t.Enough {
 			t.MoreHam = sort.Search(math.MaxInt32, func(more int) bool { return lossBySorting(s, t.Score, more) <= t.HamLossAllowed })
 		}
@@ -82,13 +115,15 @@ func lossByReview(s *history.Summary, threshold, spamLine float64) float64 {
 	if hamOf(s.Known).Total()+spamOf(s.Known).Total() == 0 {
 		return 1 // nothing shows that what was let through is ham
 	}
+	if threshold < spamLine {
+		return 1 // the sample is drawn from the spam line up
+	}
 	lost, reviewedHam := hamOf(s.Known).AtLeast(threshold), hamOf(s.Reviewed).AtLeast(threshold)
 	reviewed := reviewedHam + spamOf(s.Reviewed).AtLeast(threshold)
 	unlabelled := s.Scores.AtLeast(threshold) - lost - spamOf(s.Known).AtLeast(threshold)
 	lost += int(math.Ceil(float64(unlabelled) * upperBound(reviewedHam, reviewed, risk/4)))
 
-	line := min(threshold, spamLine)
-	return upperBound(lost, lost+below(s.Scores, line)-below(spamOf(s.Known), line), risk/4)
+	return upperBound(lost, lost+below(s.Scores, spamLine)-below(spamOf(s.Known), spamLine), risk/4)
 }
 
 // Evidence says whether the thresholds that are on can be enforced.
@@ -118,8 +153,8 @@ func evidenceOf(r *Report, ready bool) Evidence {
 			e = Evidence{Enough: true, Why: "Each threshold that is on loses less ham than it is allowed to, with 95% confidence."}
 			continue
 		}
-		e = Evidence{Next: howToLabel, Why: fmt.Sprintf("The %s threshold may lose up to %s of ham, and %s is allowed. It would take %d more labelled ham below it to show that.",
-			t.Action, Percent(t.HamLossAtMost), Percent(t.HamLossAllowed), t.MoreHam)}
+		e = Evidence{Next: howToLabel, Why: fmt.Sprintf("The threshold %s may lose up to %s of ham, and %s is allowed. It would take %d more labelled ham below it to show that.",
+			t.Name(), Percent(t.HamLossAtMost), Percent(t.HamLossAllowed), t.MoreHam)}
 		if t.HamReached > 0 {
 			e.Next += fmt.Sprintf(" `history --label ham --min-score %v` lists the %d known to be lost; a higher threshold loses fewer.", t.Score, t.HamReached)
 		}

@@ -96,6 +96,7 @@ func (s *Site) Verdict(ctx context.Context, name string) (r Recorded, err error)
 func (s *Site) Assess(ctx context.Context, period report.Period) (report.Report, error) {
 	return report.Build(ctx, s.history, period, report.Site{
 		Thresholds: s.Policy().Thresholds,
+		Recipients: s.Policy().Recipients,
 		Ready:      classify.Ready(s.learner.Live().Table.Totals()),
 		Candidate:  s.candidateKey(),
 	})

@@ -1,0 +1,145 @@
+package report
+
+import (
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"strings"
+	"testing"
+
+	"bayesmilter/internal/history"
+	"bayesmilter/internal/policy"
+	"bayesmilter/model"
+)
+
+func TestTheBoundMatchesTheBetaDistribution(t *testing.T) {
+	for _, c := range []struct {
+		k, n int
+		want float64
+	}{{0, 0, 1}, {5, 5, 1}, {0, 10, 0.3085}, {1, 10, 0.4450}, {5, 10, 0.8129}, {10, 100, 0.1762}, {500_000, 1_000_000, 0.5010}} {
+		if got := upperBound(c.k, c.n, 0.025); math.Abs(got-c.want) > 1e-4 {
+			t.Errorf("%d of %d: %.4f, want %.4f", c.k, c.n, got, c.want)
+		}
+	}
+}
+
+func TestTheBoundOnHamLossRarelyFallsBelowTheTruth(t *testing.T) {
+	const sites, truth, threshold = 400, 0.02, 5
+	r, tooLow := rand.New(rand.NewPCG(1, 1)), 0
+	histogram := func(low, high int) history.Histogram {
+		h := make(history.Histogram, 2001)
+		h[0], h[2000] = low, high
+		return h
+	}
+	draw := func(n int, p float64) (k int) {
+		for range n {
+			if r.Float64() < p {
+				k++
+			}
+		}
+		return k
+	}
+	for range sites {
+		// Of 2,000 ham, 300 are sorted; of the rest that is flagged, a fifth is reviewed.
+		sortedLost, otherLost, spam := draw(300, truth), draw(1700, truth), 1000
+		reviewedHam, reviewedSpam := draw(otherLost, 0.2), draw(spam, 0.2)
+		s := history.Summary{
+			Scores:    histogram(2000-sortedLost-otherLost, sortedLost+otherLost+spam),
+			Known:     [2]history.Histogram{histogram(300-sortedLost, sortedLost+reviewedHam), histogram(0, reviewedSpam)},
+			Reviewed:  [2]history.Histogram{histogram(0, reviewedHam), histogram(0, reviewedSpam)},
+			SortedHam: histogram(300-sortedLost, sortedLost),
+		}
+		if min(lossBySorting(&s, threshold, 0), lossByReview(&s, threshold, threshold)) < truth {
+			tooLow++
+		}
+	}
+	if tooLow > sites*risk {
+		t.Errorf("the bound was too low for %d of %d sites", tooLow, sites)
+	}
+}
+
+func TestOnlyUnbiasedEvidenceIsEnoughToLeaveShadow(t *testing.T) {
+	ham, spam := batch{n: 1000, score: -10}, batch{n: 1000, score: 12}
+	sorted := func(n int) batch { return batch{n: n, score: -10, source: history.Imported} }
+	for name, c := range map[string]struct {
+		mail   []batch
+		enough bool
+		says   string
+	}{
+		"no mail":          {nil, false, "No mail"},
+		"no lesson":        {[]batch{ham, spam}, false, "Nobody has labelled"},
+		"nothing flagged":  {[]batch{ham}, false, "Nobody has labelled"},
+		"own lessons":      {[]batch{ham, {n: 500, score: 12, source: history.Automatic, label: model.Spam}}, false, "Nobody has labelled"},
+		"one ham too few":  {[]batch{ham, spam, sorted(367)}, false, "take 1 more"},
+		"enough ham":       {[]batch{ham, spam, sorted(368)}, true, "95%"},
+		"known losses":     {[]batch{ham, spam, sorted(400), {n: 2, score: 6, source: history.Reported}}, false, "tag 5.0"},
+		"only spam sorted": {[]batch{ham, spam, {n: 900, score: 12, source: history.Imported, label: model.Spam}}, false, "tag 5.0"},
+		"only unsure ham":  {[]batch{ham, spam, {n: 900, score: 4, source: history.Reviewed}}, false, "tag 5.0"},
+		"a filtered inbox": {[]batch{ham, spam, {n: 900, score: -10, mode: policy.Enforce, source: history.Imported}}, false, "tag 5.0"},
+		"flagged mail checked": {
+			[]batch{ham, {n: 50, score: 12}, {n: 150, score: 12, source: history.Reviewed, label: model.Spam}}, true, "95%"},
+		"ham in the flagged sample": {
+			[]batch{ham, {n: 50, score: 12}, {n: 145, score: 12, source: history.Reviewed, label: model.Spam}, {n: 5, score: 12, source: history.Reviewed}}, false, "tag 5.0"},
+	} {
+		if e := newFixture(t).add(c.mail...).report().Evidence; e.Enough != c.enough || !strings.Contains(e.Why, c.says) {
+			t.Errorf("%s: %+v", name, e)
+		}
+	}
+}
+
+func TestStrongerActionsAndAnUnreadyModelNeedMore(t *testing.T) {
+	f := newFixture(t).add(batch{n: 500, score: 20}, batch{n: 500, score: -10, source: history.Imported})
+	if f.site.Ready = false; f.report().Evidence.Enough {
+		t.Error("an unready model may leave shadow")
+	}
+	f.site.Ready, f.site.Thresholds.Quarantine = true, policy.At(16)
+	r := f.report()
+	if r.Evidence.Enough || !r.Thresholds[0].Enough || !strings.Contains(r.Evidence.Why, "quarantine") || r.Thresholds[2].Score != 21 {
+		t.Errorf("%+v\n%+v", r.Evidence, r.Thresholds)
+	}
+}
+
+func TestARecipientsLowerThresholdMustBeSafeToo(t *testing.T) {
+	f := newFixture(t).add(batch{n: 500, score: -10, source: history.Imported}, batch{n: 20, score: 3, source: history.Imported})
+	tagAt := func(score float64) policy.Rule {
+		return policy.Rule{Thresholds: policy.Thresholds{Tag: policy.At(score)}}
+	}
+	f.site.Recipients = map[string]policy.Rule{"example.com": tagAt(8), "example.net": tagAt(2), "example.org": tagAt(4)}
+	if r := f.report(); r.Evidence.Enough || !strings.Contains(r.Evidence.Why, "tag 2.0 for example.net") || len(r.Thresholds) != 4 {
+		t.Errorf("%+v\n%+v", r.Evidence, r.Thresholds)
+	}
+}
+
+func TestTheReportCountsWhatWasDoneAndLost(t *testing.T) {
+	r := newFixture(t).add(
+		batch{n: 7, score: 4.9}, batch{n: 3, score: 5}, batch{n: 2, score: 11, mode: policy.Enforce},
+		batch{n: 1, score: 11, mode: policy.Enforce, source: history.Reported},
+		batch{n: 4, score: 7, source: history.Corrected, label: model.Spam}, batch{n: 50, score: 20, daysAgo: 8},
+	).report()
+	quarantine := r.Thresholds[1]
+	got := []int{r.Messages, r.Done.Tag, r.InShadow.Tag, r.HamLost.Tag, r.HamLostInShadow.Tag, r.Thresholds[0].Reached, quarantine.Reached, quarantine.HamReached, quarantine.SpamMissed}
+	if want := []int{17, 3, 7, 1, 0, 10, 3, 1, 4}; !reflect.DeepEqual(got, want) {
+		t.Errorf("counted %v, want %v", got, want)
+	}
+}
+
+func TestACandidateIsComparedOnItsOwnMailOnly(t *testing.T) {
+	f := newFixture(t).add(
+		batch{n: 9, score: 1, candidate: history.Candidate{Key: 1, Score: 9}},
+		batch{n: 5, score: 1, candidate: history.Candidate{Key: 2, Score: -3}},
+		batch{n: 2, score: 1, candidate: history.Candidate{Key: 2, Score: 6}, source: history.Reported, label: model.Spam},
+		batch{n: 1, score: 4, candidate: history.Candidate{Key: 2, Score: 5}, source: history.Corrected},
+		batch{n: 4, score: 1},
+	)
+	f.site.Candidate = 2
+	got := *f.report().Candidate
+	examples := len(got.Examples)
+	got.Examples = nil
+	want := Comparison{
+		Messages: 8, Differ: 3, Changes: []Change{{policy.None, policy.Tag, 3, 1, 2}},
+		KnownHam: 1, KnownSpam: 2, HamLost: Mistakes{Candidate: 1}, SpamMissed: Mistakes{Live: 2},
+	}
+	if !reflect.DeepEqual(got, want) || examples != 3 {
+		t.Errorf("got %+v with %d examples\nwant %+v", got, examples, want)
+	}
+}
