@@ -185,6 +185,16 @@ func TestParseAttachedFindsNoneOrRefusesTooMany(t *testing.T) {
 	}
 }
 
+func TestFileReadsTheSameWithAnyLineEnding(t *testing.T) {
+	for name, message := range samples(t) {
+		for _, ending := range []string{"\n", "\r\n", "\r"} {
+			d, err := Parse(iotest.OneByteReader(strings.NewReader(strings.ReplaceAll(message, "\n", ending))), Options{})
+			equal(t, "error", err, nil)
+			equal(t, name, d, read(message))
+		}
+	}
+}
+
 func TestReaderErrorsArePassedOn(t *testing.T) {
 	failure := errors.New("disk on fire")
 	_, err := Parse(iotest.ErrReader(failure), Options{})

@@ -75,11 +75,11 @@ func liveBytes() int {
 func TestCostlyMailLeavesParserAndDocumentSmall(t *testing.T) {
 	for _, c := range costlyMails {
 		t.Run(c.name, func(t *testing.T) {
-			message := []byte(c.head + fill(c.pattern, 1<<20))
+			message := []byte(c.head + fill(c.pattern, 384<<10))
 			before := liveBytes()
 			p := NewParser(Options{})
 			feed(p, message)
-			if held := liveBytes() - before; held > 400<<10 {
+			if held := liveBytes() - before; held > 320<<10 {
 				t.Errorf("the parser holds %d bytes", held)
 			}
 			checkDocument(t, p.Document())

@@ -2,6 +2,7 @@ package mime
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -146,9 +147,35 @@ var readBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
 func (p *Parser) readFrom(r io.Reader) error {
 	buf := readBuffers.Get().(*[32 << 10]byte)
 	defer readBuffers.Put(buf)
-	// The wrapper hides a file's WriteTo, which would allocate a new buffer.
-	_, err := io.CopyBuffer(p, struct{ io.Reader }{r}, buf[:])
-	return err
+	for first, oldMac := true, false; ; first = false {
+		n, err := fillBuffer(r, buf[:])
+		chunk := buf[:n]
+		// A file with no LF in sight was saved with CR alone as line ending.
+		if first && bytes.IndexByte(chunk, '\n') < 0 {
+			oldMac = bytes.IndexByte(chunk, '\r') >= 0
+		}
+		if oldMac {
+			chunk = bytes.ReplaceAll(chunk, []byte{'\r'}, []byte{'\n'})
+		}
+		_, _ = p.Write(chunk)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// fillBuffer is io.ReadFull, except that it does not mix up a short message
+// with a reader's own io.ErrUnexpectedEOF.
+func fillBuffer(r io.Reader, buf []byte) (n int, err error) {
+	for n < len(buf) && err == nil {
+		var more int
+		more, err = r.Read(buf[n:])
+		n += more
+	}
+	return n, err
 }
 
 // Parse reads a whole message. Its only errors are the reader's.
