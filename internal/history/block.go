@@ -155,7 +155,7 @@ func (v *view) blocks() ([]*block, error) {
 		return nil, err
 	}
 	blocks := []*block{{number: next / blockSize, newest: math.MaxInt64, open: true}}
-	return blocks, v.each(func(r *sql.Rows) error {
+	return blocks, v.Each(func(r *sql.Rows) error {
 		b := new(block)
 		blocks = append(blocks, b)
 		return r.Scan(&b.number, &b.oldest, &b.newest)
@@ -170,6 +170,9 @@ func (v *view) nextSeq() (int64, error) {
 }
 
 func (v *view) column(b *block, f field) ([]byte, error) {
+	if err := v.ctx.Err(); err != nil {
+		return nil, err
+	}
 	if b.open {
 		if b.made == nil {
 			rows, err := v.rows(b.first(), b.last())
@@ -193,14 +196,14 @@ func (v *view) seal(b *block) error {
 	if err != nil {
 		return err
 	}
-	if err := v.exec(`DELETE FROM columns WHERE key BETWEEN ? AND ?`, columnKey(b.number, 0), columnKey(b.number, fieldCount-1)); err != nil {
+	if err := v.Exec(`DELETE FROM columns WHERE key BETWEEN ? AND ?`, columnKey(b.number, 0), columnKey(b.number, fieldCount-1)); err != nil {
 		return err
 	}
 	if len(rows) == 0 {
-		return v.exec(`DELETE FROM blocks WHERE number = ?`, b.number)
+		return v.Exec(`DELETE FROM blocks WHERE number = ?`, b.number)
 	}
 	for f, data := range columnsOf(rows) {
-		if err := v.exec(`INSERT INTO columns VALUES (?, coalesce(?, x''))`, columnKey(b.number, field(f)), data); err != nil {
+		if err := v.Exec(`INSERT INTO columns VALUES (?, coalesce(?, x''))`, columnKey(b.number, field(f)), data); err != nil {
 			return err
 		}
 	}
@@ -208,5 +211,5 @@ func (v *view) seal(b *block) error {
 	for i := range rows {
 		oldest, newest = min(oldest, rows[i].ID.milli()), max(newest, rows[i].ID.milli())
 	}
-	return v.exec(`REPLACE INTO blocks VALUES (?, ?, ?)`, b.number, oldest, newest)
+	return v.Exec(`REPLACE INTO blocks VALUES (?, ?, ?)`, b.number, oldest, newest)
 }

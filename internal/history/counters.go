@@ -150,7 +150,7 @@ func (v *view) addHours(changes hours) error {
 				k.fields(&c, &n)
 			}
 		}
-		if err := v.exec(`REPLACE INTO hours VALUES (?, coalesce(?, x''))`, hour, c.data); err != nil {
+		if err := v.Exec(`REPLACE INTO hours VALUES (?, coalesce(?, x''))`, hour, c.data); err != nil {
 			return err
 		}
 	}

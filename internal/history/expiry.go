@@ -86,7 +86,7 @@ func (w *writer) expire(now time.Time) error {
 		}
 	}
 	return w.erase(func(v *view) (bool, error) {
-		if err := v.exec(`DELETE FROM hours WHERE hour < ?`, hourOf(counterCutoff)); err != nil {
+		if err := v.Exec(`DELETE FROM hours WHERE hour < ?`, hourOf(counterCutoff)); err != nil {
 			return false, err
 		}
 		blocks, err := v.blocks()
@@ -113,7 +113,7 @@ func (v *view) dropVerdicts(b *block, before ID, step int) (did bool, err error)
 	if did || err != nil {
 		return did, err
 	}
-	if err := v.exec(`DELETE FROM `+expired, b.first(), b.last(), before[:]); err != nil {
+	if err := v.Exec(`DELETE FROM `+expired, b.first(), b.last(), before[:]); err != nil {
 		return false, err
 	}
 	if n, err := v.number(0, `SELECT changes()`); n == 0 || err != nil || b.open {
@@ -130,7 +130,7 @@ func (v *view) dropText(before int64, step int) (did bool, err error) {
 // dropDocuments removes about step bytes of those that meet a condition.
 func (v *view) dropDocuments(step int, condition string, args ...any) (did bool, err error) {
 	var seqs []int64
-	err = v.each(func(r *sql.Rows) error {
+	err = v.Each(func(r *sql.Rows) error {
 		var seq int64
 		var size int
 		if err := r.Scan(&seq, &size); err != nil || step <= 0 {
@@ -141,7 +141,7 @@ func (v *view) dropDocuments(step int, condition string, args ...any) (did bool,
 	}, `SELECT seq, length(body) FROM documents WHERE `+condition+` ORDER BY seq LIMIT 512`, args...)
 	for _, seq := range seqs {
 		if err == nil {
-			err = v.exec(`DELETE FROM documents WHERE seq = ?`, seq)
+			err = v.Exec(`DELETE FROM documents WHERE seq = ?`, seq)
 		}
 	}
 	return len(seqs) > 0, err

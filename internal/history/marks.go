@@ -184,7 +184,7 @@ func (m *marker) markCopies(c copies, mark Mark) error {
 	}
 	for _, r := range rows {
 		m.patches[r.seq] = mark.byte()
-		if err := m.exec(`UPDATE verdicts SET mark = ?, marked = ?, counted = ? WHERE seq = ?`,
+		if err := m.Exec(`UPDATE verdicts SET mark = ?, marked = ?, counted = ? WHERE seq = ?`,
 			int(mark.byte()), mark.Time.UnixMilli(), mark.Known() && r.seq == worst.seq, r.seq); err != nil {
 			return err
 		}
@@ -210,7 +210,7 @@ func (m *marker) patchFacts() error {
 		for _, seq := range seqs {
 			factAt(facts, int(seq%blockSize))[factMark] = m.patches[seq]
 		}
-		if err := m.exec(`UPDATE columns SET data = ? WHERE key = ?`, facts, columnKey(number, factsField)); err != nil {
+		if err := m.Exec(`UPDATE columns SET data = ? WHERE key = ?`, facts, columnKey(number, factsField)); err != nil {
 			return err
 		}
 	}

@@ -16,7 +16,7 @@ type row struct {
 // rows returns the stored verdicts from first to last, both included.
 func (v *view) rows(first, last int64) ([]row, error) {
 	found := make([]row, 0, min(last-first+1, blockSize))
-	err := v.each(func(result *sql.Rows) error {
+	err := v.Each(func(result *sql.Rows) error {
 		var seq, mark, marked, counted int64
 		var record ownedBlob
 		if err := result.Scan(&seq, &mark, &marked, &counted, &record); err != nil {

@@ -49,11 +49,10 @@ func isDamage(err error) bool {
 	return errors.Is(err, errDamaged)
 }
 
-// A view is one transaction, with each statement prepared once.
+// A view is one transaction.
 type view struct {
-	ctx        context.Context
-	tx         *sql.Tx
-	statements map[string]*sql.Stmt
+	statedir.Statements
+	ctx context.Context
 }
 
 // beginner is a pool of connections or the writer's own.
@@ -63,61 +62,22 @@ type beginner interface {
 
 func transact(ctx context.Context, db beginner, readOnly bool, do func(*view) error) error {
 	// The driver would start a goroutine for each statement that can be
-	// cancelled. They are short, so cancellation is looked at between them.
+	// cancelled. They are short, so cancellation is looked at between blocks.
 	tx, err := db.BeginTx(context.WithoutCancel(ctx), &sql.TxOptions{ReadOnly: readOnly})
 	if err != nil {
 		return err
 	}
-	if err := do(&view{ctx, tx, map[string]*sql.Stmt{}}); err != nil {
+	if err := do(&view{statedir.NewStatements(tx), ctx}); err != nil {
 		_ = tx.Rollback()
 		return err
 	}
 	return tx.Commit()
 }
 
-func (v *view) prepare(query string) (stmt *sql.Stmt, err error) {
-	if err := v.ctx.Err(); err != nil {
-		return nil, err
-	}
-	if stmt = v.statements[query]; stmt == nil {
-		if stmt, err = v.tx.Prepare(query); err == nil {
-			v.statements[query] = stmt
-		}
-	}
-	return stmt, err
-}
-
-func (v *view) exec(query string, args ...any) error {
-	stmt, err := v.prepare(query)
-	if err == nil {
-		_, err = stmt.Exec(args...)
-	}
-	return err
-}
-
-// each calls do for every row of the result.
-func (v *view) each(do func(*sql.Rows) error, query string, args ...any) error {
-	stmt, err := v.prepare(query)
-	if err != nil {
-		return err
-	}
-	rows, err := stmt.Query(args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := do(rows); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
-}
-
 // number returns the one value of the result, or otherwise if there is none.
 func (v *view) number(otherwise int64, query string, args ...any) (int64, error) {
 	var n sql.NullInt64
-	err := v.each(func(r *sql.Rows) error { return r.Scan(&n) }, query, args...)
+	err := v.Each(func(r *sql.Rows) error { return r.Scan(&n) }, query, args...)
 	if !n.Valid {
 		return otherwise, err
 	}
@@ -127,7 +87,7 @@ func (v *view) number(otherwise int64, query string, args ...any) (int64, error)
 // blob returns the one value of the result, or nil if there is none.
 func (v *view) blob(query string, args ...any) ([]byte, error) {
 	var b ownedBlob
-	err := v.each(func(r *sql.Rows) error { return r.Scan(&b) }, query, args...)
+	err := v.Each(func(r *sql.Rows) error { return r.Scan(&b) }, query, args...)
 	return b, err
 }
 

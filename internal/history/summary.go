@@ -133,7 +133,7 @@ func (h *History) Volume(ctx context.Context, edges []time.Time) ([]Outcomes, er
 func (h *History) eachHour(ctx context.Context, edges []time.Time, do func(period int, k counter, n int64)) error {
 	return h.read(ctx, func(v *view) error {
 		for period := range len(edges) - 1 {
-			err := v.each(func(r *sql.Rows) error {
+			err := v.Each(func(r *sql.Rows) error {
 				var data ownedBlob
 				if err := r.Scan(&data); err != nil {
 					return err

@@ -135,11 +135,11 @@ func (v *view) insert(batch []queued, withText bool) error {
 	}
 	changes := hours{}
 	for _, q := range batch {
-		if err := v.exec(`INSERT INTO verdicts (seq, id, record) VALUES (?, ?, ?)`, seq, q.entry.ID[:], q.record); err != nil {
+		if err := v.Exec(`INSERT INTO verdicts (seq, id, record) VALUES (?, ?, ?)`, seq, q.entry.ID[:], q.record); err != nil {
 			return err
 		}
 		if q.text != nil && withText {
-			if err := v.exec(`INSERT INTO documents VALUES (?, ?)`, seq, q.text); err != nil {
+			if err := v.Exec(`INSERT INTO documents VALUES (?, ?)`, seq, q.text); err != nil {
 				return err
 			}
 		}

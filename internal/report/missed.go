@@ -8,7 +8,7 @@ import (
 
 const (
 	missedLimit = 0.10
-	MinMissed   = 5 // fewer are no trend, whatever their share
+	minMissed   = 5 // fewer are no trend, whatever their share
 )
 
 // Missed is the share of newly reported spam that had got through.
@@ -39,7 +39,7 @@ func (r reports) ofAllSpam() float64  { return share(r.missed, r.missed+r.flagge
 
 func missedOf(days []history.Summary) Missed {
 	m := missedIn(days, 1)
-	if m.Missed < MinMissed {
+	if m.Missed < minMissed {
 		return missedIn(days, 7)
 	}
 	return m
@@ -52,7 +52,7 @@ func missedIn(days []history.Summary, last int) Missed {
 		Days:    last, Reported: now.reported, Missed: now.missed, OfAllSpam: now.ofAllSpam(),
 	}
 	switch {
-	case now.reported < MinMissed || now.missed < MinMissed && m.Value > missedLimit:
+	case now.reported < minMissed || now.missed < minMissed && m.Value > missedLimit:
 		m.State = TooLittle
 	case m.Value > missedLimit && !routine(now, before):
 		m.State = Alarm
