@@ -55,6 +55,9 @@ func TestServeNeedsNeitherConfigNorRoot(t *testing.T) {
 	}
 	mail := testenv.StartPostfix(t, testenv.PostfixOptions{Main: []string{advice}}).Deliver(stranger, letter)
 	checkVerdict(t, mail, "none", "shadow")
+	if score := mail.Header("X-Spam-Score"); !strings.HasPrefix(score, "-") {
+		t.Errorf("the starter model gave a plain letter the score %s", score)
+	}
 	daemon.Stop()
 	if _, err := os.Stat(filepath.Join(home, ".local/state/bayesmilter")); err != nil {
 		t.Error(err)
