@@ -8,6 +8,7 @@ import (
 )
 
 func TestTrainOverIMAPGoesOnWhereItStopped(t *testing.T) {
+	t.Parallel()
 	dovecot := testenv.StartDovecot(t, "")
 	client := dovecot.Login(ann)
 	for n := range 3 {

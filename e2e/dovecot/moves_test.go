@@ -39,6 +39,7 @@ func startPostfix(t *testing.T, d *testenv.Daemon, dovecot *testenv.Dovecot) (de
 }
 
 func TestMovesTeachTheFilterAndARollbackUndoesABadImport(t *testing.T) {
+	t.Parallel()
 	d, dovecot := startSite(t, "shadow = false", "")
 	deliver := startPostfix(t, d, dovecot)
 	d.Run("train", "--ham", mbox(t, work, 200), "--spam", mbox(t, pills, 200))
@@ -91,6 +92,7 @@ func TestMovesTeachTheFilterAndARollbackUndoesABadImport(t *testing.T) {
 }
 
 func TestASendersOwnFlagFilesNothingInShadow(t *testing.T) {
+	t.Parallel()
 	d, dovecot := startSite(t, "", "")
 	deliver := startPostfix(t, d, dovecot)
 	forged := "X-Spam-Flag: YES\nX-Spam-Verdict: action=tag; mode=enforce\n" + mail(work, 1)
@@ -102,6 +104,7 @@ func TestASendersOwnFlagFilesNothingInShadow(t *testing.T) {
 }
 
 func TestOnlyAMoveToAFolderOfGoodMailIsHam(t *testing.T) {
+	t.Parallel()
 	d, dovecot := startSite(t, "", "namespace inbox {\n mailbox Papierkorb {\n special_use = \\Trash\n }\n}")
 	client := dovecot.Login(ann)
 	var spam, ham int64
@@ -133,6 +136,7 @@ func TestOnlyAMoveToAFolderOfGoodMailIsHam(t *testing.T) {
 }
 
 func TestAMoveSucceedsWhateverBecomesOfItsReport(t *testing.T) {
+	t.Parallel()
 	d, dovecot := startSite(t, "", "")
 	client := dovecot.Login(ann)
 	client.Upload("Junk", mail(cruises, 1)+strings.Repeat("more than a socket holds\n", 40000))
@@ -152,6 +156,7 @@ func TestAMoveSucceedsWhateverBecomesOfItsReport(t *testing.T) {
 }
 
 func TestTheShippedConfigKeepsTheSitesPlugins(t *testing.T) {
+	t.Parallel()
 	_, dovecot := startSite(t, "", "mail_plugins = quota\nprotocol imap {\n mail_plugins = $mail_plugins imap_quota\n}")
 	wantText(t, dovecot.Run("doveconf", "-f", "protocol=imap", "mail_plugins"), "quota imap_quota imap_sieve")
 }

@@ -14,10 +14,14 @@ func parseLabel(cell string) (model.Label, bool) {
 	if len(cell) > maxNameBytes {
 		return model.Ham, false
 	}
-	switch fold(cell) {
-	case "spam", "junk", "1", "1.0", "1,0", "true", "yes", "垃圾", "垃圾邮件", "垃圾郵件", "垃圾短信":
+	cell = fold(cell)
+	if number, err := strconv.ParseFloat(cell, 64); err == nil { // programs write 1.0 and 1.0e+00
+		cell = strconv.FormatFloat(number, 'g', -1, 64)
+	}
+	switch cell {
+	case "spam", "junk", "1", "1,0", "true", "yes", "垃圾", "垃圾邮件", "垃圾郵件", "垃圾短信":
 		return model.Spam, true
-	case "ham", "not spam", "not_spam", "non-spam", "nonspam", "0", "0.0", "0,0", "false", "no",
+	case "ham", "not spam", "not_spam", "non-spam", "nonspam", "0", "0,0", "false", "no",
 		"正常", "正常邮件", "正常郵件", "正常短信", "非垃圾":
 		return model.Ham, true
 	}

@@ -42,6 +42,7 @@ func TestMboxDialects(t *testing.T) {
 	}{
 		"one message":        {fromLine + a, []string{a}},
 		"CRLF":               {crlf(fromLine + a + "\n" + fromLine + b + "\n"), []string{crlf(a), crlf(b)}},
+		"CR":                 {strings.ReplaceAll(fromLine+a+"\n"+fromLine+b, "\n", "\r"), []string{a, b}},
 		"no empty line":      {fromLine + a + fromLine + b, []string{a, b}},
 		"empty lines above":  {"\n\n" + fromLine + a + "\n" + fromLine + b, []string{a, b}},
 		"byte order mark":    {"\ufeff" + fromLine + a + "\n" + fromLine + b, []string{a, b}},

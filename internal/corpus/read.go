@@ -128,6 +128,10 @@ func (p *pass) readMail(f file) error {
 		in = bufio.NewReaderSize(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), headBytes)
 		head, err = peek(in)
 	}
+	if err == nil && bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(head, '\r') >= 0 { // or by a classic Mac
+		in = bufio.NewReaderSize(crReader{in}, headBytes)
+		head, err = peek(in)
+	}
 	if err != nil {
 		return err
 	}
@@ -206,6 +210,19 @@ func unreadable(err error) string {
 		err = pathErr.Err
 	}
 	return skipUnreadable + ": " + err.Error()
+}
+
+// A crReader reads a file whose lines end in CR alone.
+type crReader struct{ io.Reader }
+
+func (r crReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	for i, c := range p[:n] {
+		if c == '\r' {
+			p[i] = '\n'
+		}
+	}
+	return n, err
 }
 
 type countingReader struct {

@@ -61,6 +61,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"text,spam\n\"win, now\",1\n明天见,0\n",
 		",label,text,label_num\n0,spam,\"win, now\",1\n1,ham,明天见,0\n",
 		"id,Nachricht,class\n1,\"win, now\",1.0\n2,明天见,0.0\n",
+		"\"win, now\",1.000e+00\n明天见,0.000e+00\n",
 		" text , label \n \"win, now\" , spam \n 明天见 , ham \n",
 		",text,label\n,\"win, now\",spam\n,明天见,ham\n",
 		"text,label\n\"win, now\",spam\ntext,label\n明天见,ham\n",
