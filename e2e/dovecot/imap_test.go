@@ -22,22 +22,22 @@ func TestTrainOverIMAPGoesOnWhereItStopped(t *testing.T) {
 	}
 
 	// Neither a failed run nor a candidate may use up the mail.
-	wantText(t, train("--imap-ham", "Archiv").Stderr, `folder "Archiv"`, "Nothing was learned")
-	wantText(t, train("--spam", d.Dir).Stderr, "--imap-spam")
-	wantText(t, train("--candidate").Output(t), "The candidate has 3 spam and 3 ham")
+	testenv.WantText(t, train("--imap-ham", "Archiv").Stderr, `folder "Archiv"`, "Nothing was learned")
+	testenv.WantText(t, train("--spam", d.Dir).Stderr, "--imap-spam")
+	testenv.WantText(t, train("--candidate").Output(t), "The candidate has 3 spam and 3 ham")
 	d.Run("model", "discard")
-	wantText(t, train().Output(t), "Learned     3 spam, 3 ham")
-	wantText(t, train().Output(t), "no new mail")
+	testenv.WantText(t, train().Output(t), "Learned     3 spam, 3 ham")
+	testenv.WantText(t, train().Output(t), "no new mail")
 
 	d.Start()
 	client.Upload("Junk", mail(pills, 3))
 	client.MoveAll("INBOX", "Junk")
-	wantText(t, train().Output(t), "Learned     1 spam, 0 ham", "Relabelled  3 spam")
-	wantText(t, train().Output(t), "no new mail")
-	wantText(t, train("--imap-from-start").Output(t), "7 spam, 0 ham: already learned")
+	testenv.WantText(t, train().Output(t), "Learned     1 spam, 0 ham", "Relabelled  3 spam")
+	testenv.WantText(t, train().Output(t), "no new mail")
+	testenv.WantText(t, train("--imap-from-start").Output(t), "7 spam, 0 ham: already learned")
 
 	// The same mail, read from the server's disk.
-	wantText(t, d.Run("train", "--ham", dovecot.Maildir(ann), "--spam", filepath.Join(dovecot.Maildir(ann), ".Junk")),
+	testenv.WantText(t, d.Run("train", "--ham", dovecot.Maildir(ann), "--spam", filepath.Join(dovecot.Maildir(ann), ".Junk")),
 		"7 spam, 0 ham: already learned")
-	wantLessons(t, d, 7, 0)
+	d.WantLessons(7, 0)
 }

@@ -55,14 +55,14 @@ func TestMovesTeachTheFilterAndARollbackUndoesABadImport(t *testing.T) {
 		t.Fatalf("an unknown kind of mail went to %s", folder)
 	}
 	client.MoveAll("INBOX", "Junk")
-	wantLessons(t, d, 201, 200)
+	d.WantLessons(201, 200)
 	reported := nextCruise()
 	if reported <= before {
 		t.Errorf("the move to Junk took the score from %.1f to %.1f", before, reported)
 	}
 
 	client.MoveAll("Junk", "INBOX")
-	wantLessons(t, d, 200, 201)
+	d.WantLessons(200, 201)
 	undone := nextCruise()
 	if undone > before {
 		t.Errorf("the move back left the score at %.1f, above the first %.1f", undone, before)
@@ -72,7 +72,7 @@ func TestMovesTeachTheFilterAndARollbackUndoesABadImport(t *testing.T) {
 		t.Fatalf("spam of score %.1f went to %s", score, folder)
 	}
 	client.MoveAll("Junk", "Trash")
-	wantLessons(t, d, 200, 201)
+	d.WantLessons(200, 201)
 
 	d.Run("train", "--spam", mbox(t, cruises, 50))
 	spoiled, folder := deliver("bob@example.test", mail(cruises, 2))
@@ -80,13 +80,13 @@ func TestMovesTeachTheFilterAndARollbackUndoesABadImport(t *testing.T) {
 		t.Errorf("after the bad import, mail of score %.1f went to %s", spoiled, folder)
 	}
 	d.Run("model", "rollback")
-	wantLessons(t, d, 200, 201)
+	d.WantLessons(200, 201)
 	if restored := nextCruise(); restored != undone {
 		t.Errorf("the rollback gave the score %.1f, want %.1f", restored, undone)
 	}
 
-	wantText(t, d.Run("forget", "--user", ann), "Forgot 1 ")
-	wantLessons(t, d, 200, 200)
+	testenv.WantText(t, d.Run("forget", "--user", ann), "Forgot 1 ")
+	d.WantLessons(200, 200)
 	wantNoComplaint(t, dovecot)
 	t.Logf("at first %.1f, reported %.1f, moved back %.1f, after the bad import %.1f", before, reported, undone, spoiled)
 }
@@ -119,7 +119,7 @@ func TestOnlyAMoveToAFolderOfGoodMailIsHam(t *testing.T) {
 			client.MakeFolder(test.folder)
 		}
 		client.Upload("Junk", mail(cruises, i))
-		wantLessons(t, d, spam+1, ham)
+		d.WantLessons(spam+1, ham)
 		client.MoveAll("Junk", test.folder)
 		if test.isHam {
 			ham++
@@ -127,11 +127,11 @@ func TestOnlyAMoveToAFolderOfGoodMailIsHam(t *testing.T) {
 			spam++
 		}
 		t.Log("moved to", test.folder)
-		wantLessons(t, d, spam, ham)
+		d.WantLessons(spam, ham)
 		wantMessages(t, client, test.folder, 1)
 	}
 	client.MoveAll("Trash", "INBOX")
-	wantLessons(t, d, spam, ham)
+	d.WantLessons(spam, ham)
 	wantNoComplaint(t, dovecot)
 }
 
@@ -141,7 +141,7 @@ func TestAMoveSucceedsWhateverBecomesOfItsReport(t *testing.T) {
 	client := dovecot.Login(ann)
 	client.Upload("Junk", mail(cruises, 1)+strings.Repeat("more than a socket holds\n", 40000))
 	client.MoveAll("Junk", "INBOX")
-	wantLessons(t, d, 0, 1)
+	d.WantLessons(0, 1)
 
 	d.Signal(syscall.SIGSTOP)
 	client.MoveAll("INBOX", "Junk")
@@ -158,5 +158,5 @@ func TestAMoveSucceedsWhateverBecomesOfItsReport(t *testing.T) {
 func TestTheShippedConfigKeepsTheSitesPlugins(t *testing.T) {
 	t.Parallel()
 	_, dovecot := startSite(t, "", "mail_plugins = quota\nprotocol imap {\n mail_plugins = $mail_plugins imap_quota\n}")
-	wantText(t, dovecot.Run("doveconf", "-f", "protocol=imap", "mail_plugins"), "quota imap_quota imap_sieve")
+	testenv.WantText(t, dovecot.Run("doveconf", "-f", "protocol=imap", "mail_plugins"), "quota imap_quota imap_sieve")
 }

@@ -3,7 +3,6 @@
 package dovecot
 
 import (
-	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -13,7 +12,6 @@ import (
 	"strings"
 	"testing"
 
-	"bayesmilter/internal/site"
 	"bayesmilter/internal/testenv"
 )
 
@@ -76,30 +74,6 @@ func startSite(t *testing.T, daemonConfig, dovecotConfig string) (*testenv.Daemo
 	dovecot := testenv.StartDovecot(t, dovecotConfig+"\n!include "+filepath.Join(installed, "95-bayesmilter.conf"))
 	dovecot.Run("sievec", installed)
 	return d, dovecot
-}
-
-func decode[T any](t *testing.T, text string) (value T) {
-	t.Helper()
-	if err := json.Unmarshal([]byte(text), &value); err != nil {
-		t.Fatalf("%v in %q", err, text)
-	}
-	return value
-}
-
-func wantLessons(t *testing.T, d *testenv.Daemon, spam, ham int64) {
-	t.Helper()
-	if got := decode[site.Status](t, d.Run("status", "--json")).Lessons; got != (site.PerClass{Spam: spam, Ham: ham}) {
-		t.Fatalf("got lessons %+v, want %d spam and %d ham", got, spam, ham)
-	}
-}
-
-func wantText(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("want %q in:\n%s", part, text)
-		}
-	}
 }
 
 func wantMessages(t *testing.T, client *testenv.MailClient, folder string, n int) {

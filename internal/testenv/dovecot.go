@@ -1,19 +1,14 @@
 package testenv
 
 import (
-	"crypto/ed25519"
-	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/pem"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapclient"
@@ -85,8 +80,7 @@ type Dovecot struct {
 	PasswordFile  string // holds IMAPPassword
 	Dir           string
 
-	roots *x509.CertPool
-	t     testing.TB
+	t testing.TB
 }
 
 // StartDovecot starts a private Dovecot, which requires it and root, with
@@ -96,7 +90,7 @@ func StartDovecot(t testing.TB, config string) *Dovecot {
 	program := Program(t, "dovecot")
 	RequireRoot(t)
 	d := &Dovecot{TLS: FreeAddress(t), StartTLS: FreeAddress(t), LMTP: FreeAddress(t), Dir: Dir(t), t: t}
-	d.makeCertificate()
+	d.CAFile, _ = Certificate(t, d.Dir)
 	d.PasswordFile = WriteFile(t, filepath.Join(d.Dir, "password"), IMAPPassword+"\n")
 	WriteFile(t, filepath.Join(d.Dir, "passwd"), "anyone:{PLAIN}"+IMAPPassword+"\n")
 	check(t, os.Mkdir(filepath.Join(d.Dir, "home"), 0o755))
@@ -114,27 +108,6 @@ func StartDovecot(t testing.TB, config string) *Dovecot {
 }
 
 func (d *Dovecot) configPath() string { return filepath.Join(d.Dir, "dovecot.conf") }
-
-func (d *Dovecot) makeCertificate() {
-	d.t.Helper()
-	public, private, err := ed25519.GenerateKey(nil)
-	check(d.t, err)
-	template := &x509.Certificate{
-		IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
-		NotBefore:   time.Now().Add(-time.Hour),
-		NotAfter:    time.Now().Add(24 * time.Hour),
-	}
-	template.Subject.CommonName = "mx.example.test"
-	certificate, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
-	check(d.t, err)
-	key, err := x509.MarshalPKCS8PrivateKey(private)
-	check(d.t, err)
-	encoded := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})
-	d.CAFile = WriteFile(d.t, filepath.Join(d.Dir, "cert.pem"), string(encoded))
-	WriteFile(d.t, filepath.Join(d.Dir, "key.pem"), string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})))
-	d.roots = x509.NewCertPool()
-	d.roots.AppendCertsFromPEM(encoded)
-}
 
 // Run runs one of Dovecot's tools, such as sievec, on this instance. It must
 // succeed.
@@ -156,7 +129,11 @@ type MailClient struct {
 // Login opens a session.
 func (d *Dovecot) Login(user string) *MailClient {
 	d.t.Helper()
-	client, err := imapclient.DialTLS(d.TLS, &imapclient.Options{TLSConfig: &tls.Config{RootCAs: d.roots}})
+	certificate, err := os.ReadFile(d.CAFile)
+	check(d.t, err)
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM(certificate)
+	client, err := imapclient.DialTLS(d.TLS, &imapclient.Options{TLSConfig: &tls.Config{RootCAs: roots}})
 	check(d.t, err)
 	d.t.Cleanup(func() { client.Close() })
 	check(d.t, client.Login(user, IMAPPassword).Wait())
