@@ -15,6 +15,8 @@ const (
 	// of one lesson are one witness, not hundreds. There it grows as its root.
 	plainUpTo = 7.0
 	bend      = 4.0
+
+	maxCaution = 4.0
 )
 
 // Padding is answered by also scoring the text without its start or its end.
@@ -30,6 +32,7 @@ type rule struct {
 	smoothing [2]uint64  // added to the weights, in 1/fine of their unit
 	shift     int32      // added to the log ratio
 	balance   [2]float32 // makes the classes' numbers of lessons comparable
+	caution   float64    // taken off the score
 
 	minLessons, maxLessons uint32
 }
@@ -49,11 +52,20 @@ func newRule(s *Settings, t model.Totals) rule {
 	balance := math.Sqrt(float64(t.Lessons[model.Spam]+1) / float64(t.Lessons[model.Ham]+1))
 	r.balance = [2]float32{model.Ham: float32(balance), model.Spam: float32(1 / balance)}
 
+	// A model that is taught more spam than ham learns that most mail is spam.
+	// That reflects who reports what, and good mail must not pay for it.
+	r.caution = min(maxCaution, float64(2*spamExcess(t.Weight, 20*int64(model.Whole))+spamExcess(t.Lessons, 50)/2)/bit)
+
 	r.minLessons, r.maxLessons = uint32(min(max(s.MinDocuments, 1), math.MaxInt32)), math.MaxUint32
 	if s.MaxDocumentShare < 1 {
 		r.maxLessons = uint32(s.MaxDocumentShare * float64(t.Lessons[model.Ham]+t.Lessons[model.Spam]))
 	}
 	return r
+}
+
+// spamExcess is log2 of spam's sum over ham's, both padded, if that is positive.
+func spamExcess(sums [2]int64, padding int64) int32 {
+	return max(0, log2(uint64(sums[model.Spam]+padding))-log2(uint64(sums[model.Ham]+padding)))
 }
 
 // A vote is what one feature says, or the sum for several.
@@ -85,7 +97,7 @@ func (r *rule) vote(c model.Counts) vote {
 	ham := float32(float32(c.Lessons[model.Ham]) * r.balance[model.Ham])
 	spam := float32(float32(c.Lessons[model.Spam]) * r.balance[model.Spam])
 	lean := int64((spam - ham) * 1.125 * fullTrust / (spam + ham + 5))
-	trust := fullTrust/5 + max(lean, -lean)
+	trust := fullTrust/4 + max(lean, -lean)
 	return vote{int64(ratio) * trust, trust * trust}
 }
 
@@ -97,7 +109,7 @@ func (v vote) score() float64 { return float64(float64(v.weight) * v.unit()) }
 // A tally is the Bayes sum over a document's features.
 type tally struct {
 	whole float64 // the score of them all, before it is bent
-	best  float64 // the same, or more if the text is padded
+	best  float64 // the same, more if the text is padded, less the rule's caution
 
 	unit             float64
 	dropFrom, dropTo int // the features that best leaves out as padding
@@ -133,6 +145,7 @@ func (r *rule) tally(features []model.Slot, counts []model.Counts) tally {
 		try(cuts[0], c)
 		try(c, cut{len(counts), sum})
 	}
+	t.best -= r.caution
 	return t
 }
 

@@ -68,6 +68,7 @@ func (o *opinion) explain(terms []Term, spans [][]Span, add func(Evidence)) {
 			add(Evidence{terms[i].Name, scale * o.tally.unit * float64(o.rule.vote(counts).weight), spans[i]})
 		}
 	}
+	add(Evidence{Name: "more spam than ham was taught", Weight: -scale * o.rule.caution})
 	if o.tally.dropTo > 0 {
 		add(Evidence{Name: "part of the text was set aside as padding", Weight: -scale * paddingToll})
 	}

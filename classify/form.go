@@ -42,12 +42,27 @@ func (x *extractor) addLength(words int) {
 	}
 }
 
+// addPunctuation adds each symbol with its neighbours. A short text has little
+// else to be told by; in a long one they would drown the words.
+func (x *extractor) addPunctuation(tokens []token) {
+	p := phrase{extractor: x, prefix: x.family("punctuation"), place: inText}
+	if p.prefix.ignored || 2*len(tokens) > 3*x.words { // so many symbols are a disguise
+		return
+	}
+	for i := 1; i < len(tokens); i++ {
+		a, b := x.term(&tokens[i-1]), x.term(&tokens[i])
+		if tokens[i-1].kind != symbol && tokens[i].kind != symbol || p.isStop(a) || p.isStop(b) {
+			continue
+		}
+		p.addPair(a, b)
+	}
+}
+
 // addEdge adds the first or the last tokens of the text.
 func (x *extractor) addEdge(f family, tokens []token) {
 	p := phrase{extractor: x, prefix: f, place: inText}
 	for i := range tokens {
-		t := &tokens[i]
-		if word := (term{t.hash, x.bytes(t), t.start, t.end}); !f.ignored && !p.isStop(word) {
+		if word := x.term(&tokens[i]); !f.ignored && !p.isStop(word) {
 			p.addOne(word)
 		}
 	}

@@ -71,45 +71,45 @@ func either(condition bool, yes, no string) string {
 	return no
 }
 
-// addValue adds what a header says, in the family of its name.
+// addValue adds what a header says, in the family of its name. Of a header that
+// is not listed here, only the name counts.
 func (x *extractor) addValue(h mime.Header) {
 	f := x.family(h.Name)
-	switch name := h.Name; {
-	case name == "received":
+	switch h.Name {
+	case "received":
 		path, _, _ := strings.Cut(h.Value, ";")
 		x.addWords(f, inHeader, path, maxReceivedWords, true)
-	case name == "from", name == "to", name == "cc", name == "reply-to", name == "sender", name == "x-mailer", name == "user-agent":
+	case "from", "to", "cc", "reply-to", "x-mailer", "user-agent":
 		x.addWords(f, inHeader, h.Value, maxAddressWords, false)
 		x.addPattern(f, h.Value, false)
-	case name == "date":
+	case "date":
 		if zone := strings.LastIndexAny(h.Value, "+-"); zone >= 0 && len(h.Value) >= zone+5 && isASCII(h.Value[zone:zone+5]) {
 			x.addNamed(f, "zone ", h.Value[zone:zone+5])
 		}
 		x.addPattern(f, h.Value, false)
-	case name == "message-id":
+	case "message-id":
 		local, host, _ := strings.Cut(h.Value, "@")
 		x.addWords(f, inHeader, host, maxHeaderWords, false)
 		x.addPattern(f, local, true)
 		x.addPattern(f, local, false)
-	case name == "authentication-results":
+	case "authentication-results":
 		for part := range strings.SplitSeq(h.Value, ";") {
 			result, _, _ := strings.Cut(strings.TrimSpace(part), " ")
 			if method, _, _ := strings.Cut(result, "="); (method == "spf" || method == "dkim" || method == "dmarc") && len(result) < 20 {
 				x.addNamed(f, result)
 			}
 		}
-	case name == "dkim-signature":
+	case "dkim-signature":
 		for part := range strings.SplitSeq(h.Value, ";") {
 			if signer, ok := strings.CutPrefix(strings.TrimSpace(part), "d="); ok {
 				x.addNamed(f, domain(strings.ToLower(signer)))
 				break
 			}
 		}
-	case name == "subject", strings.HasSuffix(name, "-signature"), strings.HasPrefix(name, "arc-"), strings.Contains(name, "date"),
-		strings.HasPrefix(name, "list-") && name != "list-id":
-		// These are read elsewhere, are random, or repeat another header.
-	default:
+	case "content-type":
 		x.addWords(f, inHeader, h.Value, maxHeaderWords, false)
+	case "list-id":
+		x.addNamed(f, strings.ToLower(strings.Trim(h.Value[max(0, strings.LastIndexByte(h.Value, '<')):], "<> ")))
 	}
 }
 

@@ -11,13 +11,13 @@ import (
 )
 
 //go:embed data/dictionary.txt
-var builtInWords string
+var chineseWords string
 
 // defaultFrequency makes a site's word beat any cut into built-in words but
 // the very commonest.
 const defaultFrequency = 100_000
 
-// A segmenter finds Chinese words with gse's dictionary and gse's rule, the
+// A segmenter finds the words in text without spaces, with gse's dictionary and gse's rule, the
 // likeliest cut, without its HMM. The search is done here because gse's own
 // allocates for every character, which would triple the cost of a message.
 type segmenter struct {
@@ -26,8 +26,8 @@ type segmenter struct {
 	loneCost   int32   // of a character on its own
 }
 
-// newSegmenter takes the site's words, already folded.
-func newSegmenter(own []Word) *segmenter {
+// newSegmenter takes "word frequency" lines and the site's words, all folded.
+func newSegmenter(builtIn string, own []Word) *segmenter {
 	cutter := gse.Segmenter{Dict: gse.NewDict(), NotLoadHMM: true}
 	add := func(text string, frequency int) {
 		// This fails only for an empty word, and skips a known one.
@@ -36,7 +36,7 @@ func newSegmenter(own []Word) *segmenter {
 	for _, word := range own {
 		add(word.Text, word.Frequency)
 	}
-	for line := range strings.Lines(builtInWords) {
+	for line := range strings.Lines(builtIn) {
 		text, count, _ := strings.Cut(strings.TrimSpace(line), " ")
 		frequency, _ := strconv.Atoi(count)
 		add(text, frequency)

@@ -70,6 +70,7 @@ func (s *starter) addTo(totals *model.Totals, features []model.Slot, counts []mo
 	for label := range bonus {
 		bonus[label] = int64(model.Whole) / 4 * 20 / max(20, totals.Lessons[label])
 		totals.Mass[label] += bonus[label]*totals.Features[label] + s.totals.Mass[label]
+		totals.Weight[label] += bonus[label]*totals.Lessons[label] + s.totals.Weight[label]
 		totals.Lessons[label] += s.totals.Lessons[label]
 	}
 	for i, slot := range features {

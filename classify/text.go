@@ -27,6 +27,8 @@ type term struct {
 	start, end int32
 }
 
+func (x *extractor) term(t *token) term { return term{t.hash, x.bytes(t), t.start, t.end} }
+
 // A phrase adds the words of a text, one by one, and the pairs of neighbours.
 type phrase struct {
 	*extractor
@@ -67,11 +69,15 @@ func (x *extractor) addSubject(subject string) {
 func (x *extractor) addBody(text string) {
 	tokens, end := x.cut(text, 0, maxHeadWords)
 	x.addLength(x.words)
+	short := x.words < shortText
 	if i := x.add(hashOf(textMarker)); x.naming {
 		x.name(i, textMarker)
 	}
 	x.addEdge(x.family("start"), tokens[:min(len(tokens), edgeTokens)])
 	x.addLines(text, tokens)
+	if short {
+		x.addPunctuation(tokens)
+	}
 	if end < len(text) {
 		tail := max(end, len(text)-tailBytes)
 		for !utf8.RuneStart(text[tail]) && tail < len(text)-1 {
@@ -102,7 +108,7 @@ func (x *extractor) addLines(text string, tokens []token) {
 func (p *phrase) addTokens(tokens []token) {
 	for len(tokens) > 0 {
 		t := &tokens[0]
-		word := term{t.hash, p.bytes(t), t.start, t.end}
+		word := p.term(t)
 		switch t.kind {
 		case glyph:
 			tokens = p.addChinese(tokens)
@@ -120,7 +126,7 @@ func (p *phrase) addTokens(tokens []token) {
 
 func (p *phrase) addSymbol(t *token) {
 	if p.words && p.place != inHeader {
-		p.addOne(term{t.hash, p.bytes(t), t.start, t.end})
+		p.addOne(p.term(t))
 	}
 }
 
@@ -206,9 +212,7 @@ func (p *phrase) addWord(word term, isHan bool) {
 	}
 	// Two lone Han characters are a pair already.
 	if p.pairs && p.before.text != nil && (!isHan || !p.beforeHan) {
-		if i := p.add(p.prefix.hash.then(p.before.hash).thenByte(' ').then(word.hash)); p.naming {
-			p.nameAt(i, string(p.before.text)+" "+string(word.text), p.before.start, word.end)
-		}
+		p.addPair(p.before, word)
 	}
 	p.before, p.beforeHan = word, isHan
 	if p.naming { // the text may lie in a buffer that is about to be reused
@@ -219,6 +223,12 @@ func (p *phrase) addWord(word term, isHan bool) {
 func (p *phrase) addOne(word term) {
 	if i := p.add(p.prefix.hash.then(word.hash)); p.naming {
 		p.nameAt(i, string(word.text), word.start, word.end)
+	}
+}
+
+func (p *phrase) addPair(a, b term) {
+	if i := p.add(p.prefix.hash.then(a.hash).thenByte(' ').then(b.hash)); p.naming {
+		p.nameAt(i, string(a.text)+" "+string(b.text), a.start, b.end)
 	}
 }
 

@@ -30,14 +30,16 @@ type token struct {
 	kind       kind
 	capitals   uint8 // 0: it does not start with one; 1: it does; 2: it has another too
 	startsLine bool
+	spelled    bool // a lone letter that goes on from the one before
 }
 
 // A tokenizer cuts text into tokens. It undoes the disguises that leave a word
 // readable to a person: case, width, accents, look-alike letters, invisible
 // characters, Traditional forms and s p a c i n g.
 type tokenizer struct {
-	tokens []token
-	folded []byte
+	tokens  []token
+	folded  []byte
+	letters []token
 
 	open    kind // of the token being read
 	from    int  // where it starts in folded
@@ -49,8 +51,9 @@ type tokenizer struct {
 	words    int  // tokens so far that are not symbols
 	lineOpen bool // the line has a token already
 
-	gap      rune // the one character since the last word; -1 if more
-	spelling rune // the gap in the last word, if it was spelled out; 0 after one letter; else -1
+	anySpelled bool
+	gap        rune // the one character since the last word; -1 if more
+	spelling   rune // the gap in the last word, if it was spelled out; 0 after one letter; else -1
 }
 
 var asciiKinds = func() (kinds [utf8.RuneSelf]kind) {
@@ -73,11 +76,17 @@ func (z *tokenizer) bytes(t *token) []byte { return z.folded[t.from:t.to] }
 // where it stopped. Symbols do not count towards limit, or a spammer could use
 // it up with separators.
 func (z *tokenizer) cut(text string, i, limit int) ([]token, int) {
-	*z = tokenizer{tokens: z.tokens[:0], folded: z.folded[:0], spelling: -1}
+	*z = tokenizer{tokens: z.tokens[:0], folded: z.folded[:0], letters: z.letters, spelling: -1}
 	for i < len(text) && z.words < limit {
 		c := text[i]
 		if c >= utf8.RuneSelf {
 			i += z.readWide(text, i)
+			continue
+		}
+		if c == ' ' && z.open == word { // the commonest case, without the detour
+			z.close()
+			z.noteGap(' ')
+			i++
 			continue
 		}
 		z.read(rune(c), asciiKinds[c], i, i+1)
@@ -91,9 +100,13 @@ func (z *tokenizer) cut(text string, i, limit int) ([]token, int) {
 		}
 	}
 	if z.words >= limit && z.open != blank {
-		return z.tokens, z.start
+		i = z.start
+	} else {
+		z.close()
 	}
-	z.close()
+	if z.anySpelled {
+		z.joinSpelled()
+	}
 	return z.tokens, i
 }
 
@@ -147,14 +160,7 @@ func (z *tokenizer) read(r rune, k kind, start, end int) {
 	}
 	z.end = end
 	if k == blank || k == symbol {
-		if z.gap != 0 {
-			z.gap = -1
-		} else {
-			z.gap = r
-		}
-		if r == '\n' {
-			z.lineOpen = false
-		}
+		z.noteGap(r)
 		if k == blank || len(z.folded)-z.from >= maxSymbolBytes {
 			return
 		}
@@ -164,6 +170,17 @@ func (z *tokenizer) read(r rune, k kind, start, end int) {
 		z.noteCapital(start)
 	}
 	z.folded = utf8.AppendRune(z.folded, r)
+}
+
+func (z *tokenizer) noteGap(r rune) {
+	if z.gap != 0 {
+		z.gap = -1
+	} else {
+		z.gap = r
+	}
+	if r == '\n' {
+		z.lineOpen = false
+	}
 }
 
 func (z *tokenizer) noteCapital(at int) {
@@ -190,47 +207,16 @@ func (z *tokenizer) close() {
 		}
 		z.folded = z.folded[:end]
 	}
-	if k != symbol && z.joinSpelled(k) {
-		return
-	}
+	spelled := k != symbol && z.continuesSpelling(k)
 	z.tokens = append(z.tokens, token{
 		hash:  hashOf(z.folded[z.from:]),
 		start: int32(z.start), end: int32(z.end),
 		from: int32(z.from), to: int32(len(z.folded)),
-		kind: k, capitals: z.upper, startsLine: !z.lineOpen,
+		kind: k, capitals: z.upper, startsLine: !z.lineOpen, spelled: spelled,
 	})
 	z.lineOpen = true
-	if k != symbol {
+	z.anySpelled = z.anySpelled || spelled
+	if k != symbol && !spelled {
 		z.words++
 	}
-}
-
-// joinSpelled adds a lone letter to the word before it, if that word is being
-// spelled out with one same character between its letters: f r e e, f.r.e.e.
-func (z *tokenizer) joinSpelled(k kind) bool {
-	gap, spelling := z.gap, z.spelling
-	z.gap, z.spelling = 0, -1
-	if len(z.folded)-z.from != 1 {
-		return false
-	}
-	z.spelling = 0
-	if gap < ' ' || spelling != 0 && spelling != gap || k == number && gap != ' ' {
-		return false
-	}
-	last := len(z.tokens) - 1
-	if z.tokens[last].kind == symbol {
-		last--
-	}
-	t := &z.tokens[last]
-	if t.to-t.from >= maxWordBytes {
-		return false
-	}
-	c := z.folded[z.from]
-	z.folded, z.tokens = append(z.folded[:t.to], c), z.tokens[:last+1]
-	t.hash, t.to, t.end, t.kind = t.hash.thenByte(c), t.to+1, int32(z.end), min(t.kind, k)
-	if t.capitals > 0 && z.upper > 0 {
-		t.capitals = 2
-	}
-	z.spelling = gap
-	return true
 }

@@ -47,7 +47,7 @@ func newVocabulary(s Settings) (*vocabulary, error) {
 	}
 	// The first entry of a word counts, and the order of the list must not.
 	slices.SortFunc(words, func(a, b Word) int { return cmp.Compare(b.Frequency, a.Frequency) })
-	v.segmenter = sync.OnceValue(func() *segmenter { return newSegmenter(words) })
+	v.segmenter = sync.OnceValue(func() *segmenter { return newSegmenter(chineseWords, words) })
 
 	for _, name := range s.Ignore {
 		name = strings.ToLower(strings.TrimSpace(name))

@@ -25,19 +25,25 @@ func ParseDictionary(r io.Reader) ([]Word, error) {
 	var words []Word
 	err := readList(r, func(fields []string) error {
 		word := Word{Text: fields[0]}
-		if len(fields) > 1 {
-			frequency, err := strconv.ParseFloat(fields[1], 64)
-			switch {
-			case err == nil && frequency >= 0 && frequency <= 1e9:
-				word.Frequency = int(frequency)
-			case len(fields) > 2 || strings.Trim(strings.ToLower(fields[1]), "abcdefghijklmnopqrstuvwxyz") != "":
-				return fmt.Errorf("%q is not a frequency: write one word a line, and after it a number or nothing", fields[1])
+		rest := fields[1:]
+		if len(rest) > 0 {
+			if frequency, err := strconv.Atoi(rest[0]); err == nil {
+				word.Frequency, rest = frequency, rest[1:]
 			}
+		}
+		if len(rest) > 1 || len(rest) == 1 && !isPartOfSpeech(rest[0]) {
+			return fmt.Errorf("%q is not a frequency: write one word a line, and after it plain digits or nothing", strings.Join(fields[1:], " "))
 		}
 		words = append(words, word)
 		return word.validate()
 	})
 	return words, err
+}
+
+// isPartOfSpeech accepts the tags of gse and jieba, such as n, nz, nrfg and eng.
+func isPartOfSpeech(field string) bool {
+	_, notNumber := strconv.ParseFloat(field, 64) // NaN and inf are letters too
+	return notNumber != nil && len(field) <= 4 && strings.Trim(strings.ToLower(field), "abcdefghijklmnopqrstuvwxyz") == ""
 }
 
 // ParseStopWords reads words that are separated by lines, spaces, tabs, commas
@@ -53,8 +59,8 @@ func ParseStopWords(r io.Reader) ([]string, error) {
 
 func (w Word) validate() error {
 	switch {
-	case w.Frequency < 0:
-		return fmt.Errorf("the dictionary word %q has a negative frequency", w.Text)
+	case w.Frequency < 0 || w.Frequency > 1e9:
+		return fmt.Errorf("the frequency of the dictionary word %q must be from 0 to 1000000000", w.Text)
 	case !strings.ContainsFunc(w.Text, isHan):
 		return fmt.Errorf("the dictionary word %q is not Chinese: other languages are cut at spaces, so remove it", w.Text)
 	case utf8.RuneCountInString(w.Text) > maxWordLength:

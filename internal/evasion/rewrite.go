@@ -133,13 +133,9 @@ func between(kind func(rune) bool, fillers ...string) func(*Rewriter, string) st
 	return func(r *Rewriter, s string) string {
 		var out strings.Builder
 		last := ' '
-		for i, c := range s {
+		for _, c := range s {
 			if kind(c) && kind(last) {
 				out.WriteString(r.pick(fillers))
-			}
-			// Spaced-out words need a wider gap between them to stay readable.
-			if c == ' ' && fillers[0] == " " && isLatin(last) && i+1 < len(s) && isLatin(rune(s[i+1])) {
-				out.WriteByte(' ')
 			}
 			out.WriteRune(c)
 			last = c

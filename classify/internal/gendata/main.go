@@ -1,12 +1,13 @@
-// Command gendata writes the dictionary and the Traditional-to-Simplified map
+// Command gendata writes the dictionaries and the Traditional-to-Simplified map
 // that package classify embeds. It runs in that package's folder, by
-// `go generate`, and needs Debian's unicode-data.
+// `go generate`, and needs Debian's unicode-data and scowl.
 package main
 
 import (
 	"bufio"
 	"bytes"
 	"compress/bzip2"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -26,13 +27,41 @@ const minFrequency = 100
 
 func main() {
 	unihan := flag.String("unihan", "/usr/share/unicode/Unihan_Variants.txt.bz2", "Unihan's list of variants")
+	scowl := flag.String("scowl", "/usr/share/dict/scowl", "the folder of SCOWL's word lists")
 	flag.Parse()
-	if err := run(*unihan); err != nil {
+	if err := errors.Join(writeChinese(*unihan), writeEnglish(*scowl)); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(unihan string) error {
+// writeEnglish keeps the two commonest of SCOWL's classes of words.
+func writeEnglish(scowl string) error {
+	words := map[string]int{}
+	for class, frequency := range map[string]int{"10": 1000, "20": 100} {
+		for _, spelling := range []string{"english", "american", "british"} {
+			text, err := os.ReadFile(filepath.Join(scowl, spelling+"-words."+class))
+			if err != nil {
+				return err
+			}
+			for word := range strings.FieldsSeq(string(text)) {
+				if len(word) > 1 && !strings.ContainsFunc(word, func(r rune) bool { return r < 'a' || r > 'z' }) {
+					words[word] = max(words[word], frequency)
+				}
+			}
+		}
+	}
+	return writeWords("data/english.txt", words)
+}
+
+func writeWords(path string, words map[string]int) error {
+	var lines []byte
+	for _, word := range slices.Sorted(maps.Keys(words)) {
+		lines = fmt.Appendf(lines, "%s %d\n", word, words[word])
+	}
+	return os.WriteFile(path, lines, 0o644)
+}
+
+func writeChinese(unihan string) error {
 	simplified, err := readVariants(unihan)
 	if err != nil {
 		return err
@@ -41,17 +70,14 @@ func run(unihan string) error {
 	if err != nil {
 		return err
 	}
-	var pairs, dictionary bytes.Buffer
+	var pairs bytes.Buffer
 	for _, r := range slices.Sorted(maps.Keys(simplified)) {
 		fmt.Fprintf(&pairs, "%c%c\n", r, simplified[r])
-	}
-	for _, word := range slices.Sorted(maps.Keys(words)) {
-		fmt.Fprintf(&dictionary, "%s %d\n", word, words[word])
 	}
 	if err := os.WriteFile("data/simplified.txt", pairs.Bytes(), 0o644); err != nil {
 		return err
 	}
-	return os.WriteFile("data/dictionary.txt", dictionary.Bytes(), 0o644)
+	return writeWords("data/dictionary.txt", words)
 }
 
 // readVariants maps each Traditional character to its Simplified form. It
