@@ -57,7 +57,7 @@ func writeCommand(w io.Writer, cmd *cobra.Command) {
 	}
 	writeFlags(w, cmd.NonInheritedFlags())
 	if cmd.Example != "" {
-		fmt.Fprintf(w, "```sh%s\n```\n\n", strings.ReplaceAll("\n"+cmd.Example, "\n  ", "\n"))
+		fmt.Fprintf(w, "For example:\n\n```sh%s\n```\n\n", strings.ReplaceAll("\n"+cmd.Example, "\n  ", "\n"))
 	}
 	for _, child := range cmd.Commands() {
 		writeCommand(w, child)

@@ -19,6 +19,7 @@ import (
 // its own, Debian's Postfix as it comes, and no source tree.
 type machine struct {
 	t    *testing.T
+	boot *testenv.Process
 	init string // the process ID of its systemd
 }
 
@@ -31,7 +32,7 @@ func bootMachine(t *testing.T, dir string) *machine {
 	const script = `echo $$ >"$0/cgroup.procs" && exec unshare --mount --pid --net --uts --ipc --cgroup --kill-child sh "$@"`
 	boot := testenv.StartProcess(t, exec.Command("sh", "-c", script, newCgroup(t), "testdata/boot.sh", dir, testenv.Root(t), modules))
 
-	m := &machine{t: t}
+	m := &machine{t: t, boot: boot}
 	boot.Await("systemd to start", func() bool {
 		child, _ := os.ReadFile(fmt.Sprintf("/proc/%d/task/%[1]d/children", boot.PID()))
 		m.init = strings.TrimSpace(string(child))
@@ -88,6 +89,9 @@ func newCgroup(t *testing.T) string {
 
 func (m *machine) try(script string) testenv.Result {
 	m.t.Helper()
+	if !m.boot.Running() {
+		m.t.Fatal("the machine has stopped, and its process ID may be another's")
+	}
 	cmd := exec.Command(testenv.Program(m.t, "nsenter"), "--target", m.init, "--all", "--root", "--wd", "bash", "-ec", script)
 	cmd.Env = []string{"PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", "HOME=/root", "LANG=C.UTF-8", "GORACE=atexit_sleep_ms=0"}
 	return testenv.Capture(m.t, cmd)

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -85,6 +86,21 @@ func TestThePackageInstallsFiltersUpgradesAndGoesWithoutLoss(t *testing.T) {
 	}
 	m.awaitFiltering()
 	m.run("dpkg -P bayesmilter; test ! -e /etc/bayesmilter; test ! -e /var/lib/bayesmilter")
+}
+
+func TestTheTarballInstallsAsTheManualSays(t *testing.T) {
+	testenv.RequireRoot(t)
+	dir := testenv.Dir(t)
+	pack(t, "tar", "1.0", filepath.Join(dir, "files", "dist"))
+	manual, err := os.ReadFile(filepath.Join(testenv.Root(t), "docs", "installing.md"))
+	steps := regexp.MustCompile(`(?s)    tar -C .*?enable --now bayesmilter\n`).Find(manual)
+	if err != nil || steps == nil {
+		t.Fatalf("the manual has no such steps: %v", err)
+	}
+	m := bootMachine(t, dir)
+	m.run("cd /mnt\n" + strings.ReplaceAll(string(steps), "amd64", runtime.GOARCH))
+	m.obeyDoctor()
+	m.awaitFiltering()
 }
 
 func TestTheTarballHasTheManualCompletionsAndNotices(t *testing.T) {

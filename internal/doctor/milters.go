@@ -159,7 +159,7 @@ func (e *exam) otherFilter() []Finding {
 	if !strings.EqualFold(e.Config.Policy.HeaderPrefix, policy.Default().HeaderPrefix) {
 		return nil
 	}
-	for _, s := range e.entrances() {
+	for _, s := range e.smtpServices() {
 		filter := e.postfix.Value(s, "content_filter")
 		suspects := []string{filter, e.postfix.Value(s, "smtpd_proxy_filter")}
 		for _, m := range e.withoutUs(e.milters(s)) {

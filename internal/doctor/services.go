@@ -21,13 +21,14 @@ func (e *exam) smtpServices() []postfix.Service {
 
 // entrances returns the services through which mail from outside comes in:
 // port 25 and what postscreen hands on or, if there is neither, all that are
-// not for something else.
+// not for something else. Behind an smtpd_proxy_filter it is the port that the
+// proxy hands mail back to, for milters in front of one see no content.
 func (e *exam) entrances() []postfix.Service {
 	var usual, others []postfix.Service
 	for _, s := range e.smtpServices() {
 		_, port := endpoint(s)
 		switch {
-		case e.isReinjection(s) || isSubmission(s):
+		case e.isReinjection(s) || isSubmission(s) || e.postfix.Value(s, "smtpd_proxy_filter") != "":
 		case port == "smtp" || port == "25" || s.Type == "pass":
 			usual = append(usual, s)
 		default:
@@ -60,10 +61,15 @@ func (e *exam) isReinjection(s postfix.Service) bool {
 		return false
 	}
 	_, turnedOff := s.Overrides["content_filter"]
-	filtered := slices.ContainsFunc(e.smtpServices(), func(other postfix.Service) bool {
-		return e.postfix.Value(other, "content_filter") != ""
-	})
-	return local && (turnedOff || filtered) || turnedOff && filtered
+	if e.anySets("content_filter") {
+		return local || turnedOff
+	}
+	// An access table can name the filter too.
+	return local && turnedOff && !e.anySets("smtpd_proxy_filter")
+}
+
+func (e *exam) anySets(parameter string) bool {
+	return slices.ContainsFunc(e.smtpServices(), func(s postfix.Service) bool { return e.postfix.Value(s, parameter) != "" })
 }
 
 func (e *exam) skipsMilters(s postfix.Service) bool {
@@ -128,8 +134,12 @@ func (e *exam) localList() list {
 func (e *exam) ourLists() []list {
 	services := slices.DeleteFunc(e.smtpServices(), func(s postfix.Service) bool { return !e.runsUs(s) || e.isReinjection(s) })
 	lists := e.listsOf(services)
-	if local := e.localList(); slices.ContainsFunc(local.milters, e.isOurs) && !e.rejects() && !e.localFollowsMain() {
+	switch local := e.localList(); {
+	case !slices.ContainsFunc(local.milters, e.isOurs) || e.rejects():
+	case !e.localFollowsMain():
 		lists = append(lists, local)
+	case len(lists) > 0 && lists[0].service == nil:
+		lists[0].users = append(lists[0].users, local.users...)
 	}
 	return lists
 }

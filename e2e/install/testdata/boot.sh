@@ -3,6 +3,7 @@
 # a throwaway copy of this machine's root, without its services and without the
 # HIDDEN folders. DIR/files shows as /mnt.
 set -eu
+[ $$ = 1 ] || { echo "this must be process 1 of new namespaces" >&2; exit 1; }
 dir=$1
 shift
 mkdir "$dir/layers" "$dir/root"
@@ -31,7 +32,7 @@ mount -t cgroup2 cgroup2 sys/fs/cgroup
 pivot_root . media
 umount -l /media
 rm -rf /etc/fstab /usr/sbin/policy-rc.d /etc/systemd/system/* /lib/systemd/system/*.wants /lib/systemd/system/*.requires \
-	/etc/bayesmilter /var/lib/bayesmilter
+	/etc/bayesmilter /var/lib/bayesmilter /var/lib/man-db/auto-update
 mkdir /etc/systemd/system/sysinit.target.wants
 ln -s /lib/systemd/system/systemd-journald.service /etc/systemd/system/sysinit.target.wants
 hostname mx.example.test
