@@ -42,6 +42,7 @@ func newRootCommand() *cobra.Command {
 		newModelCommand(a),
 	)
 	addGroup(root, "Review its verdicts:",
+		newConsoleCommand(a),
 		newScanCommand(a),
 		newExplainCommand(a),
 		newHistoryCommand(a),

@@ -10,6 +10,8 @@ var (
 	Scan    = call("scan", (*site.Site).Scan)
 	Explain = call("explain", (*site.Site).Explain)
 
+	ConsoleLink = call("console-link", (*site.Site).ConsoleLink)
+
 	Learn      = call("learn", (*site.Site).Learn)
 	Report     = call("report", (*site.Site).Report)
 	Forget     = call("forget", (*site.Site).Forget)
@@ -45,7 +47,7 @@ var (
 // adminCalls are those that the control socket answers.
 func adminCalls() []handler {
 	return []handler{
-		Status, Reload, Reading, Scan, Explain,
+		Status, Reload, Reading, Scan, Explain, ConsoleLink,
 		Learn, Report, Forget, ForgetUser, Stage, Import, Progress, Note, SetNote,
 		Lists, AddToLists, RemoveFromLists,
 		History, Verdict, ReviewQueue, Review, UndoReview, Assess,

@@ -56,6 +56,8 @@ type Site struct {
 	reloading sync.Mutex
 	onReload  []func(*config.Config)
 	watchers  []func(*Judgement)
+
+	consoleLink func() (string, error) // nil unless a daemon serves the console
 }
 
 // Open opens the state that a config names.

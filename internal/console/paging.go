@@ -1,0 +1,45 @@
+package console
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const pageSize = 100
+
+// A listing is one page of the rows that match the field "find".
+type listing[Row any] struct {
+	Rows               []Row
+	Find               string
+	First, Last, Found int
+	Previous, Next     string // links, if there is such a page
+}
+
+func listingOf[Row any](v *visit, all []Row, text func(Row) string) listing[Row] {
+	l := listing[Row]{Find: v.field("find")}
+	if find := strings.ToLower(l.Find); find != "" {
+		all = slices.DeleteFunc(all, func(row Row) bool { return !strings.Contains(strings.ToLower(text(row)), find) })
+	}
+	pages := (len(all) + pageSize - 1) / pageSize
+	page, _ := strconv.Atoi(v.field("page"))
+	page = max(1, min(page, pages))
+	l.First, l.Last, l.Found = (page-1)*pageSize+1, min(page*pageSize, len(all)), len(all)
+	l.Rows = all[l.First-1 : l.Last]
+	if page > 1 {
+		l.Previous = v.linkWith("page", strconv.Itoa(page-1))
+	}
+	if page < pages {
+		l.Next = v.linkWith("page", strconv.Itoa(page+1))
+	}
+	return l
+}
+
+// linkWith returns this page's address with one field set or, if empty, left out.
+func (v *visit) linkWith(name, value string) string {
+	query := v.r.URL.Query()
+	query.Set(name, value)
+	maps.DeleteFunc(query, func(name string, _ []string) bool { return query.Get(name) == "" })
+	return v.r.URL.Path + "?" + query.Encode()
+}

@@ -1,0 +1,120 @@
+package testenv
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"sync"
+	"testing"
+
+	"github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
+)
+
+// A Browser is one tab of a headless Chromium with an empty profile.
+type Browser struct {
+	t   testing.TB
+	tab context.Context
+
+	mu       sync.Mutex
+	requests []*network.Request
+	faults   []string
+}
+
+// StartBrowser starts Chromium. The test fails at its end if a script threw an
+// exception or a page broke its content security policy.
+func StartBrowser(t testing.TB) *Browser {
+	t.Helper()
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(Program(t, "chromium")),
+		chromedp.WindowSize(1280, 900),
+		chromedp.WSURLReadTimeout(Patience),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // without which root cannot start it
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"),
+	)
+	for _, flag := range []string{"disable-gpu", "disable-quic", "no-first-run", "disable-background-networking", "disable-component-update", "disable-sync"} {
+		options = append(options, chromedp.Flag(flag, true))
+	}
+	process, end := chromedp.NewExecAllocator(context.Background(), options...)
+	tab, closeTab := chromedp.NewContext(process, chromedp.WithErrorf(func(string, ...any) {}))
+	b := &Browser{t: t, tab: tab}
+	t.Cleanup(func() {
+		closeTab()
+		end()
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		for _, fault := range b.faults {
+			t.Error("in the browser:", fault)
+		}
+	})
+	chromedp.ListenTarget(tab, b.note)
+	check(t, chromedp.Run(tab))
+	return b
+}
+
+func (b *Browser) note(event any) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	switch e := event.(type) {
+	case *network.EventRequestWillBeSent:
+		b.requests = append(b.requests, e.Request)
+	case *runtime.EventExceptionThrown:
+		b.faults = append(b.faults, e.ExceptionDetails.Error())
+	case *log.EventEntryAdded:
+		if e.Entry.Source == log.SourceSecurity {
+			b.faults = append(b.faults, e.Entry.Text)
+		}
+	}
+}
+
+// Requests returns every request that the tab has made.
+func (b *Browser) Requests() []*network.Request {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.requests
+}
+
+// Do runs actions that stay on the page.
+func (b *Browser) Do(actions ...chromedp.Action) {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.tab, Patience)
+	defer cancel()
+	check(b.t, chromedp.Run(ctx, actions...))
+}
+
+// Load runs an action that leads to another page, and returns its status once it has loaded.
+func (b *Browser) Load(action chromedp.Action) int {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.tab, Patience)
+	defer cancel()
+	response, err := chromedp.RunResponse(ctx, action)
+	check(b.t, err)
+	return int(response.Status)
+}
+
+// Open goes to an address.
+func (b *Browser) Open(url string) int {
+	b.t.Helper()
+	return b.Load(chromedp.Navigate(url))
+}
+
+// Follow clicks a link, or a form's button.
+func (b *Browser) Follow(selector string) int {
+	b.t.Helper()
+	return b.Load(chromedp.Click(selector, chromedp.ByQuery))
+}
+
+// Eval returns the value of a JavaScript expression, as a string.
+func (b *Browser) Eval(expression string) (value string) {
+	b.t.Helper()
+	b.Do(chromedp.Evaluate("String("+expression+")", &value))
+	return value
+}
+
+// Text returns the visible text of the elements that match, a line apart.
+func (b *Browser) Text(selector string) string {
+	b.t.Helper()
+	return b.Eval(fmt.Sprintf(`[...document.querySelectorAll(%q)].map(e => e.innerText).join("\n")`, selector))
+}
