@@ -38,7 +38,7 @@ func StartBrowser(t testing.TB) *Browser {
 		options = append(options, chromedp.Flag(flag, true))
 	}
 	process, end := chromedp.NewExecAllocator(context.Background(), options...)
-	tab, closeTab := chromedp.NewContext(process, chromedp.WithErrorf(func(string, ...any) {}))
+	tab, closeTab := chromedp.NewContext(process)
 	b := &Browser{t: t, tab: tab}
 	t.Cleanup(func() {
 		closeTab()
@@ -49,8 +49,7 @@ func StartBrowser(t testing.TB) *Browser {
 			t.Error("in the browser:", fault)
 		}
 	})
-	chromedp.ListenTarget(tab, b.note)
-	check(t, chromedp.Run(tab))
+	check(t, chromedp.Listen(tab, b.note))
 	return b
 }
 
@@ -61,9 +60,9 @@ func (b *Browser) note(event any) {
 	case *network.EventRequestWillBeSent:
 		b.requests = append(b.requests, e.Request)
 	case *runtime.EventExceptionThrown:
-		b.faults = append(b.faults, e.ExceptionDetails.Error())
+		b.faults = append(b.faults, e.ExceptionDetails.Exception.Description)
 	case *log.EventEntryAdded:
-		if e.Entry.Source == log.SourceSecurity {
+		if e.Entry.Source == log.EntrySourceSecurity {
 			b.faults = append(b.faults, e.Entry.Text)
 		}
 	}
@@ -77,15 +76,15 @@ func (b *Browser) Requests() []*network.Request {
 }
 
 // Do runs actions that stay on the page.
-func (b *Browser) Do(actions ...chromedp.Action) {
+func (b *Browser) Do(actions ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
 	ctx, cancel := context.WithTimeout(b.tab, Patience)
 	defer cancel()
-	check(b.t, chromedp.Run(ctx, actions...))
+	check(b.t, chromedp.Do(ctx, actions...))
 }
 
 // Load runs an action that leads to another page, and returns its status once it has loaded.
-func (b *Browser) Load(action chromedp.Action) int {
+func (b *Browser) Load(action chromedp.Action[chromedp.Void]) int {
 	b.t.Helper()
 	ctx, cancel := context.WithTimeout(b.tab, Patience)
 	defer cancel()
@@ -103,13 +102,16 @@ func (b *Browser) Open(url string) int {
 // Follow clicks a link, or a form's button.
 func (b *Browser) Follow(selector string) int {
 	b.t.Helper()
-	return b.Load(chromedp.Click(selector, chromedp.ByQuery))
+	return b.Load(chromedp.Click(chromedp.CSS(selector)))
 }
 
 // Eval returns the value of a JavaScript expression, as a string.
-func (b *Browser) Eval(expression string) (value string) {
+func (b *Browser) Eval(expression string) string {
 	b.t.Helper()
-	b.Do(chromedp.Evaluate("String("+expression+")", &value))
+	ctx, cancel := context.WithTimeout(b.tab, Patience)
+	defer cancel()
+	value, err := chromedp.Run(ctx, chromedp.Evaluate[string]("String("+expression+")"))
+	check(b.t, err)
 	return value
 }
 
