@@ -67,7 +67,7 @@ func (v *visit) frame(title string) frame {
 // render sends nothing unless the whole page could be made.
 func render[Page any](v *visit, name string, page Page) error {
 	var b bytes.Buffer
-	if err := v.templates().ExecuteTemplate(&b, name+".html", page); err != nil {
+	if err := v.templates().ExecuteTemplate(&b, name+".html", &page); err != nil {
 		return err
 	}
 	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
