@@ -4,7 +4,7 @@ package model
 // lesson for an identity, it shares the live one. A zero version removes it.
 func (t *Tx) SetCandidate(version Version, lessons []Lesson) error {
 	t.Head.Candidate = version
-	if err := t.exec("DELETE FROM candidate"); err != nil {
+	if err := t.statements.Exec("DELETE FROM candidate"); err != nil {
 		return err
 	}
 	for _, l := range lessons {

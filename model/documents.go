@@ -11,7 +11,7 @@ var ErrNoDocument = errors.New("a lesson's document is missing")
 
 // Document returns the bytes that [Tx.PutDocument] was given.
 func (v *View) Document(digest Digest) (body []byte, err error) {
-	err = v.each(func(rows *sql.Rows) error { return rows.Scan(&body) }, "SELECT body FROM documents WHERE digest = ?", digest[:])
+	err = v.statements.Each(func(rows *sql.Rows) error { return rows.Scan(&body) }, "SELECT body FROM documents WHERE digest = ?", digest[:])
 	if err == nil && body == nil {
 		err = ErrNoDocument
 	}
@@ -20,20 +20,20 @@ func (v *View) Document(digest Digest) (body []byte, err error) {
 
 // HasDocument reports whether a document is stored.
 func (v *View) HasDocument(digest Digest) (has bool, err error) {
-	err = v.each(func(*sql.Rows) error { has = true; return nil }, "SELECT 1 FROM documents WHERE digest = ?", digest[:])
+	err = v.statements.Each(func(*sql.Rows) error { has = true; return nil }, "SELECT 1 FROM documents WHERE digest = ?", digest[:])
 	return has, err
 }
 
 // PutDocument stores an encoded document, which the store does not look into.
 // It may come well before the lesson that names it.
 func (t *Tx) PutDocument(digest Digest, body []byte, now time.Time) error {
-	return t.exec("INSERT INTO documents VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET stored = excluded.stored", digest[:], now.Unix(), body)
+	return t.statements.Exec("INSERT INTO documents VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET stored = excluded.stored", digest[:], now.Unix(), body)
 }
 
 // Unclaimed returns the documents that no lesson names, such as those of an
 // import that was cut short.
 func (v *View) Unclaimed() (found []Digest, err error) {
-	err = v.each(func(rows *sql.Rows) error {
+	err = v.statements.Each(func(rows *sql.Rows) error {
 		var digest []byte
 		if err := rows.Scan(&digest); err != nil || len(digest) != len(Digest{}) {
 			return err
@@ -46,5 +46,5 @@ func (v *View) Unclaimed() (found []Digest, err error) {
 
 // DropDocument deletes a document, unless it has been put since the given time.
 func (t *Tx) DropDocument(digest Digest, since time.Time) error {
-	return t.exec("DELETE FROM documents WHERE digest = ? AND stored < ?", digest[:], since.Unix())
+	return t.statements.Exec("DELETE FROM documents WHERE digest = ? AND stored < ?", digest[:], since.Unix())
 }

@@ -11,7 +11,7 @@ type Entry struct {
 
 // Entries returns every entry, deletions too, in order of key.
 func (v *View) Entries() (found []Entry, err error) {
-	err = v.each(func(rows *sql.Rows) error {
+	err = v.statements.Each(func(rows *sql.Rows) error {
 		var e Entry
 		err := rows.Scan(&e.Key, &e.Value, &e.Tick.Clock, &e.Tick.Node)
 		found = append(found, e)
@@ -24,7 +24,7 @@ func (v *View) Entries() (found []Entry, err error) {
 // whether it did.
 func (t *Tx) PutEntry(e Entry) (stored bool, err error) {
 	t.Head.Clock = max(t.Head.Clock, e.Tick.Clock)
-	err = t.each(func(*sql.Rows) error { stored = true; return nil }, `INSERT INTO entries VALUES (?, ?, ?, ?)
+	err = t.statements.Each(func(*sql.Rows) error { stored = true; return nil }, `INSERT INTO entries VALUES (?, ?, ?, ?)
 		ON CONFLICT DO UPDATE SET value = excluded.value, clock = excluded.clock, node = excluded.node
 		WHERE (excluded.clock, excluded.node) > (clock, node) RETURNING key`, e.Key, e.Value, e.Tick.Clock, e.Tick.Node)
 	return stored, err
@@ -32,12 +32,12 @@ func (t *Tx) PutEntry(e Entry) (stored bool, err error) {
 
 // Note returns what [Tx.SetNote] stored under a key, or "".
 func (v *View) Note(key string) (value string, err error) {
-	err = v.each(func(rows *sql.Rows) error { return rows.Scan(&value) }, "SELECT value FROM notes WHERE key = ?", key)
+	err = v.statements.Each(func(rows *sql.Rows) error { return rows.Scan(&value) }, "SELECT value FROM notes WHERE key = ?", key)
 	return value, err
 }
 
 // SetNote keeps a value that concerns this node alone, such as how far a
 // mailbox has been read.
 func (t *Tx) SetNote(key, value string) error {
-	return t.exec("REPLACE INTO notes VALUES (?, ?)", key, value)
+	return t.statements.Exec("REPLACE INTO notes VALUES (?, ?)", key, value)
 }

@@ -32,7 +32,7 @@ func (t *Tx) Journal(d Delta) error {
 		slots = binary.LittleEndian.AppendUint32(slots, uint32(s))
 	}
 	t.Head.Sequence++
-	return t.exec("INSERT INTO journal VALUES (?, ?, ?, ?, ?)", t.Head.Sequence, d.Remove, d.Label, d.Weight, slots)
+	return t.statements.Exec("INSERT INTO journal VALUES (?, ?, ?, ?, ?)", t.Head.Sequence, d.Remove, d.Label, d.Weight, slots)
 }
 
 // BreakLineage records that the table changed in ways that were not journaled,
@@ -44,14 +44,14 @@ func (t *Tx) BreakLineage() error {
 
 func (t *Tx) trimJournal(through int64) error {
 	t.Head.Trimmed = max(t.Head.Trimmed, through)
-	return t.exec("DELETE FROM journal WHERE sequence <= ?", through)
+	return t.statements.Exec("DELETE FROM journal WHERE sequence <= ?", through)
 }
 
 var errDamagedJournal = errors.New("the journal is damaged")
 
 func (v *View) replay(table *Table, after int64) error {
 	var d Delta
-	return v.each(func(rows *sql.Rows) error {
+	return v.statements.Each(func(rows *sql.Rows) error {
 		var slots sql.RawBytes
 		if err := rows.Scan(&d.Remove, (*uint8)(&d.Label), &d.Weight, &slots); err != nil {
 			return err

@@ -43,13 +43,13 @@ func (t *Tx) Put(before, after Lesson) error {
 	t.Head.count(after, 1)
 	t.Head.Clock = max(t.Head.Clock, after.Stamp.Teaching.Clock, after.Stamp.Revision.Clock)
 	if before.State != Forgotten && before.Document != after.Document {
-		if err := t.exec("DELETE FROM documents WHERE digest = ?", before.Document[:]); err != nil {
+		if err := t.statements.Exec("DELETE FROM documents WHERE digest = ?", before.Document[:]); err != nil {
 			return err
 		}
 	}
 	// What is taught after a candidate was made holds for the candidate too.
 	if t.Head.Candidate.Created != 0 && before.Stamp.Teaching != after.Stamp.Teaching {
-		if err := t.exec("DELETE FROM candidate WHERE identity = ?", after.Identity[:]); err != nil {
+		if err := t.statements.Exec("DELETE FROM candidate WHERE identity = ?", after.Identity[:]); err != nil {
 			return err
 		}
 	}
@@ -58,7 +58,7 @@ func (t *Tx) Put(before, after Lesson) error {
 
 // TrimForgotten drops the traces of all but the last keep forgotten lessons.
 func (t *Tx) TrimForgotten(keep int) error {
-	return t.exec(`DELETE FROM lessons WHERE identity IN (
+	return t.statements.Exec(`DELETE FROM lessons WHERE identity IN (
 		SELECT identity FROM lessons WHERE state = 0 AND label = 0 ORDER BY taught DESC LIMIT -1 OFFSET ?)`, keep)
 }
 
@@ -74,7 +74,7 @@ func (h *Head) count(l Lesson, sign int64) {
 
 func (t *Tx) insert(query string, l Lesson) error {
 	s := l.Stamp
-	return t.exec(query, l.Identity[:], int64(l.State), int64(l.Label), int64(l.Weight), int64(l.Teacher.Role), l.Teacher.User,
+	return t.statements.Exec(query, l.Identity[:], int64(l.State), int64(l.Label), int64(l.Weight), int64(l.Teacher.Role), l.Teacher.User,
 		l.Document[:], l.Size, l.Taught, l.Sent, int64(l.Born), int64(s.Authority),
 		int64(s.Teaching.Clock), s.Teaching.Node, int64(s.Revision.Clock), s.Revision.Node)
 }
@@ -86,7 +86,7 @@ func (v *View) lessons(query string, args ...any) (found []Lesson, err error) {
 	var state, label, weight, role, born, authority, teaching, revision int64
 	columns := []any{&id, &state, &label, &weight, &role, &l.Teacher.User, &document, &l.Size, &l.Taught, &l.Sent,
 		&born, &authority, &teaching, &l.Stamp.Teaching.Node, &revision, &l.Stamp.Revision.Node}
-	err = v.each(func(rows *sql.Rows) error {
+	err = v.statements.Each(func(rows *sql.Rows) error {
 		if err := rows.Scan(columns...); err != nil {
 			return err
 		}

@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+
+	"bayesmilter/model/statedir"
 )
 
 // Head is the summary that every change to a store keeps current.
@@ -41,8 +43,8 @@ type Head struct {
 type View struct {
 	Head Head
 
-	tx       *sql.Tx
-	prepared map[string]*sql.Stmt
+	tx         *sql.Tx
+	statements statedir.Statements
 }
 
 // A Tx is a [View] that can also write, to its Head too.
@@ -86,7 +88,7 @@ func (s *Store) begin(readOnly bool) (*Tx, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening the lessons in %s: %w", s.dir, err)
 	}
-	v := View{tx: tx, prepared: map[string]*sql.Stmt{}}
+	v := View{tx: tx, statements: statedir.NewStatements(tx)}
 	var head []byte
 	if err = tx.QueryRow("SELECT json FROM head").Scan(&head); err == nil {
 		err = json.Unmarshal(head, &v.Head)
@@ -103,45 +105,8 @@ func (t *Tx) commit() error {
 	if err != nil {
 		return err
 	}
-	if err := t.exec("UPDATE head SET json = ?", string(head)); err != nil {
+	if err := t.statements.Exec("UPDATE head SET json = ?", string(head)); err != nil {
 		return err
 	}
 	return t.tx.Commit()
-}
-
-// prepare spares bulk work the parsing of a statement for every row.
-func (v *View) prepare(query string) (stmt *sql.Stmt, err error) {
-	if stmt = v.prepared[query]; stmt == nil {
-		if stmt, err = v.tx.Prepare(query); err == nil {
-			v.prepared[query] = stmt
-		}
-	}
-	return stmt, err
-}
-
-func (t *Tx) exec(query string, args ...any) error {
-	stmt, err := t.prepare(query)
-	if err == nil {
-		_, err = stmt.Exec(args...)
-	}
-	return err
-}
-
-// each calls row for every row of a query.
-func (v *View) each(row func(*sql.Rows) error, query string, args ...any) error {
-	stmt, err := v.prepare(query)
-	if err != nil {
-		return err
-	}
-	rows, err := stmt.Query(args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := row(rows); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
 }

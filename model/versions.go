@@ -62,16 +62,16 @@ func (t *Tx) SaveVersion(reason string, now Clock, lessons []Lesson) error {
 	if err != nil {
 		return err
 	}
-	if err := t.exec("INSERT INTO versions VALUES (?, ?, ?)", version.Number, string(described), encoded.Bytes()); err != nil {
+	if err := t.statements.Exec("INSERT INTO versions VALUES (?, ?, ?)", version.Number, string(described), encoded.Bytes()); err != nil {
 		return err
 	}
 	t.Head.Version, t.Head.Changed, t.Head.Clock = version.Number, false, max(t.Head.Clock, now)
-	return t.exec("DELETE FROM versions WHERE number <= ?", version.Number-KeptVersions)
+	return t.statements.Exec("DELETE FROM versions WHERE number <= ?", version.Number-KeptVersions)
 }
 
 // Versions returns the kept versions, oldest first.
 func (v *View) Versions() (found []Version, err error) {
-	err = v.each(func(rows *sql.Rows) error {
+	err = v.statements.Each(func(rows *sql.Rows) error {
 		var described []byte
 		if err := rows.Scan(&described); err != nil {
 			return err

@@ -16,20 +16,20 @@ import (
 
 func TestTrainSaysWhatItLearnedAndWhatItDidNot(t *testing.T) {
 	withAndWithoutDaemon(t, func(t *testing.T, d *testenv.Daemon) {
-		wantText(t, d.Run("status"), "not ready", "200 more spam and 200 more ham")
+		testenv.WantText(t, d.Run("status"), "not ready", "200 more spam and 200 more ham")
 		sources := testenv.SampleFolders(t, 0, 20)
 		ham, spam := sources[1], sources[3]
 		testenv.WriteFile(t, filepath.Join(ham, "copy.eml"), "Delivered-To: user@example.test\n"+testenv.Sample(0))
 		testenv.WriteFile(t, filepath.Join(spam, "both.eml"), testenv.Sample(2))
 		testenv.WriteFile(t, filepath.Join(spam, "empty.eml"), "")
-		wantText(t, d.Run(append([]string{"train"}, sources...)...),
+		testenv.WantText(t, d.Run(append([]string{"train"}, sources...)...),
 			"Learned     10 spam, 9 ham", "0 spam, 1 ham: given more than once", "2: given as both spam and ham", "empty.eml", "190 more spam and 191 more ham")
-		wantText(t, d.Run(append([]string{"train"}, sources...)...), "Learned     0 spam, 0 ham", "10 spam, 9 ham: already learned", "Nothing changed")
+		testenv.WantText(t, d.Run(append([]string{"train"}, sources...)...), "Learned     0 spam, 0 ham", "10 spam, 9 ham: already learned", "Nothing changed")
 
 		more := testenv.SampleFolders(t, 20, 420)
-		wantText(t, d.Run("train", "--ham", more[1]), "very unequal: more spam")
-		wantText(t, d.Run("train", "--spam", more[3]), "is ready")
-		wantLessons(t, d, 210, 209)
+		testenv.WantText(t, d.Run("train", "--ham", more[1]), "very unequal: more spam")
+		testenv.WantText(t, d.Run("train", "--spam", more[3]), "is ready")
+		d.WantLessons(210, 209)
 		if spam, ham := score(t, d, testenv.Sample(1001)), score(t, d, testenv.Sample(1000)); spam < 5 || ham > 0 {
 			t.Errorf("new spam scores %.1f and new ham %.1f", spam, ham)
 		}
@@ -46,27 +46,27 @@ func TestBadSourceTeachesNothing(t *testing.T) {
 	wantFailure(t, d.Try(testenv.Sample(1), "learn", "junk"), "write spam or ham")
 	wantFailure(t, d.Try(testenv.Sample(1), "learn", "spam", "--user", ""), "needs --user with a name")
 	wantFailure(t, d.Try("", "model", "rollbak"), "unknown command")
-	wantLessons(t, d, 0, 0)
+	d.WantLessons(0, 0)
 }
 
 func TestLearnAndForgetAreExact(t *testing.T) {
 	withAndWithoutDaemon(t, func(t *testing.T, d *testenv.Daemon) {
 		train(t, d, 0, 20)
 		before := score(t, d, testenv.Sample(100))
-		wantText(t, d.Pipe(testenv.Sample(100), "learn", "spam"), "learned as spam")
+		testenv.WantText(t, d.Pipe(testenv.Sample(100), "learn", "spam"), "learned as spam")
 		if after := score(t, d, testenv.Sample(100)); before >= 5 || after < 5 {
 			t.Errorf("the correction took the score from %.1f to %.1f", before, after)
 		}
 		delivered := strings.ReplaceAll("Return-Path: <a@example.org>\nX-Spam-Score: 1.0\n"+testenv.Sample(100), "\n", "\r\n")
-		wantText(t, d.Pipe(delivered, "learn", "spam"), "already learned")
-		wantText(t, d.Pipe(delivered, "learn", "ham", "--user", "user"), "an administrator has taught it as spam")
-		wantText(t, d.Pipe(delivered, "forget"), "forgotten")
+		testenv.WantText(t, d.Pipe(delivered, "learn", "spam"), "already learned")
+		testenv.WantText(t, d.Pipe(delivered, "learn", "ham", "--user", "user"), "an administrator has taught it as spam")
+		testenv.WantText(t, d.Pipe(delivered, "forget"), "forgotten")
 
 		forward := "Subject: Fwd\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\nsee this\n--b\nContent-Type: message/rfc822\n\n" + testenv.Sample(102) + "\n--b--\n"
 		d.Pipe(forward, "learn", "spam", "--attached", "--user", "user")
-		wantText(t, d.Pipe(testenv.Sample(102), "learn", "spam", "--user", "user"), "already learned")
+		testenv.WantText(t, d.Pipe(testenv.Sample(102), "learn", "spam", "--user", "user"), "already learned")
 		wantFailure(t, d.Try(testenv.Sample(102), "learn", "spam", "--attached"), "no message is attached")
-		wantText(t, d.Run("forget", "--user", "user"), "Forgot 1 report")
+		testenv.WantText(t, d.Run("forget", "--user", "user"), "Forgot 1 report")
 		if after := score(t, d, testenv.Sample(100)); after != before {
 			t.Errorf("the score was %v and is %v", before, after)
 		}
@@ -77,7 +77,7 @@ func TestLearningWholeFoldersInTurnDoesNotTiltTheModel(t *testing.T) {
 	d, sources := testenv.NewDaemon(t, ""), testenv.SampleFolders(t, 0, 420)
 	d.Run("learn", "spam", sources[3])
 	d.Run("learn", "ham", sources[1])
-	wantLessons(t, d, 210, 210)
+	d.WantLessons(210, 210)
 	if spam, ham := score(t, d, testenv.Sample(1001)), score(t, d, testenv.Sample(1000)); spam < 5 || ham > 0 {
 		t.Errorf("new spam scores %.1f and new ham %.1f", spam, ham)
 	}
@@ -87,7 +87,7 @@ func TestEvidenceSumsToTheScoreAndStaysText(t *testing.T) {
 	d := testenv.NewDaemon(t, "")
 	train(t, d, 0, 20)
 	message := strings.Replace(testenv.Sample(101), "Subject: ", "Subject: =?utf-8?q?=1B[2J?= ", 1)
-	e := decode[struct {
+	e := testenv.Decode[struct {
 		Score         float64
 		Subject, Text string
 		Features      []struct {
@@ -106,9 +106,9 @@ func TestEvidenceSumsToTheScoreAndStaysText(t *testing.T) {
 		t.Errorf("got %q", shown)
 	}
 	table := testenv.WriteFile(t, filepath.Join(d.Dir, "rows.csv"), "text\nfirst row of text\n"+testenv.GTUBE+"\n")
-	wantText(t, d.Run("scan", "--csv", table), "rows.csv:2", "1000.0  tag")
-	wantText(t, d.Run("scan", "--text", testenv.GTUBE), "1000.0  tag")
-	wantText(t, d.Pipe(testenv.GTUBE, "scan", "--text"), "1000.0  tag")
+	testenv.WantText(t, d.Run("scan", "--csv", table), "rows.csv:2", "1000.0  tag")
+	testenv.WantText(t, d.Run("scan", "--text", testenv.GTUBE), "1000.0  tag")
+	testenv.WantText(t, d.Pipe(testenv.GTUBE, "scan", "--text"), "1000.0  tag")
 }
 
 func TestBackupRestoresTheSameModelElsewhere(t *testing.T) {
@@ -120,18 +120,18 @@ func TestBackupRestoresTheSameModelElsewhere(t *testing.T) {
 	source.Run("model", "export", weights)
 	table, err := os.ReadFile(weights)
 	check(t, err)
-	wantText(t, string(table), "feature\tweight\tspam\tham\n", "lottery\t")
-	wantText(t, source.Run("model", "top"), "for spam", "for ham")
+	testenv.WantText(t, string(table), "feature\tweight\tspam\tham\n", "lottery\t")
+	testenv.WantText(t, source.Run("model", "top"), "for spam", "for ham")
 
 	withAndWithoutDaemon(t, func(t *testing.T, d *testenv.Daemon) {
 		train(t, d, 10, 40)
 		own := score(t, d, testenv.Sample(1001))
 		wantFailure(t, d.Try("", "model", "import", weights), "is not a backup")
-		wantText(t, d.Run("model", "import", backup), "Suspended   20")
+		testenv.WantText(t, d.Run("model", "import", backup), "Suspended   20")
 		if got, want := score(t, d, testenv.Sample(1001)), score(t, source, testenv.Sample(1001)); got != want {
 			t.Errorf("the restored model scores %v, want %v", got, want)
 		}
-		wantText(t, d.Run("forget", "--user", "user"), "Forgot 1 report")
+		testenv.WantText(t, d.Run("forget", "--user", "user"), "Forgot 1 report")
 		d.Run("model", "rollback", "2")
 		if got := score(t, d, testenv.Sample(1001)); got != own {
 			t.Errorf("after the rollback the score is %v, want %v", got, own)
@@ -151,7 +151,7 @@ func TestConcurrentWritersLoseNothing(t *testing.T) {
 	}
 	d.Start()
 	writers.Wait()
-	wantLessons(t, d, 3, 3)
+	d.WantLessons(3, 3)
 	d.Run("model", "verify")
 	wantFailure(t, d.Try("", "serve"), "already running")
 }
@@ -161,7 +161,7 @@ func TestDeepStateFolderStillHasAControlSocket(t *testing.T) {
 	config := testenv.WriteFile(t, filepath.Join(dir, "config.toml"), fmt.Sprintf("state_dir = %q\nlisten = %q\n[console]\nlisten = \"\"\n",
 		filepath.Join(dir, strings.Repeat("deep/", 30)), "inet:"+testenv.FreeAddress(t)))
 	testenv.StartProcess(t, testenv.Command(t, "--config", config, "serve")).WaitLog("listening")
-	if !decode[site.Status](t, testenv.Run(t, "", "--config", config, "status", "--json").Output(t)).Running {
+	if !testenv.Decode[site.Status](t, testenv.Run(t, "", "--config", config, "status", "--json").Output(t)).Running {
 		t.Error("the command did not reach the daemon")
 	}
 }
@@ -169,7 +169,7 @@ func TestDeepStateFolderStillHasAControlSocket(t *testing.T) {
 func TestReportSocketTakesOnlyReports(t *testing.T) {
 	socket := filepath.Join(testenv.Dir(t), "report.sock")
 	d := testenv.StartDaemon(t, fmt.Sprintf("[learning]\nreport_socket = %q\n", socket))
-	wantText(t, testenv.Run(t, testenv.Sample(1), "learn", "spam", "--user", "user", "--socket", socket).Output(t), "learned as spam")
+	testenv.WantText(t, testenv.Run(t, testenv.Sample(1), "learn", "spam", "--user", "user", "--socket", socket).Output(t), "learned as spam")
 
 	client, err := control.Dial(socket)
 	check(t, err)
@@ -178,7 +178,7 @@ func TestReportSocketTakesOnlyReports(t *testing.T) {
 	_, forget := control.ForgetUser.Do(t.Context(), client, "user")
 	_, nameless := control.Report.Do(t.Context(), client, site.Teaching{})
 	for _, err := range []error{status, forget, nameless} {
-		wantText(t, fmt.Sprint(err), "only users' reports")
+		testenv.WantText(t, fmt.Sprint(err), "only users' reports")
 	}
-	wantLessons(t, d, 1, 0)
+	d.WantLessons(1, 0)
 }

@@ -47,7 +47,7 @@ func wantMailScored(t *testing.T, d *testenv.Daemon, want float64) {
 
 func wantNothingLost(t *testing.T, d *testenv.Daemon, want float64) {
 	t.Helper()
-	wantLessons(t, d, 11, 10)
+	d.WantLessons(11, 10)
 	if got := score(t, d, testenv.Sample(1001)); got != want {
 		t.Errorf("the score is %v, want %v", got, want)
 	}
@@ -92,7 +92,7 @@ func TestStartOnADiskThatCannotBeWritten(t *testing.T) {
 				d.Start()
 				wantMailScored(t, d, want)
 				wantFailure(t, d.Try(testenv.Sample(23), "learn", "spam"), "nothing was changed", name)
-				wantLessons(t, d, 11, 10)
+				d.WantLessons(11, 10)
 				d.Stop()
 				repair()
 				wantNothingLost(t, d, want)
@@ -145,7 +145,7 @@ func TestCommandsRunByRootLeaveFilesThatTheDaemonCanOpen(t *testing.T) {
 	serve.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: testenv.Nobody, Gid: testenv.Nobody}}
 	d.StartCommand(serve)
 	d.Pipe(testenv.Sample(23), "learn", "spam")
-	wantLessons(t, d, 12, 10)
+	d.WantLessons(12, 10)
 	files, err := os.ReadDir(d.StateDir)
 	check(t, err)
 	for _, f := range files {

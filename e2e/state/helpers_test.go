@@ -3,11 +3,8 @@
 package state
 
 import (
-	"encoding/json"
-	"strings"
 	"testing"
 
-	"bayesmilter/internal/site"
 	"bayesmilter/internal/testenv"
 )
 
@@ -16,33 +13,9 @@ func train(t *testing.T, d *testenv.Daemon, from, to int) string {
 	return d.Run(append([]string{"train"}, testenv.SampleFolders(t, from, to)...)...)
 }
 
-func decode[T any](t *testing.T, text string) (value T) {
-	t.Helper()
-	if err := json.Unmarshal([]byte(text), &value); err != nil {
-		t.Fatalf("%v in %q", err, text)
-	}
-	return value
-}
-
 func score(t *testing.T, d *testenv.Daemon, message string) float64 {
 	t.Helper()
-	return decode[struct{ Score float64 }](t, d.Pipe(message, "scan", "--json")).Score
-}
-
-func wantLessons(t *testing.T, d *testenv.Daemon, spam, ham int64) {
-	t.Helper()
-	if got := decode[site.Status](t, d.Run("status", "--json")).Lessons; got != (site.PerClass{Spam: spam, Ham: ham}) {
-		t.Errorf("got lessons %+v, want %d spam and %d ham", got, spam, ham)
-	}
-}
-
-func wantText(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("want %q in:\n%s", part, text)
-		}
-	}
+	return testenv.Decode[struct{ Score float64 }](t, d.Pipe(message, "scan", "--json")).Score
 }
 
 func wantFailure(t *testing.T, r testenv.Result, parts ...string) {
@@ -50,7 +23,7 @@ func wantFailure(t *testing.T, r testenv.Result, parts ...string) {
 	if r.Exit == 0 {
 		t.Errorf("the command succeeded: %s", r.Stdout)
 	}
-	wantText(t, r.Stderr, parts...)
+	testenv.WantText(t, r.Stderr, parts...)
 }
 
 func check(t *testing.T, err error) {
