@@ -160,6 +160,21 @@ func TestMailHeldPastItsLifetimeStartsAfreshOnRelease(t *testing.T) {
 	}
 }
 
+func TestWithPostfixStoppedAReleaseStillCountsAndSaysWhatIsLeft(t *testing.T) {
+	s := startHoldingSite(t)
+	good, bad := s.hold(testenv.Envelope{}, "Subject: one"), s.hold(testenv.Envelope{}, "Subject: two")
+	s.postfix.Run("postfix", "stop")
+
+	if r := s.Try("", "quarantine", "release", good); r.Exit == 0 || !strings.Contains(r.Stderr, "released, but it waits") {
+		t.Errorf("release: %+v", r)
+	}
+	s.Run("quarantine", "delete", bad)
+	s.wantInStatus(`"lessons":{"spam":0,"ham":1}`)
+	if queue := s.postfix.Queue(); len(queue) != 1 || queue[good] != "deferred" {
+		t.Errorf("the queue holds %v", queue)
+	}
+}
+
 func TestAnUnprivilegedUserGoesThroughTheHelper(t *testing.T) {
 	s := startHoldingSite(t)
 	first, second := s.hold(testenv.Envelope{}, "Subject: one"), s.hold(testenv.Envelope{}, "Subject: two")

@@ -1,6 +1,7 @@
 package postfix
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -139,14 +140,13 @@ func (h *HoldQueue) postsuper(ctx context.Context, option, id string) error {
 	if _, err := h.find(id); err != nil {
 		return err
 	}
-	if _, err := h.postfix.run(ctx, "postsuper", option, id, "hold"); err != nil {
-		return err
+	// postsuper's exit status tells little. It is 0 if it did nothing, and 1 if
+	// it did the work and then could not log that, as when Postfix is stopped.
+	_, failure := h.postfix.run(ctx, "postsuper", option, id, "hold")
+	if _, err := h.find(id); errors.Is(err, ErrNotHeld) {
+		return nil
 	}
-	// postsuper's exit status is 0 even if it did nothing.
-	if _, err := h.find(id); err == nil {
-		return errors.New("postsuper left the mail on hold; Postfix's log says why")
-	}
-	return nil
+	return cmp.Or(failure, errors.New("postsuper left the mail on hold; Postfix's log says why"))
 }
 
 func (h *HoldQueue) read(id string, withContent bool) (Message, []byte, error) {
