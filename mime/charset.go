@@ -118,13 +118,14 @@ func isASCII(s string) bool {
 
 // metaCharset returns the label in a page's meta element, or "".
 func metaCharset(markup string) string {
-	for tokens := (tokenizer{rest: markup[:min(len(markup), 4096)]}); tokens.next(); {
-		if tokens.kind != startTag || !strings.EqualFold(tokens.text, "meta") {
+	for s := newScanner(markup[:min(len(markup), 4096)]); s.next(); {
+		if !s.starts() || s.tag.name != "meta" {
 			continue
 		}
-		label := tokens.attribute("charset")
+		attributes := s.attributes()
+		label := attribute(attributes, "charset")
 		if label == "" {
-			label = parseMediaType(tokens.attribute("content")).params["charset"]
+			label = parseMediaType(attribute(attributes, "content")).params["charset"]
 		}
 		// Markup that could be read this far is not in UTF-16.
 		if label = strings.ToLower(label); lookupCharset(label) != nil && !strings.Contains(label, "utf-16") {

@@ -2,6 +2,8 @@ package mime
 
 import (
 	"strings"
+
+	"golang.org/x/net/html"
 )
 
 // condense makes room in a part that has filled its buffer, by dropping what
@@ -25,16 +27,15 @@ func condense(held []byte, markup bool) []byte {
 // condenseMarkup drops comments, scripts and embedded pictures.
 func condenseMarkup(held []byte) []byte {
 	out := held[:0]
-	tokens := tokenizer{rest: string(held)}
-	for before := tokens.rest; tokens.next(); before = tokens.rest {
-		raw := before[:len(before)-len(tokens.rest)]
-		dropped := tokens.kind == comment && strings.HasPrefix(raw, "<!--") || tokens.kind == rawText && tokens.inside == "script"
+	for s := newScanner(string(held)); s.next(); {
+		raw := s.raw
+		dropped := s.kind == html.CommentToken && strings.HasPrefix(raw, "<!--") || s.kind == html.TextToken && s.tag.name == "script"
 		switch {
-		case dropped && tokens.rest == "" && len(raw) > 32:
+		case dropped && s.rest == "" && len(raw) > 32:
 			// Its end may be among the last bytes, or yet to come.
 			out = append(append(out, raw[:8]...), raw[len(raw)-16:]...)
-		case dropped && tokens.rest != "":
-		case tokens.kind == characters:
+		case dropped && s.rest != "":
+		case s.kind == html.TextToken && !s.tag.is(rawText):
 			out = append(out, raw...)
 		default:
 			out = appendWithoutData(out, raw)

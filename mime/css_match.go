@@ -1,85 +1,65 @@
 package mime
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/PuerkitoBio/goquery"
 	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
 )
-
-// A match says that a rule applies to a node.
-type match struct {
-	node int32
-	rule *rule
-}
 
 // A matcher applies selectors one step at a time. goquery tests each step's
 // elements; given a whole selector it would backtrack, at a cost that no limit
 // on the size of the markup can bound.
 type matcher struct {
 	*page
-	budget   *budget
-	byKey    map[string][]int32
-	previous []int32 // each element's previous sibling, or 0
-	marks    []int   // the last step that matched each element
-	mark     int
-	tree     []html.Node // the elements in goquery's form, by the page's numbering
+	budget *budget
+	byKey  map[string][]*html.Node
 }
 
-// matchRules returns the matches in the order of their nodes. Rules that the
-// budget cannot pay for are not applied.
-func (p *page) matchRules(b *budget) []match {
+// matchRules fills in p.matches. Rules that the budget cannot pay for are not
+// applied.
+func (p *page) matchRules(b *budget) {
 	if len(p.rules) == 0 {
-		return nil
+		return
 	}
-	m := matcher{page: p, budget: b, marks: make([]int, len(p.nodes))}
+	m := matcher{page: p, budget: b}
 	m.index()
-	var matches []match
+	p.matches = map[*html.Node][]*rule{}
 	for i := range p.rules {
 		for _, n := range m.apply(p.rules[i].selector) {
-			matches = append(matches, match{n, &p.rules[i]})
+			p.matches[n] = append(p.matches[n], &p.rules[i])
 		}
 	}
-	slices.SortFunc(matches, func(a, b match) int { return cmp.Compare(a.node, b.node) })
-	return matches
 }
 
 // index lists the elements that have each key of the rules.
 func (m *matcher) index() {
-	m.byKey = make(map[string][]int32, len(m.rules))
+	m.byKey = make(map[string][]*html.Node, len(m.rules))
 	for i := range m.rules {
 		for _, s := range m.rules[i].selector.steps {
 			m.byKey[s.key] = nil
 		}
 	}
-	var key []byte
-	note := func(i int, mark, name string) {
-		key = append(append(key[:0], mark...), name...)
-		if nodes, wanted := m.byKey[string(key)]; wanted && (nodes == nil || nodes[len(nodes)-1] != int32(i)) {
-			m.byKey[string(key)] = append(nodes, int32(i))
+	note := func(n *html.Node, mark, name string) {
+		if nodes, wanted := m.byKey[mark+name]; wanted && (nodes == nil || nodes[len(nodes)-1] != n) {
+			m.byKey[mark+name] = append(nodes, n)
 		}
 	}
-	_, anyElement := m.byKey["*"]
-	m.previous = make([]int32, len(m.nodes))
-	lastChild := make([]int32, len(m.nodes))
-	for i := range m.nodes {
-		n := &m.nodes[i]
-		if n.tag == nil {
+	for n := range m.root.Descendants() {
+		if n.Type != html.ElementNode {
 			continue
 		}
-		m.previous[i], lastChild[n.parent] = lastChild[n.parent], int32(i)
-		if anyElement {
-			note(i, "*", "")
+		note(n, "*", "")
+		note(n, "", n.Data)
+		if id := attribute(n.Attr, "id"); id != "" {
+			note(n, "#", id)
 		}
-		note(i, "", strings.ToLower(n.text))
-		if id := attribute(m.attributesOf(n), "id"); id != "" {
-			note(i, "#", id)
-		}
-		for class := range strings.FieldsSeq(attribute(m.attributesOf(n), "class")) {
-			note(i, ".", class)
+		for class := range strings.FieldsSeq(attribute(n.Attr, "class")) {
+			if !m.pay(2) {
+				return
+			}
+			note(n, ".", class)
 		}
 	}
 }
@@ -92,19 +72,20 @@ func (m *matcher) pay(steps int) bool {
 	return true
 }
 
-func (m *matcher) apply(s selector) (nodes []int32) {
+func (m *matcher) apply(s selector) (nodes []*html.Node) {
 	for _, step := range s.steps {
-		m.mark++
-		for _, n := range nodes {
-			m.marks[n] = m.mark
-		}
+		before := nodes
 		nodes = m.byKey[step.key]
-		// A match is kept and sorted, so even a simple one has its price.
+		// A match is kept and merged, so even a simple one has its price.
 		if len(nodes) == 0 || !m.pay(32*len(nodes)) {
 			return nil
 		}
 		if step.combinator != 0 {
-			nodes = slices.DeleteFunc(slices.Clone(nodes), func(n int32) bool { return !m.followsMark(n, step.combinator) })
+			marked := make(map[*html.Node]bool, len(before))
+			for _, n := range before {
+				marked[n] = true
+			}
+			nodes = slices.DeleteFunc(slices.Clone(nodes), func(n *html.Node) bool { return !m.follows(n, marked, step.combinator) })
 		}
 		if step.text != step.key && len(nodes) > 0 {
 			nodes = m.filter(nodes, step)
@@ -116,39 +97,31 @@ func (m *matcher) apply(s selector) (nodes []int32) {
 	return nodes
 }
 
-// followsMark reports whether an element stands to one that matched the step
-// before as the combinator asks.
-func (m *matcher) followsMark(n int32, combinator byte) bool {
-	for n != htmlNode && m.pay(1) {
+// follows reports whether an element stands to a marked one as the combinator
+// asks.
+func (m *matcher) follows(n *html.Node, marked map[*html.Node]bool, combinator byte) bool {
+	for m.pay(2) {
 		if combinator == ' ' || combinator == '>' {
-			n = m.nodes[n].parent
-		} else if n = m.previous[n]; n == 0 {
-			return false
+			n = n.Parent
+		} else {
+			n = n.PrevSibling
 		}
-		if m.marks[n] == m.mark {
-			return true
-		}
-		if combinator == '>' || combinator == '+' {
-			break
+		if n == nil || marked[n] || n.Type == html.ElementNode && (combinator == '>' || combinator == '+') {
+			return marked[n]
 		}
 	}
 	return false
 }
 
-func (m *matcher) filter(nodes []int32, s step) (kept []int32) {
-	if m.tree == nil {
-		m.buildTree()
-	}
-	all := &goquery.Selection{Nodes: make([]*html.Node, len(nodes))}
-	for i, n := range nodes {
-		all.Nodes[i] = &m.tree[n]
+func (m *matcher) filter(nodes []*html.Node, s step) []*html.Node {
+	for _, n := range nodes {
 		cost := 8
-		for _, a := range m.tree[n].Attr {
+		for _, a := range n.Attr {
 			if cost += 2; a.Key == "class" || strings.Contains(s.text, a.Key) {
 				cost += len(a.Val)
 			}
 		}
-		for sibling := m.tree[m.nodes[n].parent].FirstChild; s.positional && sibling != nil; sibling = sibling.NextSibling {
+		for sibling := n.Parent.FirstChild; s.positional && sibling != nil; sibling = sibling.NextSibling {
 			cost++
 		}
 		if !m.pay(cost * s.tests) {
@@ -158,28 +131,5 @@ func (m *matcher) filter(nodes []int32, s step) (kept []int32) {
 	if !m.pay(100 * s.tests) { // for compiling it
 		return nil
 	}
-	matched := all.Filter(s.text).Nodes
-	for _, n := range nodes {
-		if len(matched) > 0 && matched[0] == &m.tree[n] {
-			kept, matched = append(kept, n), matched[1:]
-		}
-	}
-	return kept
-}
-
-func (m *matcher) buildTree() {
-	m.tree = make([]html.Node, len(m.nodes))
-	for i := range m.nodes {
-		n := &m.nodes[i]
-		if n.tag == nil {
-			continue
-		}
-		name := strings.ToLower(n.text)
-		m.tree[i] = html.Node{Type: html.ElementNode, Data: name, DataAtom: atom.Lookup([]byte(name)), Attr: m.attributesOf(n)}
-		parent := &m.tree[n.parent]
-		if i == htmlNode {
-			parent = &html.Node{Type: html.DocumentNode}
-		}
-		parent.AppendChild(&m.tree[i])
-	}
+	return (&goquery.Selection{Nodes: nodes}).Filter(s.text).Nodes
 }

@@ -40,7 +40,7 @@ func (p *page) parseSheet(sheet string, on screens, depth int) {
 		}
 		sheet = rest
 		prelude = prelude[strings.LastIndexByte(prelude, ';')+1:] // after an @import
-		prelude = trim(strings.TrimPrefix(strings.TrimPrefix(trim(prelude), "-->"), "<!--"))
+		prelude = trim(strings.TrimPrefix(trim(prelude), "-->"))
 		if !strings.HasPrefix(prelude, "@") {
 			p.addRules(prelude, body, on)
 		} else if query, ok := strings.CutPrefix(strings.ToLower(prelude), "@media"); ok {
@@ -57,7 +57,6 @@ func (p *page) addRules(selectors, declarations string, on screens) {
 	if declared == (style{}) {
 		return
 	}
-	p.mayHide = p.mayHide || declared.mayHide()
 	for text := range strings.SplitSeq(selectors, ",") {
 		sel, ok := parseSelector(trim(text))
 		if !ok {

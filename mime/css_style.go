@@ -89,27 +89,12 @@ func (s *style) merge(other *style) {
 	}
 }
 
-// mayHide reports whether the style could hide text, given the right others.
-func (s *style) mayHide() bool {
-	for p := propVisibility; p < propCount; p++ {
-		if s[p].on() {
-			return true
-		}
-	}
-	ink, paper := color(s[propColor].value()), color(s[propBackground].value())
-	return s[propDisplay].value() == displayNone || s[propOverflow].on() ||
-		s[propFontSize] != 0 && s[propFontSize].fontSize(normalFontSize) < 2*smallestFont ||
-		ink.blendsInto(white) || paper.opaque() && !paper.blendsInto(white)
-}
-
 // ownStyle reads an element's style attribute and its older equivalents.
 func ownStyle(t *tag, attributes []html.Attribute) (s style) {
-	// Of two attributes with one name the first counts, so it is read last.
-	styled := ""
-	for i := len(attributes) - 1; i >= 0; i-- {
-		switch a := &attributes[i]; {
+	for _, a := range attributes {
+		switch {
 		case a.Key == "style":
-			styled = a.Val
+			s.parse(stripComments(a.Val), rankInline)
 		case a.Key == "hidden":
 			s.set(propDisplay, rankAttribute, displayNone)
 		case a.Key == "href" && t.name == "a":
@@ -118,14 +103,11 @@ func ownStyle(t *tag, attributes []html.Attribute) (s style) {
 			s.set(propColor, rankAttribute, uint32(attributeColor(a.Val)))
 		case a.Key == "size" && t.name == "font":
 			s.set(propFontSize, rankAttribute, math.Float32bits(normalFontSize))
-		case a.Key == "bgcolor" && (t.is(tablePart|barrier) || t.name == "body"):
+		case a.Key == "bgcolor" && (t.is(tabular) || t.name == "body" || t.name == "marquee"):
 			s.set(propBackground, rankAttribute, uint32(attributeColor(a.Val)))
 		case a.Key == "background":
 			s.turn(propBackgroundImage, rankAttribute, a.Val != "")
 		}
-	}
-	if styled != "" {
-		s.parse(stripComments(unescape(styled)), rankInline)
 	}
 	return s
 }
@@ -186,8 +168,11 @@ func (s *style) declare(name, value string, r rank) {
 		s.set(propColor, r, uint32(c))
 	case "background", "background-color":
 		// Whatever is more than a colour is unknown, and so hides nothing.
-		c := parseColor(read())
-		s.set(propBackground, r, uint32(c))
+		v := read()
+		s.set(propBackground, r, uint32(parseColor(v)))
+		if strings.Contains(v, "url(") || strings.Contains(v, "gradient(") {
+			s.turn(propBackgroundImage, r, true)
+		}
 	default:
 		if p, isOn := switchFor(name); isOn != nil {
 			on := isOn(read())

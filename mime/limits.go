@@ -36,12 +36,14 @@ const (
 	maxLines        = 3_000_000
 	maxForwarded    = 500
 
-	maxNodes         = 32_000
-	maxElementDepth  = 256
+	maxTags          = 32_000 // in the trees of one message, as are the two below
+	maxTreeSteps     = 2_500_000
+	maxCopied        = 24 << 20
+	maxRoots         = 8
+	longTag          = 1 << 10 // bytes; a longer tag keeps only its first attributes
+	maxAttributes    = 64
 	maxRules         = 1000
 	maxSelectorSteps = 3_000_000
-	maxAttribute     = 1 << 10
-	maxReopened      = 1000
 )
 
 // The names in Document.Limits.
@@ -59,7 +61,8 @@ const (
 // A budget counts the work done for one message, the messages inside it
 // included. It never counts time, so a message always reads the same.
 type budget struct {
-	lines, parts, headerBytes, textBytes, condensings, selectorSteps int
+	lines, parts, headerBytes, textBytes, condensings int
+	tags, treeSteps, copied, selectorSteps            int
 }
 
 // notes collects what is noticed along the way.

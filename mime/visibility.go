@@ -1,6 +1,6 @@
 package mime
 
-import "slices"
+import "golang.org/x/net/html"
 
 // A concealment is the way in which text is kept out of sight.
 type concealment uint8
@@ -37,62 +37,54 @@ type look struct {
 	invisible  bool
 	size       float32
 	ink, paper color
+	bodyInk    color
 }
 
-// findHidden works out the look of every node. Newsletters show some text only
-// on wide screens and some only on phones; text is hidden if neither shows it.
-func (p *page) findHidden(b *budget) {
-	p.looks = append(p.looks[:0], make([]look, len(p.nodes))...)
-	if !p.mayHide {
-		p.rules = nil // no need to match them
+// gone reports whether the element is taken away with all that is in it.
+func (l *look) gone() bool { return l.concealed != visible && l.concealed < byVisibility }
+
+// looks are a node's look on each screen. Newsletters show some text only on
+// wide screens and some only on phones; text is hidden if neither shows it.
+type looks struct{ wide, narrow look }
+
+var (
+	plainLook  = look{size: normalFontSize, ink: black, bodyInk: black, paper: white}
+	plainLooks = looks{plainLook, plainLook}
+)
+
+// best returns the look that shows the most.
+func (l *looks) best() *look {
+	if l.wide.concealed != visible && (l.narrow.concealed == visible || l.narrow.concealed > l.wide.concealed) {
+		return &l.narrow
 	}
-	matches := p.matchRules(b)
-	p.layOut(p.looks, matches, wideScreen)
-	if !slices.ContainsFunc(matches, func(m match) bool { return m.rule.screens != allScreens }) {
+	return &l.wide
+}
+
+// restyle turns the looks of an element's parent into its own.
+func (p *page) restyle(l *looks, n *html.Node, t *tag) {
+	wide := ownStyle(t, n.Attr)
+	narrow := wide
+	for _, r := range p.matches[n] {
+		if r.screens&wideScreen != 0 {
+			wide.merge(&r.style)
+		}
+		if r.screens&narrowScreen != 0 {
+			narrow.merge(&r.style)
+		}
+	}
+	l.wide.enter(t, &wide, p.quirks)
+	l.narrow.enter(t, &narrow, p.quirks)
+}
+
+func (l *look) enter(t *tag, s *style, quirks bool) {
+	if l.gone() {
 		return
 	}
-	narrow := make([]look, len(p.nodes))
-	p.layOut(narrow, matches, narrowScreen)
-	for i, l := range narrow {
-		if wide := p.looks[i].concealed; wide != visible && (l.concealed == visible || l.concealed > wide) {
-			p.looks[i] = l
-		}
-	}
-}
-
-// layOut fills in looks. The matches are in the order of their nodes.
-func (p *page) layOut(looks []look, matches []match, screen screens) {
-	around := look{size: normalFontSize, ink: black, paper: white}
-	for i := range p.nodes {
-		n := &p.nodes[i]
-		if i > 0 {
-			around = looks[n.parent]
-		}
-		if n.tag == nil {
-			looks[i] = around
-			continue
-		}
-		s := p.styles[n.style]
-		for ; len(matches) > 0 && int(matches[0].node) == i; matches = matches[1:] {
-			if r := matches[0].rule; r.screens&screen != 0 {
-				s.merge(&r.style)
-			}
-		}
-		if n.tag.name == "table" && !p.doctype {
-			// In quirks mode a table starts afresh from the body's font.
-			around.size, around.ink = normalFontSize, looks[bodyNode].ink
-		}
-		looks[i] = around.inside(n.tag, &s)
-	}
-}
-
-// inside returns the look of an element within one that looks like l.
-func (l look) inside(t *tag, s *style) look {
-	if l.concealed != visible && l.concealed < byVisibility {
-		return l
+	if quirks && t.name == "table" { // it starts afresh from the body's font
+		l.size, l.ink = normalFontSize, l.bodyInk
 	}
 	display := s[propDisplay].value()
-	l.boxed = display == displayBlock || display != displayInline && t.is(block|cell|item)
+	l.boxed = display == displayBlock || display != displayInline && t.is(block|cell)
 	if s[propVisibility] != 0 {
 		l.invisible = s[propVisibility].on()
 	}
@@ -102,6 +94,9 @@ func (l look) inside(t *tag, s *style) look {
 	if ink := color(s[propColor].value()); ink != inherited {
 		l.ink = ink
 	}
+	if t.name == "body" {
+		l.bodyInk = l.ink
+	}
 	if paper := color(s[propBackground].value()); paper != inherited && paper != transparent {
 		l.paper = paper
 	}
@@ -110,7 +105,7 @@ func (l look) inside(t *tag, s *style) look {
 	}
 
 	// Sizes mean nothing to an inline element, and a cell grows to fit.
-	sized := (l.boxed || display == displayInlineBlock || s[propPosition].on()) && !t.is(tablePart) && t.name != "table"
+	sized := (l.boxed || display == displayInlineBlock || s[propPosition].on()) && !t.is(tabular)
 	switch {
 	case display == displayNone, t.is(unshown):
 		l.concealed = byDisplay
@@ -129,5 +124,4 @@ func (l look) inside(t *tag, s *style) look {
 	default:
 		l.concealed = visible
 	}
-	return l
 }
