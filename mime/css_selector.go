@@ -1,6 +1,9 @@
 package mime
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A selector is a chain of steps, outermost first, such as "td.a > p".
 type selector struct {
@@ -17,8 +20,43 @@ type step struct {
 	positional bool // it counts the element's siblings
 }
 
-// parseSelector refuses what cannot apply to a page at rest, such as ":hover",
-// and what mail clients do not support.
+const maxSpecificity = 1<<18 - 1
+
+// parseSelectors reads a list. A selector that we cannot work out gives way to
+// one that matches more, and the list is then not exact.
+func parseSelectors(list string) (all []selector, exact bool) {
+	exact = true
+	for text := range strings.SplitSeq(list, ",") {
+		if len(all) > maxRules {
+			break
+		}
+		text = trim(text)
+		if s, ok := parseSelector(text); ok {
+			all = append(all, s)
+		} else if text != "" && appliesAtRest(text) {
+			all, exact = append(all, widen(text)), false
+		}
+	}
+	return all, exact
+}
+
+func appliesAtRest(text string) bool {
+	return strings.Contains(text, ":not(") || !slices.ContainsFunc(
+		[]string{"::", ":before", ":after", ":hover", ":focus", ":active", ":visited"},
+		func(mark string) bool { return strings.Contains(text, mark) })
+}
+
+// widen keeps no more of a selector than the start of its last step.
+func widen(text string) selector {
+	last, _ := cutAny(text[strings.LastIndexAny(text, " \t\n>+~")+1:], ":[")
+	s, ok := parseSelector(last)
+	if !ok {
+		s.steps = []step{{text: "*", key: "*"}}
+	}
+	s.specificity = maxSpecificity
+	return s
+}
+
 func parseSelector(text string) (s selector, ok bool) {
 	if text == "" || len(text) > 200 {
 		return s, false
@@ -36,7 +74,7 @@ func parseSelector(text string) (s selector, ok bool) {
 			}
 		}
 	}
-	s.specificity = min(s.specificity, 1<<18-1)
+	s.specificity = min(s.specificity, maxSpecificity)
 	return s, true
 }
 
@@ -45,10 +83,14 @@ func (s *selector) readStep(next *step, text string) bool {
 	i, nested := 0, 0
 	for i < len(text) && (nested > 0 || !isCombinator(text[i])) {
 		c, start := text[i], i
-		for i++; (isNameByte(c) || c == '.' || c == '#' || c == ':') && i < len(text) && isNameByte(text[i]); {
-			i++
+		for i++; (isNameByte(c) || c == '.' || c == '#' || c == ':') && i < len(text) && (isNameByte(text[i]) || text[i] == '\\'); i++ {
+			if text[i] == '\\' { // as in ".sm\:block"
+				if i++; i == len(text) || isNameByte(text[i]) {
+					return false
+				}
+			}
 		}
-		word, key := text[start:i], ""
+		word, key := strings.ReplaceAll(text[start:i], `\`, ""), ""
 		switch next.tests++; {
 		case c == ':' && (strings.HasSuffix(word, "-child") || strings.HasSuffix(word, "-of-type")):
 			if strings.HasPrefix(text[i:], "(") {
@@ -84,7 +126,7 @@ func (s *selector) readStep(next *step, text string) bool {
 		}
 	}
 	next.text = text[:i]
-	return i > 0
+	return i > 0 && nested == 0
 }
 
 func isCombinator(c byte) bool { return c == '>' || c == '+' || c == '~' || isSpace(c) }

@@ -9,24 +9,24 @@ type rule struct {
 	screens  screens
 }
 
-// screens is a set of the two screens that a page is judged on.
+// screens is a set of the screens that a page is judged on: a wide and a narrow
+// one, and each of them again with every condition that we cannot judge taken
+// for true. Rules under such a condition can thus show text, but not hide it.
 type screens uint8
 
 const (
-	wideScreen screens = 1 << iota
-	narrowScreen
-	allScreens = wideScreen | narrowScreen
+	screenCount = 4
 
-	// someScreens is where a condition that we cannot judge holds. Its rules
-	// can then show text, but not hide it.
-	someScreens = narrowScreen
+	allScreens      screens = 0b1111
+	narrowScreens   screens = 0b1010
+	doubtfulScreens screens = 0b1100
 )
 
 func (s screens) width() float32 {
-	if s == wideScreen {
-		return 1024
+	if s&narrowScreens != 0 {
+		return 375
 	}
-	return 375
+	return 1024
 }
 
 func (p *page) parseSheet(sheet string, on screens, depth int) {
@@ -45,8 +45,8 @@ func (p *page) parseSheet(sheet string, on screens, depth int) {
 			p.addRules(prelude, body, on)
 		} else if query, ok := strings.CutPrefix(strings.ToLower(prelude), "@media"); ok {
 			p.parseSheet(body, on&matchMedia(query), depth+1)
-		} else if strings.HasPrefix(query, "@supports") || strings.HasPrefix(query, "@layer") {
-			p.parseSheet(body, on&someScreens, depth+1)
+		} else if !strings.Contains(query, "keyframes") { // such as @supports
+			p.parseSheet(body, on&doubtfulScreens, depth+1)
 		}
 	}
 }
@@ -57,11 +57,11 @@ func (p *page) addRules(selectors, declarations string, on screens) {
 	if declared == (style{}) {
 		return
 	}
-	for text := range strings.SplitSeq(selectors, ",") {
-		sel, ok := parseSelector(trim(text))
-		if !ok {
-			continue
-		}
+	list, exact := parseSelectors(selectors)
+	if !exact {
+		on &= doubtfulScreens
+	}
+	for _, sel := range list {
 		if len(p.rules) == maxRules {
 			p.cut = true
 			return
@@ -108,7 +108,8 @@ func stripComments(css string) string {
 // matchMedia returns the screens that a list of media queries applies to.
 func matchMedia(queries string) (on screens) {
 	for query := range strings.SplitSeq(strings.ToLower(queries), ",") {
-		for _, screen := range [...]screens{wideScreen, narrowScreen} {
+		for i := range screenCount {
+			screen := screens(1) << i
 			query, negated := strings.CutPrefix(trim(query), "not ")
 			if matchesQuery(query, screen) != negated {
 				on |= screen
@@ -135,7 +136,7 @@ func matchesQuery(query string, screen screens) bool {
 		case "print", "speech":
 			return false
 		default: // dark mode, one client's quirk
-			if screen&someScreens == 0 {
+			if screen&doubtfulScreens == 0 {
 				return false
 			}
 		}

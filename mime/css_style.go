@@ -20,16 +20,22 @@ const (
 
 	// The rest are switches.
 	propBackgroundImage
+	propEffect // text or ground is painted in a way that we do not work out
+	propAnimation
 	propOverflow // hidden
-	propPosition // out of the flow
+	propPosition // it can be moved
+	propAbsolute // out of the flow
+	propRoom     // it has a size whatever the four below say
 	propHeight   // next to nothing, as are the three below
 	propMaxHeight
 	propWidth
 	propMaxWidth
 	propVisibility // hidden
 	propOpacity    // next to nothing
-	propClip       // clipped or scaled away
-	propOffset     // far off the page, as are the two below
+	propClip       // clipped away, as are the two below
+	propClipPath
+	propTransform
+	propOffset // far off the page, as are the two below
 	propMargin
 	propIndent
 	propCount
@@ -40,6 +46,7 @@ const (
 	displayInline
 	displayInlineBlock
 	displayBlock
+	displayTable
 	displayOther
 )
 
@@ -173,6 +180,29 @@ func (s *style) declare(name, value string, r rank) {
 		if strings.Contains(v, "url(") || strings.Contains(v, "gradient(") {
 			s.turn(propBackgroundImage, r, true)
 		}
+	case "position":
+		v := read()
+		s.turn(propAbsolute, r, v == "absolute" || v == "fixed")
+		s.turn(propPosition, r, v == "absolute" || v == "fixed" || v == "relative")
+
+	// Each of these groups shares a switch, so none of a group may turn it off.
+	case "text-shadow", "-webkit-text-fill-color", "-webkit-text-stroke", "filter", "mix-blend-mode", "all":
+		if v := read(); v != "none" && v != "normal" {
+			s.turn(propEffect, r, true)
+		}
+	case "box-shadow":
+		if strings.Contains(read(), "inset") {
+			s.turn(propEffect, r, true)
+		}
+	case "min-height", "min-width", "padding", "padding-top", "padding-bottom", "flex", "flex-grow":
+		if strings.ContainsAny(read(), "123456789") {
+			s.turn(propRoom, r, true)
+		}
+	case "margin-top":
+		v := read()
+		if s.turn(propMargin, r, isFarOff(v)); strings.HasPrefix(v, "-") {
+			s.turn(propEffect, r, true) // it lies over what came before
+		}
 	default:
 		if p, isOn := switchFor(name); isOn != nil {
 			on := isOn(read())
@@ -192,8 +222,8 @@ func switchFor(name string) (property, func(value string) bool) {
 		return propOpacity, isFaint
 	case "overflow", "overflow-x", "overflow-y":
 		return propOverflow, func(v string) bool { return v == "hidden" || v == "clip" }
-	case "position":
-		return propPosition, func(v string) bool { return v == "absolute" || v == "fixed" || v == "relative" }
+	case "animation", "animation-name":
+		return propAnimation, func(v string) bool { return v != "none" }
 	case "height":
 		return propHeight, isTiny
 	case "max-height":
@@ -202,11 +232,15 @@ func switchFor(name string) (property, func(value string) bool) {
 		return propWidth, isTiny
 	case "max-width":
 		return propMaxWidth, isTiny
-	case "clip", "clip-path", "transform":
+	case "clip":
 		return propClip, leavesNothing
+	case "clip-path":
+		return propClipPath, leavesNothing
+	case "transform":
+		return propTransform, leavesNothing
 	case "left", "top":
 		return propOffset, isFarOff
-	case "margin-left", "margin-top":
+	case "margin-left":
 		return propMargin, isFarOff
 	case "text-indent":
 		return propIndent, isFarOff

@@ -15,6 +15,8 @@ func displayValue(v string) uint32 {
 		return displayInlineBlock
 	case "block", "flex", "grid", "list-item":
 		return displayBlock
+	case "table", "inline-table", "table-row", "table-cell":
+		return displayTable
 	}
 	return displayOther
 }
@@ -57,7 +59,7 @@ func pixels(v string) (float32, bool) {
 
 func isTiny(v string) bool {
 	n, ok := pixels(v)
-	return ok && n >= 0 && n <= 1
+	return ok && (n == 0 || n > 0 && n <= 1 && !strings.HasSuffix(v, "%"))
 }
 
 func isFarOff(v string) bool {
@@ -98,6 +100,8 @@ func parseFontSize(v string) (float32, bool) {
 		return normalFontSize, v != "" // a keyword, or a sum that we do not work out
 	case n < 0:
 		return 0, false
+	case unit == "" && n > 0:
+		return normalFontSize, true // only some clients take it for pixels
 	case unit == "em":
 		return -n, true
 	case unit == "%":

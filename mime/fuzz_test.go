@@ -83,6 +83,7 @@ func FuzzHTML(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, markup string) {
 		checkDocument(t, read(asHTML+markup))
+		checkTreeCost(t, markup)
 		if condensed := condense([]byte(markup), true); len(condensed) > len(markup) {
 			t.Errorf("condensing gave %q", condensed)
 		}

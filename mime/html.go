@@ -1,7 +1,7 @@
 package mime
 
 import (
-	"slices"
+	"bytes"
 	"strings"
 
 	"github.com/PuerkitoBio/goquery"
@@ -29,7 +29,7 @@ func (d *draft) read(b *budget, n *notes) content {
 		if p.cut {
 			n.limits.add(limitMarkup)
 		}
-		r.walk(p, p.root, place{looks: plainLooks})
+		r.walk(p, p.root, place{looks: plainLooks(p.rules)})
 		if c := r.content(); !c.blank() || c.hidden == "" {
 			return c
 		}
@@ -60,8 +60,10 @@ func (d *draft) page(b *budget) *page {
 		return nil
 	}
 	p := &page{root: doc.Get(0), quirks: inQuirksMode(doc.Get(0).FirstChild)}
-	for _, sheet := range doc.Find("style").EachIter() {
-		if text := sheet.Get(0).FirstChild; text != nil && text.Type == html.TextNode {
+	for _, sheet := range doc.Find("style").Not("template *").EachIter() {
+		// A style element in a drawing may hold others, but is no sheet then.
+		text, kind := sheet.Get(0).FirstChild, strings.ToLower(sheet.AttrOr("type", ""))
+		if text != nil && text.Type == html.TextNode && (kind == "" || kind == "text/css") {
 			p.parseSheet(text.Data, matchMedia(sheet.AttrOr("media", "")), 0)
 		}
 	}
@@ -69,9 +71,14 @@ func (d *draft) page(b *budget) *page {
 	return p
 }
 
-// inQuirksMode tells by a page's first node. The parser knows the standard's
-// list of old doctypes but does not say; they are those with no address.
+// inQuirksMode tells by a page's first node. The parser knows which doctypes
+// ask for it, and gives that away by letting a table into a paragraph.
 func inQuirksMode(first *html.Node) bool {
-	return first.Type != html.DoctypeNode ||
-		slices.ContainsFunc(first.Attr, func(a html.Attribute) bool { return a.Key == "public" }) && attribute(first.Attr, "system") == ""
+	var probe bytes.Buffer
+	if first.Type != html.DoctypeNode || html.Render(&probe, first) != nil {
+		return true
+	}
+	probe.WriteString("<p><table>")
+	doc, err := goquery.NewDocumentFromReader(&probe)
+	return err != nil || doc.Find("p > table").Length() > 0
 }

@@ -54,7 +54,7 @@ func (r *renderer) walk(p *page, parent *html.Node, around place) {
 
 // flatten reads a draft tag by tag, with no tree and so with no styles.
 func (r *renderer) flatten(markup string) {
-	at := place{looks: plainLooks}
+	at := place{looks: plainLooks(nil)}
 	for s := newScanner(markup); s.next(); {
 		if s.tag.is(block | cell) {
 			r.separate(s.tag)

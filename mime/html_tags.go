@@ -17,6 +17,7 @@ const (
 	tabular // it grows to fit its content, whatever its size
 	preformatted
 	unshown
+	selfStyled // it does not take its font and colours from around it
 	void       // has no content
 	inline     // its start tag closes no other element
 	formatting // the parser opens it again after each block that cuts it off
@@ -32,20 +33,23 @@ var (
 		all := map[string]*tag{}
 		for traits, names := range map[trait]string{
 			block: "address article aside blockquote center dd details dir div dl dt fieldset figcaption figure footer " +
-				"form h1 h2 h3 h4 h5 h6 header hr li main menu nav ol option p section summary ul",
+				"form h1 h2 h3 h4 h5 h6 header hr li main menu nav ol p section summary ul",
 			block | preformatted:           "pre listing",
 			block | preformatted | rawText: "xmp plaintext",
 			block | tabular:                "table tbody thead tfoot tr",
 			cell | tabular:                 "td th caption",
 			unshown:                        "template datalist",
 			unshown | rawText:              "title style script noembed noframes",
-			rawText:                        "iframe textarea",
+			block | selfStyled:             "option",
+			selfStyled:                     "button mark select svg",
+			selfStyled | rawText:           "textarea",
+			rawText:                        "iframe",
 			inline | void:                  "br img wbr",
 			inline:                         "span sub sup",
 			inline | formatting:            "a b big code em font i s small strike strong tt u",
 			formatting:                     "nobr",
-			0: "abbr area audio base bgsound blink body button cite col colgroup del embed frame frameset head html input " +
-				"ins label link map mark marquee meta noscript o:p object param picture q select source svg video",
+			0: "abbr area audio base bgsound blink body cite col colgroup del embed frame frameset head html input " +
+				"ins label link map marquee meta noscript o:p object param picture q source video",
 		} {
 			for name := range strings.FieldsSeq(names) {
 				all[name] = &tag{name, "tag:" + name, traits}

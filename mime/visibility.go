@@ -1,6 +1,10 @@
 package mime
 
-import "golang.org/x/net/html"
+import (
+	"slices"
+
+	"golang.org/x/net/html"
+)
 
 // A concealment is the way in which text is kept out of sight.
 type concealment uint8
@@ -43,37 +47,52 @@ type look struct {
 // gone reports whether the element is taken away with all that is in it.
 func (l *look) gone() bool { return l.concealed != visible && l.concealed < byVisibility }
 
-// looks are a node's look on each screen. Newsletters show some text only on
-// wide screens and some only on phones; text is hidden if neither shows it.
-type looks struct{ wide, narrow look }
+// looks are a node's look on each screen that the page tells apart. Newsletters
+// show some text only on wide screens and some only on phones; text is hidden
+// if no screen shows it.
+type looks struct {
+	on    [screenCount]look
+	count int
+}
 
-var (
-	plainLook  = look{size: normalFontSize, ink: black, bodyInk: black, paper: white}
-	plainLooks = looks{plainLook, plainLook}
-)
+// plainLooks returns the looks of text that has no style.
+func plainLooks(rules []rule) looks {
+	l := looks{count: 1}
+	if slices.ContainsFunc(rules, func(r rule) bool { return r.screens != allScreens }) {
+		l.count = screenCount
+	}
+	for i := range l.count {
+		l.on[i] = look{size: normalFontSize, ink: black, bodyInk: black, paper: white}
+	}
+	return l
+}
 
 // best returns the look that shows the most.
 func (l *looks) best() *look {
-	if l.wide.concealed != visible && (l.narrow.concealed == visible || l.narrow.concealed > l.wide.concealed) {
-		return &l.narrow
+	best := &l.on[0]
+	for i := 1; i < l.count && best.concealed != visible; i++ {
+		if how := l.on[i].concealed; how == visible || how > best.concealed {
+			best = &l.on[i]
+		}
 	}
-	return &l.wide
+	return best
 }
 
 // restyle turns the looks of an element's parent into its own.
 func (p *page) restyle(l *looks, n *html.Node, t *tag) {
-	wide := ownStyle(t, n.Attr)
-	narrow := wide
-	for _, r := range p.matches[n] {
-		if r.screens&wideScreen != 0 {
-			wide.merge(&r.style)
+	own, rules := ownStyle(t, n.Attr), p.matches[n]
+	for i := range l.count {
+		s := own
+		for _, r := range rules {
+			if r.screens&(1<<i) != 0 {
+				s.merge(&r.style)
+			}
 		}
-		if r.screens&narrowScreen != 0 {
-			narrow.merge(&r.style)
+		if s[propIndent].on() && (n.FirstChild != n.LastChild || n.FirstChild != nil && n.FirstChild.Type != html.TextNode) {
+			s[propIndent] = 0 // it moves the first line alone
 		}
+		l.on[i].enter(t, &s, p.quirks)
 	}
-	l.wide.enter(t, &wide, p.quirks)
-	l.narrow.enter(t, &narrow, p.quirks)
 }
 
 func (l *look) enter(t *tag, s *style, quirks bool) {
@@ -82,6 +101,9 @@ func (l *look) enter(t *tag, s *style, quirks bool) {
 	}
 	if quirks && t.name == "table" { // it starts afresh from the body's font
 		l.size, l.ink = normalFontSize, l.bodyInk
+	}
+	if t.is(selfStyled) {
+		l.size, l.paper = normalFontSize, unknownColor
 	}
 	display := s[propDisplay].value()
 	l.boxed = display == displayBlock || display != displayInline && t.is(block|cell)
@@ -97,31 +119,41 @@ func (l *look) enter(t *tag, s *style, quirks bool) {
 	if t.name == "body" {
 		l.bodyInk = l.ink
 	}
+	if s[propAbsolute].on() { // it may lie over anything
+		l.paper = unknownColor
+	}
 	if paper := color(s[propBackground].value()); paper != inherited && paper != transparent {
 		l.paper = paper
 	}
-	if s[propBackgroundImage].on() {
+	if s[propBackgroundImage].on() || s[propEffect].on() {
 		l.paper = unknownColor
 	}
+	l.concealed = l.concealment(t, s)
+}
 
+func (l *look) concealment(t *tag, s *style) concealment {
 	// Sizes mean nothing to an inline element, and a cell grows to fit.
-	sized := (l.boxed || display == displayInlineBlock || s[propPosition].on()) && !t.is(tabular)
+	display := s[propDisplay].value()
+	box := l.boxed || display == displayInlineBlock || s[propAbsolute].on()
+	sized := box && display != displayTable && !t.is(tabular)
+	tiny := (s[propHeight].on() || s[propMaxHeight].on() || s[propWidth].on() || s[propMaxWidth].on()) && !s[propRoom].on()
 	switch {
 	case display == displayNone, t.is(unshown):
-		l.concealed = byDisplay
+		return byDisplay
+	case s[propAnimation].on():
+		return visible
 	case s[propOpacity].on():
-		l.concealed = byOpacity
-	case s[propClip].on(), sized && s[propOverflow].on() && (s[propHeight].on() || s[propMaxHeight].on() || s[propWidth].on() || s[propMaxWidth].on()):
-		l.concealed = byClipping
-	case s[propPosition].on() && s[propOffset].on(), s[propMargin].on(), sized && s[propIndent].on():
-		l.concealed = byPosition
+		return byOpacity
+	case s[propClipPath].on(), s[propAbsolute].on() && s[propClip].on(), box && s[propTransform].on(), sized && tiny && s[propOverflow].on():
+		return byClipping
+	case s[propPosition].on() && s[propOffset].on(), sized && (s[propMargin].on() || s[propIndent].on()):
+		return byPosition
 	case l.invisible:
-		l.concealed = byVisibility
+		return byVisibility
 	case l.size < smallestFont:
-		l.concealed = bySize
+		return bySize
 	case l.ink.blendsInto(l.paper):
-		l.concealed = byColor
-	default:
-		l.concealed = visible
+		return byColor
 	}
+	return visible
 }

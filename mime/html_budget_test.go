@@ -1,0 +1,69 @@
+package mime
+
+import (
+	"strings"
+	"testing"
+
+	"golang.org/x/net/html"
+	"pgregory.net/rapid"
+)
+
+func TestPageTooCostlyForATreeIsStillRead(t *testing.T) {
+	for name, bulk := range map[string]string{
+		"too deep":                strings.Repeat("<div>", 600),
+		"formatting opened again": fill("<b id=#><p>", 20_000),
+		"deep searches":           strings.Repeat("<div>", 500) + strings.Repeat("</p>", 10_000),
+		"too many tags":           strings.Repeat("<a>", maxTags+1),
+	} {
+		d := read(asHTML + "<style>p{color:red}</style>o<i>n</i>e &amp;" + bulk + "<p><a href=http://example.com/>two</a><td>three")
+		equal(t, name+": text", d.Text, "one &\ntwo three")
+		equal(t, name+": links", d.Links, []Link{{"http://example.com/", "two", false}})
+		equal(t, name+": limits", d.Limits, []string{limitMarkup})
+	}
+}
+
+func TestPartsShareTheBudgetForTrees(t *testing.T) {
+	part := htmlPart + strings.Repeat("<br>", maxTags*2/3) + "a<p hidden>x\n"
+	d := read(asMixed + part + part + "--b--")
+	equal(t, "text", d.Text, "a\n\na\nx")
+	equal(t, "limits", d.Limits, []string{limitMarkup})
+}
+
+func TestRepeatedBodyTagsCostNoTree(t *testing.T) {
+	markup := fill("<body a#=1>", 70_000) + "a<p hidden>x"
+	d := read(asHTML + markup)
+	equal(t, "read", []string{d.Text, d.Hidden}, []string{"a", "x"})
+	equal(t, "tags for the parser", newDraft(markup, new(notes)).cost.tags, maxRoots+1)
+}
+
+// checkTreeCost asserts that the parser makes no more elements than were counted.
+func checkTreeCost(t failer, markup string) {
+	t.Helper()
+	d := newDraft(markup, new(notes))
+	p := d.page(new(budget))
+	if p == nil {
+		return
+	}
+	elements := 0
+	for n := range p.root.Descendants() {
+		if n.Type == html.ElementNode {
+			elements++
+		}
+	}
+	// A cell implies its row and section, and a page its html, head and body.
+	if most := 3 + 3*d.cost.tags + d.cost.copied/nodeSize; elements > most {
+		t.Fatalf("%d elements where at most %d were counted, from %q", elements, most, markup)
+	}
+}
+
+func TestTreeIsNoLargerThanCounted(t *testing.T) {
+	pieces := rapid.SampledFrom(strings.Split("<b id=#>,<b>,</b>,<font id=#>,</font>,<a id=#>,</a>,<nobr>,<span>,</span>,<p>,</p>,<div>,</div>,"+
+		"<li>,<table>,</table>,<td>,</td>,<tr>,<object>,<select>,<template>,</template>,<svg>,<style>,</style>,<title>,<noscript>,<![CDATA[,<br>,x", ","))
+	rapid.Check(t, func(t *rapid.T) {
+		markup := ""
+		for _, run := range rapid.SliceOfN(rapid.SliceOfN(pieces, 1, 4), 1, 5).Draw(t, "runs") {
+			markup += fill(strings.Join(run, ""), rapid.IntRange(30, 600).Draw(t, "size"))
+		}
+		checkTreeCost(t, markup)
+	})
+}
