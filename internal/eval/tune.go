@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"sort"
 	"strings"
 
+	"bayesmilter/internal/binomial"
 	"bayesmilter/internal/policy"
 	"bayesmilter/model"
 )
@@ -67,7 +67,7 @@ func (r *Result) Tune(maxHamLost Share, present policy.Thresholds) *Tuning {
 		tag = max(tag, t.present)
 	}
 	t.Tag = r.ranking.at(tag)
-	t.HamLostAtMost = upperBound(t.Tag.HamLost, r.Messages.Ham)
+	t.HamLostAtMost = Share(binomial.UpperBound(t.Tag.HamLost, r.Messages.Ham, doubt))
 	t.Sweep = r.ranking.ladder(tag, t.present)
 
 	clearOfHam := justOver(r.ranking.highestKept(0))
@@ -106,24 +106,6 @@ func (r ranking) bestThreshold(lost Share, present float64) float64 {
 		best = min(best, policy.Round(spam[missed]))
 	}
 	return best
-}
-
-// upperBound returns the Clopper-Pearson bound on a share of which some were
-// seen among n: the share at which seeing so few would be unlikely.
-func upperBound(seen, n int) Share {
-	logFactorial := func(n int) float64 {
-		value, _ := math.Lgamma(float64(n + 1))
-		return value
-	}
-	const steps = 1e7
-	return Share(sort.Search(steps, func(step int) bool {
-		p, chance := float64(step+1)/(steps+1), 0.0
-		for k := range seen + 1 {
-			ways := logFactorial(n) - logFactorial(k) - logFactorial(n-k)
-			chance += math.Exp(ways + float64(k)*math.Log(p) + float64(n-k)*math.Log1p(-p))
-		}
-		return chance <= doubt
-	})) / steps
 }
 
 // WriteText writes the reasoning as comments and then the [actions] block, so

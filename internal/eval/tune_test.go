@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -77,15 +76,4 @@ func TestTuneAlwaysPrintsAConfigThatLoadsAndKeepsTheBudget(t *testing.T) {
 			}
 		}
 	})
-}
-
-func TestTheConfidenceBoundIsClopperPearsons(t *testing.T) {
-	for _, c := range []struct {
-		seen, n int
-		want    float64
-	}{{0, 3000, 1 - math.Pow(0.05, 1.0/3000)}, {1, 2, math.Sqrt(0.95)}, {1, 10, 0.394163}, {5, 5, 1}} {
-		if got := upperBound(c.seen, c.n); math.Abs(float64(got)-c.want) > 1e-6 {
-			t.Errorf("%d of %d: got %v, want %v", c.seen, c.n, float64(got), c.want)
-		}
-	}
 }

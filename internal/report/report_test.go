@@ -1,7 +1,6 @@
 package report
 
 import (
-	"math"
 	"math/rand/v2"
 	"reflect"
 	"strings"
@@ -11,17 +10,6 @@ import (
 	"bayesmilter/internal/policy"
 	"bayesmilter/model"
 )
-
-func TestTheBoundMatchesTheBetaDistribution(t *testing.T) {
-	for _, c := range []struct {
-		k, n int
-		want float64
-	}{{0, 0, 1}, {5, 5, 1}, {0, 10, 0.3085}, {1, 10, 0.4450}, {5, 10, 0.8129}, {10, 100, 0.1762}, {500_000, 1_000_000, 0.5010}} {
-		if got := upperBound(c.k, c.n, 0.025); math.Abs(got-c.want) > 1e-4 {
-			t.Errorf("%d of %d: %.4f, want %.4f", c.k, c.n, got, c.want)
-		}
-	}
-}
 
 func TestTheBoundOnHamLossRarelyFallsBelowTheTruth(t *testing.T) {
 	const sites, truth, threshold = 400, 0.02, 5

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sort"
 
+	"bayesmilter/internal/binomial"
 	"bayesmilter/internal/history"
 	"bayesmilter/internal/policy"
 	"bayesmilter/model"
@@ -105,7 +106,7 @@ func below(h history.Histogram, threshold float64) int { return h.Total() - h.At
 // holds only what was let through.
 func lossBySorting(s *history.Summary, threshold float64, more int) float64 {
 	lost := hamOf(s.Known).AtLeast(threshold)
-	return upperBound(lost, lost+below(s.SortedHam, threshold)+more, risk/2)
+	return binomial.UpperBound(lost, lost+below(s.SortedHam, threshold)+more, risk/2)
 }
 
 // lossByReview takes the reviewed mail as a sample of the unlabelled mail that
@@ -121,9 +122,9 @@ func lossByReview(s *history.Summary, threshold, spamLine float64) float64 {
 	lost, reviewedHam := hamOf(s.Known).AtLeast(threshold), hamOf(s.Reviewed).AtLeast(threshold)
 	reviewed := reviewedHam + spamOf(s.Reviewed).AtLeast(threshold)
 	unlabelled := s.Scores.AtLeast(threshold) - lost - spamOf(s.Known).AtLeast(threshold)
-	lost += int(math.Ceil(float64(unlabelled) * upperBound(reviewedHam, reviewed, risk/4)))
+	lost += int(math.Ceil(float64(unlabelled) * binomial.UpperBound(reviewedHam, reviewed, risk/4)))
 
-	return upperBound(lost, lost+below(s.Scores, spamLine)-below(spamOf(s.Known), spamLine), risk/4)
+	return binomial.UpperBound(lost, lost+below(s.Scores, spamLine)-below(spamOf(s.Known), spamLine), risk/4)
 }
 
 // Evidence says whether the thresholds that are on can be enforced.

@@ -1,11 +1,12 @@
-package report
+// Package binomial says how much a sample shows about a rate.
+package binomial
 
 import "math"
 
-// upperBound returns the highest rate that could well have given only k cases
+// UpperBound returns the highest rate that could well have given only k cases
 // in n trials: the exact one-sided limit of Clopper and Pearson (1934). It
 // is too low with a chance of at most risk.
-func upperBound(k, n int, risk float64) float64 {
+func UpperBound(k, n int, risk float64) float64 {
 	if k >= n {
 		return 1
 	}
