@@ -56,7 +56,11 @@ func TestMissedSpamAlarmsOverATenthUnlessThatIsRoutine(t *testing.T) {
 		want State
 	}{
 		"no report":          {nil, TooLittle},
-		"a few misses":       {[]batch{reported(0, 4, 0), reported(0, 2, 12)}, TooLittle},
+		"a lone miss":        {[]batch{reported(0, 1, 0), reported(0, 2, 12)}, TooLittle},
+		"one of ten":         {[]batch{reported(0, 1, 0), reported(0, 9, 12)}, Steady},
+		"two of ten":         {[]batch{reported(0, 2, 0), reported(0, 8, 12)}, Alarm},
+		"three of three":     {[]batch{reported(0, 3, 0)}, Alarm},
+		"a few, routinely":   {slices.Concat(routine, []batch{reported(0, 3, 0), {n: 200, score: 12}}), Steady},
 		"a tenth":            {[]batch{reported(0, 10, 0), reported(0, 90, 12)}, Steady},
 		"over a tenth":       {[]batch{reported(0, 11, 0), reported(0, 89, 12)}, Alarm},
 		"a bad day":          {[]batch{reported(1, 500, 12), reported(0, 8, 0)}, Alarm},

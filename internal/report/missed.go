@@ -8,7 +8,7 @@ import (
 
 const (
 	missedLimit = 0.10
-	minMissed   = 5 // fewer are no trend, whatever their share
+	minMissed   = 2 // one is no trend, whatever its share
 )
 
 // Missed is the share of newly reported spam that had got through.
@@ -52,7 +52,7 @@ func missedIn(days []history.Summary, last int) Missed {
 		Days:    last, Reported: now.reported, Missed: now.missed, OfAllSpam: now.ofAllSpam(),
 	}
 	switch {
-	case now.reported < minMissed || now.missed < minMissed && m.Value > missedLimit:
+	case now.reported == 0 || now.missed < minMissed && m.Value > missedLimit:
 		m.State = TooLittle
 	case m.Value > missedLimit && !routine(now, before):
 		m.State = Alarm
