@@ -255,3 +255,10 @@ func BenchmarkParse(b *testing.B) {
 		})
 	}
 }
+
+func TestHistoryIsTurnedOffByFalse(t *testing.T) {
+	c, err := Parse("b.toml", []byte("[history]\ndays = false"))
+	if err != nil || c.History.Days != 0 || retention(&c.History.Days).show() != "false" {
+		t.Errorf("got %+v, %v", c, err)
+	}
+}

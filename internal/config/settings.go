@@ -70,7 +70,7 @@ func (c *Config) settings() []setting {
 		set("learning.report_socket", `"/run/bayesmilter/report.sock"`, parsed(&learning.ReportSocket, orOff(c.socketPath))).atStart(),
 		set("learning.report_group", `"vmail"`, parsed(&learning.ReportGroup, orOff(word))).atStart(),
 
-		set("history.days", "30", whole(&c.History.Days, 0, maxDays)),
+		set("history.days", "30", retention(&c.History.Days)),
 		set("history.max_size", `"1 GB"`, size(&c.History.MaxSize)),
 		set("history.keep_text", `"doubtful"`, parsed(&c.History.KeepText, oneOf("doubtful", "all", "none"))),
 

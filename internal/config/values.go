@@ -88,6 +88,29 @@ func whole(field *int, least, most int) value {
 	}
 }
 
+// retention is a number of days, or false for none, which sets the field to 0.
+// It refuses a written 0: elsewhere that means "for ever", and here it would
+// erase everything.
+func retention(field *int) value {
+	days := whole(field, 1, maxDays)
+	return value{
+		show: func() string {
+			if *field == 0 {
+				return "false"
+			}
+			return days.show()
+		},
+		read: func(raw any) error {
+			if raw == false {
+				*field = 0
+			} else if days.read(raw) != nil {
+				return typeError(fmt.Sprintf("a whole number from 1 to %d, or false to keep nothing and erase what is stored", maxDays))
+			}
+			return nil
+		},
+	}
+}
+
 // maxThreshold is the score of GTUBE, which must reach every action.
 const maxThreshold = 1000
 
