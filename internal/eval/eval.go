@@ -179,6 +179,7 @@ func Run(ctx context.Context, opts Options, meter *Meter) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	e.noteUnlikePeriods()
 	e.summarise(trials)
 	if err := e.explainMistakes(ctx, trials); err != nil {
 		return nil, err

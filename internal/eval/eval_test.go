@@ -167,6 +167,24 @@ func TestOnlineMixesTheClassesOfFolders(t *testing.T) {
 	}
 }
 
+func TestClassesFromDifferentPeriodsGetANote(t *testing.T) {
+	for spamYear, want := range map[int]bool{2020: false, 2024: true} {
+		dir := t.TempDir()
+		for day := 1; day <= 20; day++ {
+			for label, year := range map[string]int{"ham": 2020, "spam": spamYear} {
+				writeFile(t, filepath.Join(dir, label, fmt.Sprint(day, ".eml")), fmt.Sprintf("Date: %d Jan %d 10:00 +0000\n\n%s %[1]d\n", day, year, label))
+			}
+		}
+		opts := optionsFor(corpus.Sources{Spam: []string{filepath.Join(dir, "spam")}, Ham: []string{filepath.Join(dir, "ham")}})
+		for _, opts.Online = range []bool{false, true} {
+			notes := strings.Join(mustRun(t, opts).Notes, "\n")
+			if strings.Contains(notes, "The ham (2020-01-01 to 2020-01-20) and the spam") != want {
+				t.Errorf("spam of %d, online %t: %q", spamYear, opts.Online, notes)
+			}
+		}
+	}
+}
+
 func TestTheDefaultTrainsAsTrainDoesOnTheOlderMail(t *testing.T) {
 	mail := someMail(50)
 	r := mustRun(t, indexed(t, append(slices.Clone(mail), mail[0], mail[1])))

@@ -29,6 +29,7 @@ type source struct {
 	kind    kind
 	paths   corpus.Sources
 	samples run
+	spread  bool // its classes were ordered apart, and not by the clock
 }
 
 // A sample is what is kept of a message.

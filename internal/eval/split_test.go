@@ -162,7 +162,7 @@ func TestAYoungJunkFolderIsSpreadThroughAnOldInbox(t *testing.T) {
 			messages[i].arrived = time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC)
 		}
 	}
-	if got := places(byArrival(messages)); !slices.Equal(got, []int{4, 1, 5, 2, 0, 3}) {
+	if got := places((&source{samples: messages}).byArrival()); !slices.Equal(got, []int{4, 1, 5, 2, 0, 3}) {
 		t.Errorf("order %v", got)
 	}
 }
@@ -174,7 +174,7 @@ func TestFoldersOfTheSamePeriodKeepTheirBursts(t *testing.T) {
 	}
 	listed := slices.Concat(want.byClass()...)
 	slices.Reverse(listed)
-	if got := byArrival(listed); !slices.Equal(got, want) {
+	if got := (&source{samples: listed}).byArrival(); !slices.Equal(got, want) {
 		t.Errorf("order %v", places(got))
 	}
 }

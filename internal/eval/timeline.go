@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"bayesmilter/model"
 )
 
 // A run is messages whose order among themselves is known, oldest first.
@@ -50,7 +52,8 @@ func interleave(runs []run) run {
 // and all the spam would come last: then the classes are spread through each
 // other. That is the second choice, because it smooths away the bursts that
 // make real mail hard.
-func byArrival(r run) run {
+func (src *source) byArrival() run {
+	r := src.samples
 	times := make(map[*sample]time.Time, len(r))
 	var last [2]time.Time
 	for _, s := range r {
@@ -65,10 +68,36 @@ func byArrival(r run) run {
 	}
 	spread := interleave(sorted(r).byClass())
 	clock, fifths := sorted(spread), slices.Repeat([]float64{0.2}, 5)
-	if lopsided(cut(clock, fifths), fifths, r.tally()) {
+	if src.spread = lopsided(cut(clock, fifths), fifths, r.tally()); src.spread {
 		return spread
 	}
 	return clock
+}
+
+// noteUnlikePeriods warns where byArrival had to spread the classes.
+func (e *evaluation) noteUnlikePeriods() {
+	for _, src := range e.sources {
+		classes := src.samples.byClass()
+		if ham, spam := classes[model.Ham].period(), classes[model.Spam].period(); src.spread && ham != "" && spam != "" && ham != spam {
+			e.note("The ham (%s) and the spam (%s) are not spread alike through time, so each class was put in order on its own. "+
+				"Their age alone can then tell them apart, which flatters the filter: give mail of both classes from the same period.", ham, spam)
+		}
+	}
+}
+
+// period names the first and last day of arrival, or is "" if none is known.
+func (r run) period() string {
+	var times []time.Time
+	for _, s := range r {
+		if !s.arrived.IsZero() {
+			times = append(times, s.arrived)
+		}
+	}
+	if len(times) == 0 {
+		return ""
+	}
+	first, last := slices.MinFunc(times, time.Time.Compare), slices.MaxFunc(times, time.Time.Compare)
+	return first.Format(time.DateOnly) + " to " + last.Format(time.DateOnly)
 }
 
 // givenOrder is the order of an online evaluation: indexes and CSV files row
@@ -77,7 +106,7 @@ func givenOrder(sources []*source) run {
 	var listed, folders run
 	for _, src := range sources {
 		if src.kind == folderSource {
-			folders = byArrival(src.samples)
+			folders = src.byArrival()
 		} else {
 			listed = append(listed, src.samples...)
 		}
@@ -93,7 +122,7 @@ func timeline(sources []*source) run {
 		if src.kind == indexSource {
 			runs = append(runs, src.samples)
 		} else {
-			runs = append(runs, byArrival(src.samples))
+			runs = append(runs, src.byArrival())
 		}
 	}
 	return interleave(runs)
