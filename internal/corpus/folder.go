@@ -15,9 +15,9 @@ import (
 var (
 	hamName = folderName(`ham|(not|non|no)[ _-]?(spam|junk)`, "正常", "非垃圾", "不是垃圾",
 		"&a2NeO", "&l15Xg1c+", "&Tg1mL1eDVz")
-	junkName = folderName(`spam|spams|junk|junke?mail|bulk|quarantine`, "垃圾", "迷惑メール",
-		"&V4NXP", "&j,dg0TDhMPww6w-")
-	trashName = folderName(`trash|deleted|bin|papierkorb|corbeille`, "已删除", "已刪除", "废件箱", "ゴミ箱",
+	junkName = folderName(`spams?|junk|(spam|junk)(e?mail|box|folder|verdacht)|(caught|probably|missed)spam|bulk|quarantine|no deseado|indesiderata|`+
+		`ind(é|&AOk-)sirables?|unerw(ü|&APw-)nscht`, "垃圾", "迷惑メール", "&V4NXP", "&j,dg0TDhMPww6w-")
+	trashName = folderName(`trash|deleted|bin|papierkorb|corbeille|papelera|cestino|gel(ö|&APY-)schte?`, "已删除", "已刪除", "废件箱", "ゴミ箱",
 		"&XfJSIJZk", "&XfJSKpZk", "&Xp9O9nux", "&MLQw33ux")
 )
 

@@ -41,7 +41,7 @@ func findLayout(sample []byte, needLabel bool) (*layout, error) {
 	if len(rows) == 0 {
 		return best, nil
 	}
-	if !needLabel && best.header.line == 0 && best.labels*2 <= len(rows) {
+	if !needLabel && !best.showsColumns(rows) {
 		// Nothing shows that the commas in these texts are separators.
 		return &layout{separator: noSeparator, subject: absent, label: absent, date: absent}, nil
 	}
@@ -53,26 +53,46 @@ func findLayout(sample []byte, needLabel bool) (*layout, error) {
 	return best, best.findTextAndDate(rows)
 }
 
+// showsColumns tells a table from lines of text. It takes more than a header of
+// any kind, for "Thanks, received" would pass as one.
+func (l *layout) showsColumns(rows []record) bool {
+	return l.text != absent || l.subject != absent || l.labels*2 > len(rows) ||
+		l.label != absent && l.header.line == 1 || areDates(columnCells(rows, l.date, 0))
+}
+
 func (l *layout) fit() int { return 2*l.labels + len(l.namedColumns()) }
 
 // tryLayout finds the header and the labels, and returns the rows of data.
 func tryLayout(sample []byte, separator byte) (*layout, []record) {
 	var rows []record
 	for s := newRecordScanner(bytes.NewReader(sample), separator); len(rows) < sampleRows && s.Scan(); {
-		if len(s.record.cells) > 0 {
-			rows = append(rows, s.record)
-		}
+		rows = append(rows, s.record)
 	}
-	l := &layout{separator: separator}
+	l := &layout{separator: separator, firstRow: findFirstRow(rows)}
+	rows = slices.DeleteFunc(rows, func(r record) bool { return len(r.cells) == 0 })
 	if at := findHeader(rows); at != absent {
-		l.header, rows = rows[at], rows[at+1:]
-	} else if at := slices.IndexFunc(rows, func(r record) bool { return len(r.cells) > 1 }); at >= 0 {
-		l.firstRow = rows[at].line
+		l.header, l.firstRow, rows = rows[at], 0, rows[at+1:]
 	}
 	l.width = l.findWidth(rows)
 	l.text, l.subject, l.date = l.column(textNames), l.column(subjectNames), l.column(dateNames)
 	l.findLabels(rows)
 	return l, rows
+}
+
+// findFirstRow returns the line below the titles of a table without a header.
+// A lone cell may as well be a text that lacks its label, so it is a title only
+// if an empty row sets it off, or it is a comment or Excel's "sep=".
+func findFirstRow(rows []record) int {
+	at := slices.IndexFunc(rows, func(r record) bool { return len(r.cells) > 1 })
+	if at < 0 {
+		return 0
+	}
+	for ; at > 0; at-- {
+		if above := rows[at-1].cell(0); above == "" || strings.HasPrefix(above, "# ") || strings.HasPrefix(above, "sep=") {
+			break
+		}
+	}
+	return rows[at].line
 }
 
 // findWidth takes the header's word. Without one, rows that are longer than

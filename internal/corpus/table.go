@@ -156,7 +156,7 @@ func (l *layout) labelError(rec record, label string) error {
 	}
 	remedy := "write " + labelSpellings
 	if l.header.line == 0 && rec.line == l.firstRow {
-		remedy += `; if this row is the header, name the columns "text" and "label"`
+		remedy += `; if this row is the header, name the columns "text" and "label"; if it is a title, leave an empty row below it`
 	} else if name := l.header.cell(l.label); name != "" && l.labels == 0 {
 		remedy += fmt.Sprintf(` in the column %s, or name another one "label"`, quote(name))
 	}

@@ -57,6 +57,8 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"text|label\nwin, now|ｓｐａｍ\n明天见|０\n",
 		"Export of messages,\nMade:,2024-01-31\n,\ntext,label\n\n\"win, now\",spam\n,\n明天见,ham\n,\n\n",
 		"My messages\n\n\"win, now\",spam\n明天见,ham\n",
+		"# Exported today\n\"win, now\",spam\n明天见,ham\n",
+		"sep=;\nwin, now;spam\n明天见;ham\n",
 		"v1,v2,,,\nspam,win, now,,\nham,明天见,,,\n",
 		"text,spam\n\"win, now\",1\n明天见,0\n",
 		",label,text,label_num\n0,spam,\"win, now\",1\n1,ham,明天见,0\n",
@@ -100,6 +102,9 @@ func TestFaultyTablesNameTheCause(t *testing.T) {
 		{"text,label\n\"two\nlines\",spam\nhi,maybe\n", "", `t.csv:4: "maybe" is not a label`},
 		{"hi,maybe\nbuy,spam\n", "", `t.csv:1: "maybe" is not a label`},
 		{"Nachricht,Klasse\nbuy,spam\n", "", `name the columns "text" and "label"`},
+		{"hi,\nbuy,spam\n", "", "t.csv:1: the row has no label"},
+		{"Title\n\nhi\nthere\nbuy,spam\n", "", "t.csv:3: the row has no label"},
+		{"hi\nspam\tbuy\n", "", "if it is a title, leave an empty row below it"},
 		{"buy,1\nhi,2\n", "", `t.csv:2: "2" is not a label`},
 		{"buy,1\nhi,-1\n", "", `t.csv:2: "-1" is not a label`},
 		{"text,label\nbuy,spam\nhi\n", "", "t.csv:3: the row has no label"},
@@ -151,6 +156,8 @@ func TestOneClearDateSettlesTheOthersAndReachesTheDocument(t *testing.T) {
 
 func TestTextsNeedNoLabels(t *testing.T) {
 	expectRows(t, "Hello, world\n\"Hi, there\"\nsure, no\n", "", false, "- Hello, world", "- Hi, there", "- sure, no")
+	expectRows(t, "Hello\nThanks, received\nSure, any time\n", "", false, "- Hello", "- Thanks, received", "- Sure, any time")
+	expectRows(t, "Nachricht,Date\nHallo,2024-01-31\n", "", false, "- Hallo")
 	expectRows(t, "text\nHello, world\nmessage\n", "", false, "- Hello, world", "- message")
 	expectRows(t, "id;comment;date\n1;Hello, world;soon\n0;Hi;\n", "", false, "- Hello, world", "- Hi")
 	expectRows(t, "text,label\nbuy,spam\nhi,\n", "", false, "spam buy", "- hi")
