@@ -117,6 +117,7 @@ func isASCII(s string) bool {
 }
 
 // metaCharset returns the label in a page's meta element, or "".
+// charset.DetermineEncoding would give a guess that cannot be told from a label.
 func metaCharset(markup string) string {
 	for s := newScanner(markup[:min(len(markup), 4096)]); s.next(); {
 		if !s.starts() || s.tag.name != "meta" {

@@ -12,7 +12,8 @@ const formatVersion = 1
 
 var errDamaged = errors.New("mime: damaged document")
 
-// MarshalBinary encodes the document. Equal documents give equal bytes.
+// MarshalBinary encodes the document. Equal documents give equal bytes,
+// which encoding/gob does not promise.
 func (d *Document) MarshalBinary() ([]byte, error) {
 	e := make(encoder, 0, 2048+len(d.Text)+len(d.Hidden))
 	e = append(e, formatVersion)

@@ -60,15 +60,20 @@ func (d *draft) page(b *budget) *page {
 		return nil
 	}
 	p := &page{root: doc.Get(0), quirks: inQuirksMode(doc.Get(0).FirstChild)}
+	if d.styled {
+		p.readSheets(doc)
+		p.matchRules(b)
+	}
+	return p
+}
+
+func (p *page) readSheets(doc *goquery.Document) {
 	for _, sheet := range doc.Find("style").Not("template *").EachIter() {
-		// A style element in a drawing may hold others, but is no sheet then.
 		text, kind := sheet.Get(0).FirstChild, strings.ToLower(sheet.AttrOr("type", ""))
 		if text != nil && text.Type == html.TextNode && (kind == "" || kind == "text/css") {
 			p.parseSheet(text.Data, matchMedia(sheet.AttrOr("media", "")), 0)
 		}
 	}
-	p.matchRules(b)
-	return p
 }
 
 // inQuirksMode tells by a page's first node. The parser knows which doctypes

@@ -14,8 +14,9 @@ import (
 type draft struct {
 	markup      strings.Builder
 	cost        treeCost
-	roots       int // html and body tags
-	openComment int // the length of a comment that never ends
+	styled      bool // it has a style element
+	roots       int  // html and body tags
+	openComment int  // the length of a comment that never ends
 }
 
 // standIns replace the elements that the parser would read otherwise than the
@@ -47,6 +48,7 @@ func newDraft(markup string, n *notes) *draft {
 			d.markup.WriteString(strings.ReplaceAll(s.raw, "<", "&lt;"))
 		}
 	}
+	d.styled = seen[tags["style"]]
 	return d
 }
 

@@ -22,9 +22,10 @@ const (
 
 // What reading may cost.
 const (
-	maxRawField     = 8 << 10   // one field, before it is decoded
-	maxSpill        = 16 << 10  // header lines that ended up in the body
-	maxPartBytes    = 128 << 10 // held of one text part
+	maxRawField     = 8 << 10     // one field, before it is decoded
+	maxSpill        = 16 << 10    // header lines that ended up in the body
+	maxPartBytes    = 128 << 10   // held of one text part
+	maxPlainBytes   = 3 * maxText // the same, if it is plain text
 	maxCondensings  = 64
 	maxTextBytes    = 1 << 20 // all text parts together
 	maxHeaderBytes  = 1 << 20 // the fields that describe the parts, all together

@@ -95,6 +95,31 @@ func TestCostlyMailLeavesParserAndDocumentSmall(t *testing.T) {
 	}
 }
 
+func TestStalledParserHoldsLittleMoreThanItsPart(t *testing.T) {
+	const parsers = 20
+	for head, most := range map[string]int{envelope + "\n": 72 << 10, asMixed + plainPart: 72 << 10, asHTML: 160 << 10} {
+		message := []byte(head + fill("some words\n", 1<<20))
+		before := liveBytes()
+		var stalled [parsers]*Parser
+		for i := range stalled {
+			stalled[i] = NewParser(Options{})
+			feed(stalled[i], message)
+		}
+		if held := (liveBytes() - before) / parsers; held > most {
+			t.Errorf("after %q a parser holds %d bytes", head, held)
+		}
+		runtime.KeepAlive(stalled)
+		runtime.KeepAlive(message)
+	}
+}
+
+func TestCharacterCutByALimitIsNoDefect(t *testing.T) {
+	for _, shift := range []string{"", "a", "aa"} {
+		d := read(asBase64 + b64(shift+strings.Repeat("中", maxPartBytes)))
+		equal(t, "defects", d.Defects, nil)
+	}
+}
+
 func TestTextAfterAHugeAttachmentIsRead(t *testing.T) {
 	for _, header := range []string{"Content-Type: image/png\nContent-Transfer-Encoding: base64", "Content-Type: text/csv; name=a.csv"} {
 		p := NewParser(Options{})

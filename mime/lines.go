@@ -113,6 +113,8 @@ func unquoteFrom(text []byte) []byte {
 	return text
 }
 
+// isSpace and the trims below know ASCII only. Those of the standard library
+// would take bytes of other charsets for Unicode spaces.
 func isSpace(c byte) bool { return c == ' ' || c-'\t' <= '\r'-'\t' }
 
 func trimRight[T string | []byte](s T) T {

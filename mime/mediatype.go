@@ -69,7 +69,7 @@ func cutAny(s, chars string) (before, rest string) {
 }
 
 // param returns a parameter's bytes, joined from its sections (RFC 2231), and
-// their charset if one is given.
+// their charset if one is given. go-message would drop a value in GBK.
 func (t mediaType) param(name string) (value, label string) {
 	if value, ok := t.params[name]; ok || len(t.params) == 0 {
 		return value, ""

@@ -15,7 +15,8 @@ type frame struct {
 
 func (p *Parser) openMultipart(t mediaType) {
 	boundary, _ := t.param("boundary")
-	f := frame{boundary: trimRight(boundary), subtype: strings.TrimPrefix(t.name, "multipart/")}
+	// The copies let go of the header that the strings were cut from.
+	f := frame{boundary: strings.Clone(trimRight(boundary)), subtype: strings.Clone(strings.TrimPrefix(t.name, "multipart/"))}
 	if len(p.frames) == maxDepth {
 		// Forgetting a level, rather than stopping, still finds the text at
 		// the bottom.

@@ -13,6 +13,10 @@ import (
 // of them. The result does not depend on how the bytes are split into writes,
 // nor on whether lines end in CRLF or LF. A parser may be dropped at any point.
 // It is not safe for concurrent use.
+//
+// It finds the parts itself, and leaves go-message the values of their fields.
+// That library's reader must be pulled, so it would tie up a goroutine for
+// each message, and it stops at the first bad header line or boundary.
 type Parser struct {
 	options  Options
 	charsets charsets

@@ -91,32 +91,12 @@ func ordinaryRun(s string) int {
 	if !ordinary[s[0]] {
 		return 0
 	}
-	for i := printableRun(s); i < len(s); i++ {
+	for i := range len(s) {
 		if !ordinary[s[i]] && (s[i] != ' ' || i+1 == len(s) || !ordinary[s[i+1]]) {
 			return i
 		}
 	}
 	return len(s)
-}
-
-// printableRun skips printable ASCII and single spaces, eight bytes at a time.
-// It may stop early, but never just after a space.
-func printableRun(s string) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	i := 0
-	for ; i+8 <= len(s); i += 7 {
-		t := s[i : i+8]
-		x := uint64(t[0]) | uint64(t[1])<<8 | uint64(t[2])<<16 | uint64(t[3])<<24 |
-			uint64(t[4])<<32 | uint64(t[5])<<40 | uint64(t[6])<<48 | uint64(t[7])<<56
-		spaces := ^(x + (0x80-'!')*ones) & highs
-		if (x|(x+ones)|^(x+(0x80-' ')*ones))&highs != 0 || spaces&(spaces>>8) != 0 {
-			break
-		}
-	}
-	if i > 0 && s[i-1] == ' ' {
-		i--
-	}
-	return i
 }
 
 func hasNoWidth(r rune) bool {

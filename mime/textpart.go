@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"strings"
+	"unicode/utf8"
 )
 
 const gtube = "XJS*C4JDBQADN1.NSBN3*2IDNEN*GTUBE-STANDARD-ANTI-UBE-TEST-EMAIL*C.34X"
@@ -15,12 +16,16 @@ func (p *Parser) hold(text []byte, newline bool) {
 	if f.held == nil {
 		f.held = partBuffers.Get().(*[]byte)
 	}
-	if len(*f.held)+len(text) >= maxPartBytes && len(trim(text)) > 0 && f.kind != preamble && p.budget.condensings < maxCondensings {
+	most := maxPlainBytes
+	if len(*f.held)+len(text) >= most && f.mayBeMarkup() {
+		most = maxPartBytes
+	}
+	if len(*f.held)+len(text) >= most && len(trim(text)) > 0 && f.kind != preamble && p.budget.condensings < maxCondensings {
 		p.budget.condensings++
 		*f.held = condense(*f.held, f.kind == htmlText)
-		f.full = len(*f.held) > maxPartBytes*7/8
+		f.full = len(*f.held) > most*7/8
 	}
-	if len(*f.held)+len(text) >= maxPartBytes || f.full {
+	if len(*f.held)+len(text) >= most || f.full {
 		// Blank lines at the end differ between copies, and must not count.
 		f.full = f.full || len(trim(text)) > 0
 		return
@@ -29,6 +34,11 @@ func (p *Parser) hold(text []byte, newline bool) {
 	if newline {
 		*f.held = append(*f.held, '\n')
 	}
+}
+
+// mayBeMarkup reports whether the part may show far less than it holds.
+func (l *leaf) mayBeMarkup() bool {
+	return l.kind != plainText && (l.kind != untypedText || looksLikeHTML(l.bytes()))
 }
 
 func (p *Parser) readText(f *leaf) {
@@ -42,6 +52,9 @@ func (p *Parser) readText(f *leaf) {
 	// UTF-16 may end in a byte that looks like a space.
 	if extendsASCII(f.label) && len(body) > 0 && body[0] < 0xfe {
 		body = trimRight(body)
+	}
+	if f.full { // a character that we cut in two is no defect of the mail
+		body = dropCutCharacter(body)
 	}
 	sniffed := f.kind == untypedText && looksLikeHTML(body)
 	if sniffed {
@@ -88,8 +101,17 @@ func (p *Parser) readText(f *leaf) {
 	}
 }
 
+func dropCutCharacter(body []byte) []byte {
+	for i := max(0, len(body)-utf8.UTFMax+1); i < len(body); i++ {
+		if !utf8.FullRune(body[i:]) {
+			return body[:i]
+		}
+	}
+	return body
+}
+
 func looksLikeHTML(body []byte) bool {
-	start := trimLeft(body)
+	start := trimLeft(body[:min(len(body), 1<<10)])
 	start = bytes.ToLower(start[:min(len(start), 16)])
 	return bytes.HasPrefix(start, []byte("<html")) || bytes.HasPrefix(start, []byte("<!doctype html"))
 }

@@ -3,10 +3,13 @@ package mime
 import (
 	"bytes"
 	"encoding/base64"
+	"encoding/hex"
+	"strings"
 )
 
 // A transfer undoes a part's Content-Transfer-Encoding, a line at a time. Like
 // a mail client it never gives up: it skips or keeps what it cannot decode.
+// The standard library's readers stop at junk, inner padding and long lines.
 type transfer struct {
 	encoding transferEncoding
 	base64   base64Decoder
@@ -72,9 +75,9 @@ func unquote(dst, src []byte) []byte {
 	for i := 0; i < len(src); i++ {
 		c := src[i]
 		if c == '=' && i+2 < len(src) {
-			if high, low := hexValues[src[i+1]], hexValues[src[i+2]]; high|low != notDigit {
-				c = high<<4 | low
-				i += 2
+			var decoded [1]byte
+			if _, err := hex.Decode(decoded[:], src[i+1:i+3]); err == nil {
+				c, i = decoded[0], i+2
 			}
 		}
 		dst = append(dst, c)
@@ -84,22 +87,13 @@ func unquote(dst, src []byte) []byte {
 
 const notDigit = 0xff
 
-var (
-	hexValues    = digitValues("0123456789abcdef", "0123456789ABCDEF")
-	base64Values = digitValues("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/")
-)
-
-func digitValues(alphabets ...string) (values [256]byte) {
+var base64Values = func() (values [256]byte) {
+	const digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 	for c := range values {
-		values[c] = notDigit
-	}
-	for _, alphabet := range alphabets {
-		for i := range len(alphabet) {
-			values[alphabet[i]] = byte(i)
-		}
+		values[c] = byte(strings.IndexByte(digits, byte(c))) // notDigit is -1
 	}
 	return values
-}
+}()
 
 // A base64Decoder skips junk, and starts afresh after padding.
 type base64Decoder struct {

@@ -6,9 +6,9 @@ import (
 	"unicode/utf8"
 )
 
-// decodeHeader turns a field's value into one line of text. Beyond RFC 2047 it
+// decodeHeader turns a field's value into one line of text. Unlike go-message it
 // reads raw 8-bit bytes, base64 without padding, spaces inside a word, and a
-// character that is split between two words.
+// character that is split between two words, all common in Chinese mail.
 func (c charsets) decodeHeader(value string, n *notes) string {
 	if !strings.Contains(value, "=?") {
 		return oneLine(c.decodeRaw(value, n))
@@ -87,7 +87,7 @@ func cutWord(s string) (before string, w encodedWord, rest string, ok bool) {
 // oneLine turns each run of white space and control characters into one space.
 func oneLine(s string) string {
 	s = trim(s)
-	for i := printableRun(s); i < len(s); i++ {
+	for i := range len(s) {
 		// 0xc2 starts the controls from U+0080 on.
 		if c := s[i]; c <= ' ' && (c < ' ' || s[i+1] == ' ') || c == 0x7f || c == 0xc2 {
 			return strings.Join(strings.FieldsFunc(s, func(r rune) bool { return r == ' ' || unicode.IsControl(r) }), " ")
