@@ -22,14 +22,22 @@ type Classifier struct {
 
 // New returns a classifier with the given settings.
 func New(s Settings) (*Classifier, error) {
+	c, err := withoutStarter(s)
+	if err != nil {
+		return nil, err
+	}
+	if c.starter, err = openStarter(embeddedStarter); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func withoutStarter(s Settings) (*Classifier, error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
 	c := &Classifier{settings: s}
 	var err error
-	if c.starter, err = openStarter(embeddedStarter); err != nil {
-		return nil, err
-	}
 	if c.vocabulary, err = newVocabulary(s); err != nil {
 		return nil, err
 	}

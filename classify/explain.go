@@ -51,18 +51,24 @@ func (c *Classifier) explain(t *model.Table, d *mime.Document, withStarter bool)
 		return e
 	}
 	r.site.explain(r.own.terms, r.own.spans, add)
-	r.first.explain(r.plain.terms[r.plain.routing:], r.plain.spans[r.plain.routing:], add)
+	r.first.explain(r.plain.terms[r.plain.local:], r.plain.spans[r.plain.local:], add)
+	add(Evidence{Name: "the model is not ready", Weight: -r.first.scale() * starterCaution})
 	add(Evidence{Name: "the configured prior", Weight: c.prior})
 	slices.SortStableFunc(e.Evidence, func(a, b Evidence) int { return cmp.Compare(math.Abs(b.Weight), math.Abs(a.Weight)) })
 	return e
 }
 
+// scale is what one of the opinion's sum adds to the score.
+func (o *opinion) scale() float64 {
+	if math.Abs(o.tally.best) <= plainUpTo {
+		return o.share
+	}
+	return o.share * bent(o.tally.best) / o.tally.best
+}
+
 // explain shares out the opinion's part of the score among its features.
 func (o *opinion) explain(terms []Term, spans [][]Span, add func(Evidence)) {
-	scale := o.share
-	if math.Abs(o.tally.best) > plainUpTo {
-		scale *= bent(o.tally.best) / o.tally.best
-	}
+	scale := o.scale()
 	for i, counts := range o.counts {
 		if i < o.tally.dropFrom || i >= o.tally.dropTo {
 			add(Evidence{terms[i].Name, scale * o.tally.unit * float64(o.rule.vote(counts).weight), spans[i]})

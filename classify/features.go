@@ -30,17 +30,21 @@ type Span struct {
 }
 
 // An extractor collects the distinct features of one document at a time, in
-// this order: routing headers; structure and subject; the marker; the text,
-// from top to bottom.
+// this order: the local ones; structure and subject; the marker; the text, from
+// top to bottom.
+//
+// Local features mean something only at one site and time, so the starter model
+// has none: they are the routing headers, the form of the subject, and the use
+// of HTML, which in the starter's old mail was a sure sign of spam.
 type extractor struct {
 	*vocabulary
 	tokenizer
 	run   []byte // Han characters, without what stood between them
 	steps []step
 
-	slots   []model.Slot
-	routing int                     // how many of them come from routing headers
-	seen    [2 * maxFeatures]uint16 // open addressing; 1 + an index into slots
+	slots []model.Slot
+	local int                     // how many of them are local
+	seen  [2 * maxFeatures]uint16 // open addressing; 1 + an index into slots
 
 	naming bool // also fill in terms and spans, in step with slots
 	terms  []Term
@@ -51,7 +55,9 @@ func (x *extractor) extract(d *mime.Document) []model.Slot {
 	x.slots = x.slots[:0]
 	clear(x.seen[:])
 	x.addHeaders(d.Headers)
-	x.routing = len(x.slots)
+	x.addMarkup(d)
+	x.addSubjectForm(d.Subject)
+	x.local = len(x.slots)
 	x.addStructure(d)
 	x.addLinks(d.Links)
 	x.addSubject(d.Subject)
@@ -68,7 +74,7 @@ type family struct {
 
 func (x *extractor) family(name string) family {
 	f := family{name: name, hash: hashOf(name).thenByte(':')}
-	f.ignored = len(x.ignored) > 0 && x.ignored[f.hash]
+	f.ignored = len(x.ignored) > 0 && x.ignored[f.hash.sum]
 	return f
 }
 
@@ -85,7 +91,7 @@ func (x *extractor) entry(slot model.Slot) *uint16 {
 // add notes the feature whose name has hash h. It returns the feature's index,
 // or -1 if it is left out.
 func (x *extractor) add(h hash) int {
-	if len(x.ignored) > 0 && x.ignored[h] {
+	if len(x.ignored) > 0 && x.ignored[h.sum] {
 		return -1
 	}
 	slot := h.slot()

@@ -50,11 +50,9 @@ func (x *extractor) addPunctuation(tokens []token) {
 		return
 	}
 	for i := 1; i < len(tokens); i++ {
-		a, b := x.term(&tokens[i-1]), x.term(&tokens[i])
-		if tokens[i-1].kind != symbol && tokens[i].kind != symbol || p.isStop(a) || p.isStop(b) {
-			continue
+		if a, b := &tokens[i-1], &tokens[i]; (a.kind == symbol || b.kind == symbol) && x.counts(a) && x.counts(b) {
+			p.addPair(x.term(a), x.term(b))
 		}
-		p.addPair(a, b)
 	}
 }
 
@@ -62,13 +60,17 @@ func (x *extractor) addPunctuation(tokens []token) {
 func (x *extractor) addEdge(f family, tokens []token) {
 	p := phrase{extractor: x, prefix: f, place: inText}
 	for i := range tokens {
-		if word := x.term(&tokens[i]); !f.ignored && !p.isStop(word) {
-			p.addOne(word)
+		if t := &tokens[i]; !f.ignored && x.counts(t) {
+			p.addOne(x.term(t))
 		}
 	}
 }
 
-func (x *extractor) addSubjectForm(tokens []token) {
+// counts reports whether a token is no stop word, nor part of one.
+func (x *extractor) counts(t *token) bool { return !t.inStopWord && !x.stop[t.hash.sum] }
+
+func (x *extractor) addSubjectForm(subject string) {
+	tokens, _ := x.cut(subject, 0, maxSubjectWords)
 	f := x.family("subject-form")
 	x.addNamed(f, rough(x.words), " words")
 	if len(tokens) == 0 {

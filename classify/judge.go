@@ -10,7 +10,12 @@ import (
 // ReadyAt is how many lessons of each class make a model ready.
 const ReadyAt = 200
 
-const gtubeScore = 1000
+const (
+	gtubeScore = 1000
+
+	// The starter's mail has few receipts and notices, so it overrates them.
+	starterCaution = 1.5
+)
 
 // Ready reports whether the site's lessons alone make the score.
 func Ready(t model.Totals) bool { return siteShare(t) == 1 }
@@ -138,15 +143,16 @@ func (r *reading) judge(t *model.Table, extra *trial, withStarter bool) Result {
 
 // askStarter forms the first opinion: the starter's counts with the site's on
 // top, so that a lesson tells at once and yet one class alone has something to
-// be compared with. Routing headers stay out, as the starter has none.
+// be compared with. Local features stay out, as the starter has none.
 func (r *reading) askStarter(t *model.Table, extra *trial) {
 	if !r.isPlain {
 		r.plain.extract(r.document)
 		r.isPlain = true
 	}
-	features := r.plain.slots[r.plain.routing:]
+	features := r.plain.slots[r.plain.local:]
 	r.first.gather(t, features, extra)
 	r.starter.addTo(&r.first.totals, features, r.first.counts)
 	standard := DefaultSettings()
 	r.first.sum(&standard, features)
+	r.first.tally.best -= starterCaution
 }

@@ -15,9 +15,6 @@ const (
 // addLinks adds where the markup points.
 func (x *extractor) addLinks(links []mime.Link) {
 	link, image := x.family("link"), x.family("image")
-	if len(links) > 0 {
-		x.addNamed(link, rough(len(links)), " in the markup")
-	}
 	for _, l := range links[:min(len(links), maxLinks)] {
 		if l.Image {
 			x.addAddress(image, l.URL)

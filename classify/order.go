@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"bayesmilter/mime"
 	"bayesmilter/model"
 )
 
@@ -42,4 +43,28 @@ func Order(keys []Key) []int {
 		}
 	}
 	return order
+}
+
+// A Sample is a labelled document.
+type Sample struct {
+	Document *mime.Document
+	Label    model.Label
+}
+
+// Train returns a new table that was taught the samples, in [Order].
+func (c *Classifier) Train(samples []Sample) *model.Table {
+	return c.train(samples, func(s Sample) Key { return Key{s.Document.Identity, s.Label, s.Document.Date()} }, c.Features)
+}
+
+func (c *Classifier) train(samples []Sample, key func(Sample) Key, read func(*mime.Document) []model.Slot) *model.Table {
+	keys := make([]Key, len(samples))
+	for i, sample := range samples {
+		keys[i] = key(sample)
+	}
+	table := model.NewTable()
+	for _, i := range Order(keys) {
+		features, label := read(samples[i].Document), samples[i].Label
+		table.Add(features, label, c.Weigh(table, features, label))
+	}
+	return table
 }

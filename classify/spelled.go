@@ -24,7 +24,12 @@ func (z *tokenizer) continuesSpelling(k kind) bool {
 		return false
 	}
 	z.spelling = 0
-	if gap < ' ' || spelling != 0 && spelling != gap || k == number && gap != ' ' { // 1.5 is no word
+	switch {
+	case gap < ' ', k == number && gap != ' ': // 1.5 is no word
+		return false
+	case spelling == ' ' && gap != ' ': // in "a f.r.e.e", the f belongs to what follows
+		z.tokens[len(z.tokens)-2].spelled = false
+	case spelling != 0 && spelling != gap:
 		return false
 	}
 	z.spelling = gap

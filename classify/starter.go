@@ -82,33 +82,21 @@ func (s *starter) addTo(totals *model.Totals, features []model.Slot, counts []mo
 	}
 }
 
-// A Sample is a labelled document.
-type Sample struct {
-	Document *mime.Document
-	Label    model.Label
-}
-
 // BuildStarter returns a starter model, as this package embeds one, taught the
-// samples. It holds hashed counts alone, and none from routing headers.
+// samples. It holds hashed counts alone, and none from routing headers or
+// other features that are particular to a site.
 func BuildStarter(samples []Sample) ([]byte, error) {
-	v, err := newVocabulary(DefaultSettings())
+	c, err := withoutStarter(DefaultSettings())
 	if err != nil {
 		return nil, err
 	}
 	// Without dates the order is that of the identities, which mixes the sources.
-	keys := make([]Key, len(samples))
-	for i, sample := range samples {
-		keys[i] = Key{Identity: sample.Document.Identity, Label: sample.Label}
-	}
-	c := &Classifier{settings: DefaultSettings(), vocabulary: v, standard: v}
-	c.readings.New = func() any { return c.newReading(false) }
-	table, x := model.NewTable(), &extractor{vocabulary: v}
-	for _, i := range Order(keys) {
-		x.extract(samples[i].Document)
-		features, label := x.slots[x.routing:], samples[i].Label
-		table.Add(features, label, c.Weigh(table, features, label))
-	}
-	return encodeStarter(table)
+	key := func(s Sample) Key { return Key{Identity: s.Document.Identity, Label: s.Label} }
+	x := &extractor{vocabulary: c.vocabulary}
+	return encodeStarter(c.train(samples, key, func(d *mime.Document) []model.Slot {
+		features := x.extract(d)
+		return features[x.local:]
+	}))
 }
 
 func encodeStarter(t *model.Table) ([]byte, error) {

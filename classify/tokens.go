@@ -30,6 +30,7 @@ type token struct {
 	kind       kind
 	capitals   uint8 // 0: it does not start with one; 1: it does; 2: it has another too
 	startsLine bool
+	inStopWord bool // a Han character of a longer stop word
 	spelled    bool // a lone letter that goes on from the one before
 }
 

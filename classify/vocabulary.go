@@ -15,12 +15,12 @@ var generalStopWords string
 // document has, in the form that extraction needs.
 type vocabulary struct {
 	segmenter func() *segmenter // loaded on the first Chinese text
-	stop      map[hash]bool
-	ignored   map[hash]bool // features, and families with their colon
+	stop      map[uint64]bool
+	ignored   map[uint64]bool // by hash: features, and families with their colon
 }
 
 func newVocabulary(s Settings) (*vocabulary, error) {
-	v := &vocabulary{stop: map[hash]bool{}, ignored: map[hash]bool{}}
+	v := &vocabulary{stop: map[uint64]bool{}, ignored: map[uint64]bool{}}
 	var z tokenizer
 	fold := func(text string) string {
 		z.cut(text, 0, len(text))
@@ -40,7 +40,7 @@ func newVocabulary(s Settings) (*vocabulary, error) {
 	}
 	for _, word := range stopWords {
 		word = fold(word)
-		v.stop[hashOf(word)] = true
+		v.stop[hashOf(word).sum] = true
 		if strings.ContainsFunc(word, isHan) { // it can only be left out if it is cut out
 			words = append(words, Word{word, defaultFrequency})
 		}
@@ -50,11 +50,12 @@ func newVocabulary(s Settings) (*vocabulary, error) {
 	v.segmenter = sync.OnceValue(func() *segmenter { return newSegmenter(chineseWords, words) })
 
 	for _, name := range s.Ignore {
-		name = strings.ToLower(strings.TrimSpace(name))
+		name = strings.TrimSpace(name)
 		if strings.HasSuffix(name, ":*") {
 			name = strings.TrimSuffix(name, "*")
 		}
-		v.ignored[hashOf(name)] = true
+		v.ignored[hashOf(name).sum] = true
+		v.ignored[hashOf(strings.ToLower(name)).sum] = true
 	}
 	return v, nil
 }

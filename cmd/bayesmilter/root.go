@@ -55,7 +55,7 @@ func newRootCommand() *cobra.Command {
 		newTuneCommand(a),
 		newBenchCommand(),
 	)
-	root.AddCommand(newGeneratorCommand(a), newReferenceCommand(), newStarterCommand())
+	root.AddCommand(newGeneratorCommand(a), newReferenceCommand(), newStarterCommand(), newEvasionCommand())
 	return root
 }
 

@@ -1,0 +1,195 @@
+package classify
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/go-ego/gse"
+	"pgregory.net/rapid"
+
+	"bayesmilter/mime"
+	"bayesmilter/model"
+)
+
+func TestDisguisedTextGivesThePlainTokens(t *testing.T) {
+	for disguised, want := range map[string]string{
+		"FREE Money":                   "free money",
+		"ｆｒｅｅ　１２３":                     "free 123",
+		"𝐟𝐫𝐞𝐞 ⓕⓡⓔⓔ ﬁne":                "free free fine",
+		"vïàgrá cafe\u0301":            "viagra cafe",
+		"fr\u200bee mo\u00adn\u2060ey": "free money",
+		"frее МΟΝΕΥ сору":              "free money copy",
+		"f r e e money":                "free money",
+		"get f.r.e.e c-a-s-h!":         "get free cash !",
+		"a f r e e o f f e r":          "a free offer",
+		"a f.r.e.e":                    "a free",
+		"v i a g r a":                  "viagra",
+		"call 5 5 5 0 1 2 3":           "call 5550123",
+		"免費發票":                         "免 费 发 票",
+		"免\u200d费":                     "免 费",
+		// And what only looks like a disguise stays.
+		"Привет Мир": "привет мир",
+		"1.5":        "1 . 5",
+		"a\nb\nc":    "a b c",
+		"안녕 ですが":     "안녕 で す が",
+		"हिन्दी":     "हिन्दी",
+	} {
+		var z tokenizer
+		var got []string
+		tokens, _ := z.cut(disguised, 0, 100)
+		for i := range tokens {
+			got = append(got, string(z.bytes(&tokens[i])))
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%q gives %q, want %q", disguised, got, want)
+		}
+	}
+}
+
+func TestSeparatorsDoNotPartChineseWords(t *testing.T) {
+	c := newClassifier(t)
+	for _, text := range []string{"免费发票", "免-费-发-票", "免 费 发 票", "免|费|发|票", "免\n费**发。票"} {
+		checkNames(t, names(c, mime.FromText(text)), []string{"免费", "发票", "费发", "免费 发票"}, []string{"免"})
+	}
+}
+
+func TestEveryFamilyHasReadableNames(t *testing.T) {
+	checkNames(t, names(newClassifier(t), wholeMail()), []string{
+		"offer", "special offer", "subject:offer", "subject-form:starts Aa", "13800138000", "13#########", "call ###########",
+		"line:starts Aa", "start:call", "punctuation:now !", "length:about 14 words",
+		"header:x-mailer", "header:to after from", "from:shop", "received:by mx", "date:zone +0800", "message-id:lengths <3.4",
+		"dkim-signature:example.com", "authentication-results:spf=fail", "list-id:deals.example.com", "route:1 hops",
+		"route:to is not in the sender's domain", "link:example.co.uk", "link:.uk", "link:is a number", "link:has a port",
+		"link:shows another address", "link:example.org", "image:img.example.com", "tag:font", "charset:utf-8",
+		"defect:base64-junk", "hidden:some text", "attachment:.exe", "attachment:invoice",
+	}, []string{"innocent", "received:mar", "dkim-signature:sha256", "x-other:anything"})
+}
+
+func wholeMail() *mime.Document {
+	return &mime.Document{
+		Headers: []mime.Header{
+			{Name: "received", Value: "from out.example.com ([192.0.2.7]) by mx.example.net; Tue, 3 Mar 2026 09:15:00 +0000"},
+			{Name: "authentication-results", Value: "mx.example.net; spf=fail smtp.mailfrom=example.com"},
+			{Name: "dkim-signature", Value: "v=1; a=rsa-sha256; d=Mail.Example.com; b=AAAA"},
+			{Name: "from", Value: "The Shop <shop@example.com>"},
+			{Name: "to", Value: "robin@example.net"},
+			{Name: "date", Value: "Tue, 3 Mar 2026 17:15:00 +0800"},
+			{Name: "message-id", Value: "<abc.1234@example.com>"},
+			{Name: "list-id", Value: "Deals <deals.example.com>"},
+			{Name: "x-mailer", Value: "Bulk 2"},
+			{Name: "x-other", Value: "anything"},
+		},
+		Subject: "Special offer",
+		Text:    "Call 13800138000 now!\n  優惠代开发票 http://www.example.org/a?b",
+		Hidden:  "innocent words",
+		Links: []mime.Link{
+			{URL: "https://www.Example.co.uk/x"},
+			{URL: "http://192.0.2.9:8080/", Text: "https://bank.example.com"},
+			{URL: "https://img.example.com/a.png", Image: true},
+		},
+		Attachments: []mime.Attachment{{Name: "Invoice.EXE", Type: "application/octet-stream"}},
+		Structure:   []string{"type:text/html", "charset:utf-8", "tag:font"},
+		Defects:     []string{"base64-junk"},
+	}
+}
+
+// Sites retrain, and the starter is rebuilt, only when the version changes.
+func TestVersionChangesWithFeaturesAndWeights(t *testing.T) {
+	c, sum := newClassifier(t), sha256.New()
+	long := mime.FromText("f r e e o f f e r " + newWriter(2).text(model.Spam, 2000))
+	for _, d := range []*mime.Document{wholeMail(), long} {
+		fmt.Fprint(sum, c.Features(d), c.Weigh(readyTable(), c.Features(d), model.Ham))
+	}
+	fmt.Fprint(sum, readyTable().Totals(), chineseWords, englishWords, simplifiedPairs, generalStopWords, lookAlikes)
+	if got, want := fmt.Sprintf("%d-%x", version, sum.Sum(nil)[:6]), "2-0ae07f82cc3c"; got != want {
+		t.Errorf("features or weights are %s, not %s: raise version, rebuild the starter model (docs/scoring.md), and put the new value here", got, want)
+	}
+}
+
+func TestEndOfALongTextIsRead(t *testing.T) {
+	c := newClassifier(t)
+	d := &mime.Document{Text: "opening " + newWriter(3).text(model.Ham, 3000) + "\nclosing words"}
+	checkNames(t, names(c, d), []string{"opening", "closing words"}, nil)
+}
+
+func TestNoPartOfAMessageCrowdsOutItsText(t *testing.T) {
+	w, d := newWriter(4), &mime.Document{Text: "wanted"}
+	for i := range 128 {
+		word := func() string { return fmt.Sprintf("w%x", w.Uint64()) }
+		value := ""
+		for range 50 {
+			value += word() + " " + fmt.Sprint(w.Uint64()) + " "
+		}
+		d.Headers = append(d.Headers, mime.Header{Name: []string{"received", "to", "x-mailer"}[i%3], Value: value})
+		d.Links = append(d.Links, mime.Link{URL: "http://" + word() + "." + word() + "." + word()})
+		d.Attachments = append(d.Attachments, mime.Attachment{Name: value, Type: word()})
+		d.Structure, d.Subject = append(d.Structure, "tag:"+word()), value
+	}
+	if at := slices.Index(names(newClassifier(t), d), "wanted"); at < 0 || at > maxFeatures/2 {
+		t.Errorf("the text's first word is feature %d", at)
+	}
+}
+
+func TestSegmenterCutsAsGseDoes(t *testing.T) {
+	reference := gse.Segmenter{NotLoadHMM: true, SkipLog: true}
+	if err := reference.LoadDictStr(chineseWords); err != nil {
+		t.Fatal(err)
+	}
+	s := newSegmenter(chineseWords, nil)
+	for _, text := range []string{"我公司有部分余额发票可以对外优惠代开", "南京市长江大桥", "研究生命的起源", "中华人民共和国成立了"} {
+		var steps []step
+		for offset := range text + "." {
+			steps = append(steps, step{offset: int32(offset)})
+		}
+		s.cut([]byte(text), steps)
+		var got []string
+		for ; len(steps) > 1; steps = steps[steps[0].length:] {
+			got = append(got, text[steps[0].offset:steps[steps[0].length].offset])
+		}
+		if want := reference.Cut(text); !slices.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+// checkTerms checks what must hold of any text.
+func checkTerms(t rapid.TB, c *Classifier, text string) {
+	d := &mime.Document{Subject: text, Text: text, Links: []mime.Link{{URL: text, Text: text}}, Attachments: []mime.Attachment{{Name: text}}}
+	for _, name := range []string{"from", "received", "date", "message-id", "list-id", "dkim-signature", "authentication-results"} {
+		d.Headers = append(d.Headers, mime.Header{Name: name, Value: text})
+	}
+	x := &extractor{vocabulary: c.vocabulary, naming: true}
+	slots := x.extract(d)
+	if !slices.Equal(slots, c.Features(d)) || len(x.terms) != len(slots) || len(slices.Compact(slices.Sorted(slices.Values(slots)))) != len(slots) {
+		t.Fatalf("terms and features differ, or repeat")
+	}
+	for i, term := range x.terms {
+		if hashOf(term.Name).slot() != term.Slot || !utf8.ValidString(term.Name) {
+			t.Fatalf("%q is not the name of slot %d", term.Name, term.Slot)
+		}
+		for _, span := range x.spans[i] {
+			if span.Start >= span.End || span.End > len(text) || !utf8.ValidString(text[span.Start:span.End]) {
+				t.Fatalf("%q has the span %v", term.Name, span)
+			}
+		}
+	}
+}
+
+func TestNamesSlotsAndSpansAgreeOnAnyText(t *testing.T) {
+	c := newClassifier(t, func(s *Settings) { s.GeneralStopWords = true })
+	piece := rapid.OneOf(rapid.StringN(1, 3, -1), rapid.SampledFrom([]string{
+		"a", "B", "7", " ", " ", ".", "\n", "免", "费", "的", "½", "ﬁ", "\u200b", "о", "http://", "www.", "@", "the", "12345678", ";", "d=", "+",
+		strings.Repeat("é", 40), strings.Repeat("x ", 700), strings.Repeat("字", 700),
+	}))
+	rapid.Check(t, func(t *rapid.T) { checkTerms(t, c, strings.Join(rapid.SliceOfN(piece, 0, 30).Draw(t, "text"), "")) })
+}
+
+func FuzzFeatures(f *testing.F) {
+	c := newClassifier(f)
+	f.Add("F.r.e.e 免-費 ½ http://a@b.example:1/? 13800138000\n x y")
+	f.Fuzz(func(t *testing.T, text string) { checkTerms(t, c, strings.ToValidUTF8(text, "")) })
+}

@@ -1,0 +1,129 @@
+package classify
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"bayesmilter/mime"
+	"bayesmilter/model"
+)
+
+func TestLessonCountsMostWhereTheModelIsUnsure(t *testing.T) {
+	c, w := newClassifier(t), newWriter(6)
+	spam := c.Features(w.mail(model.Spam))
+	known, doubted := c.Weigh(readyTable(), spam, model.Spam), c.Weigh(readyTable(), spam, model.Ham)
+	news := c.Weigh(readyTable(), c.Features(mime.FromText("nothing like any lesson")), model.Spam)
+	if known == 0 || doubted == 0 || 4*known > news || 4*doubted > news {
+		t.Errorf("known %d, doubted %d, news %d", known, doubted, news)
+	}
+}
+
+func TestFeedbackDoesNotSpoilTheModel(t *testing.T) {
+	for name, lesson := range map[string]func(i int) (written, taught model.Label){
+		"only spam is reported": func(int) (_, _ model.Label) { return model.Spam, model.Spam },
+		"one click in nine is wrong": func(i int) (_, _ model.Label) {
+			label := model.Label(i % 2)
+			if i%9 == 0 {
+				return label, label.Other()
+			}
+			return label, label
+		},
+	} {
+		c, w, table := newClassifier(t), newWriter(7), readyTable().Clone()
+		for i := range 1500 {
+			written, taught := lesson(i)
+			teach(c, table, w.mail(written), taught)
+		}
+		if ham, spam := w.tagged(c, table, model.Ham), w.tagged(c, table, model.Spam); ham > 0 || spam < 85 {
+			t.Errorf("%s: %d%% of ham and %d%% of spam are tagged", name, ham, spam)
+		}
+	}
+}
+
+func TestSpamAloneDoesNotTagOrdinaryMail(t *testing.T) {
+	c, table := newClassifier(t), model.NewTable()
+	for range 40 {
+		for _, d := range readMail(t, "spam") {
+			teach(c, table, d, model.Spam)
+		}
+	}
+	for name, d := range readMail(t, "ham") {
+		if score := c.Judge(table, d).Score; score >= tag {
+			t.Errorf("%s scores %.1f", name, score)
+		}
+	}
+}
+
+func TestCorrectionChangesTheVerdictWithoutOvershoot(t *testing.T) {
+	tables := map[string]*model.Table{"new": model.NewTable(), "ready": readyTable().Clone()}
+	for _, c := range []*Classifier{newClassifier(t), newClassifier(t, func(s *Settings) { s.GeneralStopWords = true })} {
+		for state, table := range tables {
+			for label, mail := range [2]map[string]*mime.Document{model.Ham: readMail(t, "spam"), model.Spam: readMail(t, "ham")} {
+				label := model.Label(label)
+				mail["made up"] = newWriter(8).mail(label.Other())
+				for name, d := range mail {
+					features, weight := c.Features(d), c.Correct(table, d, label, tag)
+					table.Add(features, label, weight)
+					score := c.Judge(table, d).Score
+					table.Remove(features, label, weight)
+					if label == model.Ham && score >= 0 || label == model.Spam && (score < tag || score > tag+overshoot+1) {
+						t.Errorf("%s site: %s, taught as %s with weight %d, scores %.1f", state, name, label, weight, score)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestCorrectionIsCapped(t *testing.T) {
+	if weight := newClassifier(t).Correct(readyTable(), newWriter(9).mail(model.Ham), model.Spam, 900); weight != maxCorrection {
+		t.Errorf("the weight is %d", weight)
+	}
+}
+
+func TestReportCountsForTheNextSimilarMessageBeforeTheSiteIsReady(t *testing.T) {
+	c, table := newClassifier(t), model.NewTable()
+	for _, d := range readMail(t, "spam") {
+		teach(c, table, d, model.Spam)
+	}
+	reported := readMail(t, "ham")["newsletter.eml"]
+	similar := *reported
+	similar.Text += "\nSee you there."
+	before := c.Judge(table, &similar).Score
+	teach(c, table, reported, model.Spam)
+	if after := c.Judge(table, &similar).Score; after < before+1 {
+		t.Errorf("the score went from %.1f to %.1f", before, after)
+	}
+}
+
+func TestOrderMixesTheClassesHoweverTheyAreGiven(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var keys []Key
+		var total [2]int
+		for i, day := range rapid.SliceOfN(rapid.Int64Range(0, 5), 1, 60).Draw(t, "days") {
+			label := model.Label(rapid.IntRange(0, 1).Draw(t, "label"))
+			keys = append(keys, Key{[16]byte{byte(i)}, label, time.Unix(day*86400, 0)})
+			total[label]++
+		}
+		ordered := func(keys []Key) (out []Key) {
+			for _, i := range Order(keys) {
+				out = append(out, keys[i])
+			}
+			return out
+		}
+		got := ordered(keys)
+		if len(got) != len(keys) || !slices.Equal(got, ordered(rapid.Permutation(keys).Draw(t, "shuffled"))) {
+			t.Fatal("the order depends on how the keys were given")
+		}
+		spam := 0
+		for i, key := range got {
+			spam += int(key.Label)
+			if ahead := spam*len(keys) - (i+1)*total[model.Spam]; max(ahead, -ahead) > len(keys) {
+				t.Fatalf("%d of the first %d are spam, of %v", spam, i+1, total)
+			}
+		}
+	})
+}
