@@ -87,10 +87,24 @@ func TestASignedMailStillVerifiesAfterShadowAndAfterTag(t *testing.T) {
 
 	// In the order that the doctor asks for, OpenDKIM vouches for a sender.
 	d.Reload("shadow = false\nauthserv_id = \"mx.example.test\"\n[lists]\nallow = [\"ann@example.org\"]")
-	p = testenv.StartPostfix(t, testenv.PostfixOptions{Milter: openDKIM + " " + d.Address})
+	// By itself it would leave all of these forgeries but the first.
+	checks := testenv.WriteFile(t, filepath.Join(testenv.Dir(t), "header_checks"), `/^Authentication-Results:.*mx\.example\.test/ IGNORE`+"\n")
+	p = testenv.StartPostfix(t, testenv.PostfixOptions{Milter: openDKIM + " " + d.Address, Main: []string{"header_checks = regexp:" + checks}})
 	harmless := "From: ann@example.org\nDate: Fri, 1 Jan 2027 10:00:00 +0000\nSubject: hello\n\nSee you at noon.\n"
 	genuine := p.Deliver(testenv.Envelope{Client: "198.51.100.1", Login: "ann"}, harmless).Without("Return-Path", "X-Original-To", "Delivered-To")
-	for message, allowed := range map[string]bool{string(genuine): true, "Authentication-Results: mx.example.test; dkim=pass header.d=example.org\n" + harmless: false} {
+	messages := map[string]bool{string(genuine): true}
+	const dmarc = "; dmarc=pass header.from=example.org"
+	for _, forged := range []string{
+		": mx.example.test; dkim=pass header.d=example.org",
+		": mx.example.test;; dkim=pass header.d=example.org",
+		": mx.example.test" + dmarc,
+		" : (a comment)\n MX.example.test" + dmarc,
+		`: mx."example".test` + dmarc,
+		": mx.example.te\u017ft" + dmarc,
+	} {
+		messages["Authentication-Results"+forged+"\n"+harmless] = false
+	}
+	for message, allowed := range messages {
 		if verdict := p.Deliver(testenv.Envelope{}, message).Header("X-Spam-Verdict"); strings.Contains(verdict, "list=allow") != allowed {
 			t.Errorf("verdict %q, want allowed = %t, for:\n%s", verdict, allowed, message)
 		}

@@ -32,7 +32,7 @@ func readProof(authservID string, headers []string) proof {
 		if id != "" && !strings.EqualFold(id, authservID) {
 			continue
 		}
-		if id == "" || err != nil {
+		if id == "" || err != nil || !spellsOut(header, authservID) {
 			break // it may be our verifier's, and then all below it may be forged
 		}
 		reported = p.add(results, reported)
@@ -41,6 +41,19 @@ func readProof(authservID string, headers []string) proof {
 		}
 	}
 	return p
+}
+
+// spellsOut reports whether the name stands in the header as it is. Whatever
+// deletes forged headers looks for that, and would miss a name that is broken
+// up by quotes or written with a letter that only folds to ours.
+func spellsOut(header, name string) bool {
+	lower := func(r rune) rune {
+		if r > unicode.MaxASCII {
+			return r
+		}
+		return unicode.ToLower(r)
+	}
+	return strings.Contains(strings.Map(lower, header), strings.Map(lower, name))
 }
 
 type methods struct{ dmarc, dkim, spf bool }

@@ -36,6 +36,7 @@ func TestAllowedSenderNeedsAnAlignedPass(t *testing.T) {
 		{"DMARC defers", true, false, to(ours+"dmarc=none header.from=example.net", ours+"spf=none", ours+signed)},
 		{"forged after DMARC defers", false, false, to(ours+"dmarc=none", ours+"dkim=none", ours+signed+"; dmarc=pass header.from=example.net")},
 
+		{"our name broken up", false, false, to(`mx."example".org; ` + signed)},
 		{"in a comment", false, false, to(ours + "spf=fail (a (b) \\); " + signed + " ) smtp.mailfrom=evil.example")},
 		{"in a quoted sender", false, false, to(ours + `spf=pass smtp.mailfrom="\"; ` + signed + ` "@evil.example`)},
 		{"as a quoted local part", false, false, to(ours + `spf=pass smtp.mailfrom="ann@example.net "@evil.example`)},
