@@ -91,8 +91,9 @@ type treeCost struct {
 	run   []opened       // inline elements that may yet be closed plainly
 	depth int            // elements that may be open, apart from those
 	loose map[string]int // the formatting ones among them, by their start tag
-	size  int            // of a copy of each of those but links
-	link  int            // of the largest link, for only one is ever open
+	size  int            // of a copy of each of those
+
+	foreign bool // an svg or math element has come, in which tags mean other things
 }
 
 type opened struct {
@@ -121,6 +122,7 @@ func (c *treeCost) start(e opened) bool {
 	if e.tag.is(void) {
 		return true
 	}
+	c.foreign = c.foreign || e.tag.name == "svg" || e.tag.name == "math"
 	isLink := func(e opened) bool { return e.tag.name == "a" }
 	if !e.tag.is(inline) || len(c.run) == maxRun || isLink(e) && slices.ContainsFunc(c.run, isLink) {
 		c.disturb()
@@ -136,7 +138,8 @@ func (c *treeCost) start(e opened) bool {
 
 func (c *treeCost) end(t *tag) {
 	c.tags++
-	if last := len(c.run) - 1; last >= 0 && c.run[last].tag == t {
+	doubtful := c.foreign && (t.name == "a" || t.name == "font") // the other inline tags end a drawing
+	if last := len(c.run) - 1; last >= 0 && c.run[last].tag == t && !doubtful {
 		c.run = c.run[:last]
 	} else {
 		c.disturb()
@@ -147,21 +150,18 @@ func (c *treeCost) end(t *tag) {
 func (c *treeCost) disturb() {
 	c.loosen()
 	c.steps += min(c.depth, parserDepth)
-	c.copied += c.size + c.link
+	c.copied += c.size
 }
 
 func (c *treeCost) loosen() {
 	for _, e := range c.run {
 		c.depth++
-		size := nodeSize + attributeSize*e.attributes + len(e.raw)
-		if e.tag.name == "a" {
-			c.link = max(c.link, size)
-		} else if e.tag.is(formatting) && c.loose[e.raw] < parserRepeats {
+		if e.tag.is(formatting) && c.loose[e.raw] < parserRepeats {
 			if c.loose == nil {
 				c.loose = map[string]int{}
 			}
 			c.loose[e.raw]++
-			c.size += size
+			c.size += nodeSize + attributeSize*e.attributes + len(e.raw)
 		}
 	}
 	c.run = c.run[:0]

@@ -56,6 +56,17 @@ func checkTreeCost(t failer, markup string) {
 	}
 }
 
+func TestFormattingThatOutlivesItsEndIsCounted(t *testing.T) {
+	for _, markup := range []string{
+		// The parser gives up closing a link after eight blocks.
+		"<section>" + fill("<a id=#>"+strings.Repeat("<div>", 9), 2000) + "</section>" + fill("<p>x</p>", 4000),
+		// A font in a drawing is none, so its end tag closes another.
+		fill("<font><o:p>", 2000) + fill("<b id=#>", 1000) + fill("<svg>"+strings.Repeat("<font>", 7)+"<br>"+strings.Repeat("</font>x", 7), 2500),
+	} {
+		checkTreeCost(t, markup)
+	}
+}
+
 func TestTreeIsNoLargerThanCounted(t *testing.T) {
 	pieces := rapid.SampledFrom(strings.Split("<b id=#>,<b>,</b>,<font id=#>,</font>,<a id=#>,</a>,<nobr>,<span>,</span>,<p>,</p>,<div>,</div>,"+
 		"<li>,<table>,</table>,<td>,</td>,<tr>,<object>,<select>,<template>,</template>,<svg>,<style>,</style>,<title>,<noscript>,<![CDATA[,<br>,x", ","))

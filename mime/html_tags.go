@@ -49,7 +49,7 @@ var (
 			inline | formatting:            "a b big code em font i s small strike strong tt u",
 			formatting:                     "nobr",
 			0: "abbr area audio base bgsound blink body cite col colgroup del embed frame frameset head html input " +
-				"ins label link map marquee meta noscript o:p object param picture q source video",
+				"ins label link map marquee math meta noscript o:p object param picture q source video",
 		} {
 			for name := range strings.FieldsSeq(names) {
 				all[name] = &tag{name, "tag:" + name, traits}
