@@ -158,18 +158,15 @@ func newQuarantineReleaseCommand(a *app) *cobra.Command {
 		Short:   "Deliver held mail at once, and learn it as ham",
 		Example: "  bayesmilter quarantine release 4dQm1x0Zk9z5Wq",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: a.withQuarantine(func(cmd *cobra.Command, q *quarantine.Quarantine, ids []string) (failures error) {
+		RunE: a.withQuarantine(func(cmd *cobra.Command, q *quarantine.Quarantine, ids []string) error {
 			teach := func(doc *mime.Document) error {
 				_, err := ask(a, cmd, site.Write, control.Learn, site.Teaching{Label: model.Ham, Document: doc})
 				return err
 			}
-			for _, id := range ids {
-				_, err := q.Release(cmd.Context(), id, teach)
-				if failures = errors.Join(failures, err); err == nil {
-					fmt.Fprintf(cmd.OutOrStdout(), "%s: released, and learned as ham\n", id)
-				}
-			}
-			return failures
+			return eachHeld(cmd, ids, "released, and learned as ham", func(ctx context.Context, id string) error {
+				_, err := q.Release(ctx, id, teach)
+				return err
+			})
 		}),
 	}
 }
@@ -181,16 +178,21 @@ func newQuarantineDeleteCommand(a *app) *cobra.Command {
 		Long:    "Delete held mail for good. Nothing is learned, and nobody is told.",
 		Example: "  bayesmilter quarantine delete 4dQm1x0Zk9z5Wq",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: a.withQuarantine(func(cmd *cobra.Command, q *quarantine.Quarantine, ids []string) (failures error) {
-			for _, id := range ids {
-				err := q.Delete(cmd.Context(), id)
-				if failures = errors.Join(failures, err); err == nil {
-					fmt.Fprintf(cmd.OutOrStdout(), "%s: deleted\n", id)
-				}
-			}
-			return failures
+		RunE: a.withQuarantine(func(cmd *cobra.Command, q *quarantine.Quarantine, ids []string) error {
+			return eachHeld(cmd, ids, "deleted", q.Delete)
 		}),
 	}
+}
+
+// eachHeld goes on after a failure, so that one stale ID stops no others.
+func eachHeld(cmd *cobra.Command, ids []string, done string, do func(context.Context, string) error) (failures error) {
+	for _, id := range ids {
+		err := do(cmd.Context(), id)
+		if failures = errors.Join(failures, err); err == nil {
+			fmt.Fprintf(cmd.OutOrStdout(), "%s: %s\n", id, done)
+		}
+	}
+	return failures
 }
 
 func newQuarantineHelperCommand(a *app) *cobra.Command {
@@ -202,11 +204,7 @@ The console needs this unless the daemon is root. systemd starts it on demand.`,
 		Example: "  sudo bayesmilter quarantine helper",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			cfg, err := a.config()
-			if err != nil {
-				return err
-			}
-			return daemon.RunHelper(cmd.Context(), cfg, commandLog(cmd))
+			return daemon.RunHelper(cmd.Context(), a.configPath, commandLog(cmd))
 		},
 	}
 }

@@ -43,10 +43,13 @@ func TestThePackageInstallsFiltersUpgradesAndGoesWithoutLoss(t *testing.T) {
 
 	t.Log("A reload says how it went, and held mail is released through the helper.")
 	m.run("bayesmilter config set shadow false; bayesmilter config set actions.quarantine 10; systemctl reload bayesmilter")
-	m.run("echo nonsense >>/etc/bayesmilter/bayesmilter.toml; if systemctl reload bayesmilter; then exit 1; fi; sed -i '$d' /etc/bayesmilter/bayesmilter.toml")
+	m.run("cp /etc/bayesmilter/bayesmilter.toml /run/good.toml; echo nonsense >>/etc/bayesmilter/bayesmilter.toml; ! systemctl reload bayesmilter")
 	good, bad := m.send(testenv.GTUBE), m.send(testenv.GTUBE+" again")
 	const asDaemon = "setpriv --no-new-privs --reuid bayesmilter --regid bayesmilter --clear-groups bayesmilter "
+	m.want("! "+asDaemon+"--config /run/good.toml quarantine list 2>&1", "/etc/bayesmilter/bayesmilter.toml:")
+	m.run("cp /run/good.toml /etc/bayesmilter/bayesmilter.toml")
 	m.want(asDaemon+"status", "2 held")
+	m.want(`exec 3<>/dev/tcp/127.0.0.1/8898; printf 'GET /metrics HTTP/1.0\r\nHost: 127.0.0.1:8898\r\n\r\n' >&3; cat <&3`, "quarantine_messages 2\n")
 	m.want(asDaemon+"quarantine release "+good, "learned as ham")
 	m.want(asDaemon+"quarantine delete "+bad, "deleted")
 	m.delivered(good)
@@ -76,6 +79,10 @@ func TestThePackageInstallsFiltersUpgradesAndGoesWithoutLoss(t *testing.T) {
 		t.Errorf("before the upgrade:\n%s\nafter it:\n%s", before+oldSocket+oldDaemon, m.run(kept)+m.run(socket)+m.run(daemon))
 	}
 	m.awaitFiltering()
+
+	if errors := m.try("journalctl -o cat -u 'bayesmilter*' | grep level=ERROR | grep -v 'reload failed'").Stdout; errors != "" {
+		t.Errorf("in its sandbox the daemon logged:\n%s", errors)
+	}
 
 	t.Log("Removing stops everything and keeps the same; mail still flows. Purging keeps nothing.")
 	m.run("dpkg -r bayesmilter; test ! -e /usr/bin/bayesmilter; test -z \"$(systemctl list-units --no-legend --state=active,failed 'bayesmilter*')\"")

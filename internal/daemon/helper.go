@@ -13,7 +13,6 @@ import (
 	"github.com/coreos/go-systemd/v22/activation"
 
 	"bayesmilter/internal/config"
-	"bayesmilter/internal/postfix"
 	"bayesmilter/internal/quarantine"
 	"bayesmilter/milter"
 )
@@ -23,7 +22,7 @@ const helperIdle = 30 * time.Second
 
 // RunHelper serves the quarantine to a daemon that is not root, on the socket
 // that systemd passes or else on the configured one.
-func RunHelper(ctx context.Context, cfg *config.Config, log *slog.Logger) error {
+func RunHelper(ctx context.Context, configPath string, log *slog.Logger) error {
 	if os.Geteuid() != 0 {
 		return errors.New("the helper must run as root: nobody else may use Postfix's hold queue")
 	}
@@ -33,7 +32,7 @@ func RunHelper(ctx context.Context, cfg *config.Config, log *slog.Logger) error 
 	}
 	idle := helperIdle
 	if len(passed) == 0 {
-		own, err := listenAsHelper(cfg)
+		own, err := listenAsHelper(configPath)
 		if err != nil {
 			return err
 		}
@@ -44,11 +43,18 @@ func RunHelper(ctx context.Context, cfg *config.Config, log *slog.Logger) error 
 		return errors.New("the helper takes only a unix socket, whose permissions say who may ask")
 	}
 	defer listener.Close()
-	return quarantine.ServeHelper(ctx, listener, postfix.Instance{ConfigDir: cfg.Postfix.ConfigDir}, idle, log)
+	return quarantine.ServeHelper(ctx, listener, configPath, idle, log)
 }
 
 // listenAsHelper opens a socket for the owner of the state folder alone.
-func listenAsHelper(cfg *config.Config) (net.Listener, error) {
+func listenAsHelper(configPath string) (net.Listener, error) {
+	cfg, err := config.Load(configPath)
+	if err != nil {
+		return nil, err
+	}
+	if cfg.Postfix.HelperSocket == "" {
+		return nil, errors.New("postfix.helper_socket is turned off")
+	}
 	state, err := os.Stat(cfg.StateDir)
 	if err != nil {
 		return nil, fmt.Errorf("the helper serves the owner of the state folder: %w", err)

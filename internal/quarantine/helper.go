@@ -14,7 +14,7 @@ import (
 	"sync"
 	"time"
 
-	"bayesmilter/internal/postfix"
+	"bayesmilter/internal/config"
 )
 
 // The helper's protocol: the client sends one line, "VERB" or "VERB ID", and
@@ -30,10 +30,13 @@ type reply struct {
 	NotFound bool
 }
 
-// ServeHelper answers requests about in's quarantine until ctx ends or, unless
-// idle is 0, until none has come for that long. It must run as root. Who may
-// ask is settled by the permissions of the socket.
-func ServeHelper(ctx context.Context, l *net.UnixListener, in postfix.Instance, idle time.Duration, log *slog.Logger) error {
+// ServeHelper answers requests until ctx ends or, unless idle is 0, until none
+// has come for that long. It must run as root. Who may ask is settled by the
+// permissions of the socket.
+//
+// It reads the config for each request. So a broken one fails only that request,
+// where a helper that would not start would make systemd give up the socket.
+func ServeHelper(ctx context.Context, l *net.UnixListener, configPath string, idle time.Duration, log *slog.Logger) error {
 	defer context.AfterFunc(ctx, func() { l.Close() })()
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -45,7 +48,7 @@ func ServeHelper(ctx context.Context, l *net.UnixListener, in postfix.Instance, 
 		switch {
 		case err == nil:
 			// A release that has begun is finished, also when we are told to stop.
-			running.Go(func() { serveRequest(context.WithoutCancel(ctx), conn, keeper{in}, log) })
+			running.Go(func() { serveRequest(context.WithoutCancel(ctx), conn, configPath, log) })
 		case ctx.Err() != nil || errors.Is(err, os.ErrDeadlineExceeded):
 			return nil
 		default:
@@ -54,7 +57,7 @@ func ServeHelper(ctx context.Context, l *net.UnixListener, in postfix.Instance, 
 	}
 }
 
-func serveRequest(ctx context.Context, conn net.Conn, k keeper, log *slog.Logger) {
+func serveRequest(ctx context.Context, conn net.Conn, configPath string, log *slog.Logger) {
 	defer conn.Close()
 	ctx, cancel := context.WithTimeout(ctx, helperTimeout)
 	defer cancel()
@@ -62,8 +65,12 @@ func serveRequest(ctx context.Context, conn net.Conn, k keeper, log *slog.Logger
 
 	var r reply
 	req, err := readRequest(conn)
+	var cfg *config.Config
 	if err == nil {
-		r.answer, err = k.answer(ctx, req)
+		cfg, err = config.Load(configPath)
+	}
+	if err == nil {
+		r.answer, err = keeperOf(cfg).answer(ctx, req)
 	}
 	if err != nil {
 		r.Error, r.NotFound = err.Error(), errors.Is(err, ErrNotFound)

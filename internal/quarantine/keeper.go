@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"bayesmilter/internal/config"
 	"bayesmilter/internal/policy"
 	"bayesmilter/internal/postfix"
 )
@@ -47,6 +48,10 @@ const maxSubject = 2048
 
 // A keeper does the part of the work that needs root.
 type keeper struct{ postfix postfix.Instance }
+
+func keeperOf(cfg *config.Config) keeper {
+	return keeper{postfix.Instance{ConfigDir: cfg.Postfix.ConfigDir}}
+}
 
 func (k keeper) answer(ctx context.Context, req request) (answer, error) {
 	queue, err := k.postfix.HoldQueue(ctx)

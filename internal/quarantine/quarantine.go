@@ -74,7 +74,7 @@ type Quarantine struct {
 // queue directly, and anyone else asks the helper.
 func New(cfg *config.Config) *Quarantine {
 	if os.Geteuid() == 0 {
-		return &Quarantine{cfg.Reading, keeper{postfix.Instance{ConfigDir: cfg.Postfix.ConfigDir}}.answer}
+		return &Quarantine{cfg.Reading, keeperOf(cfg).answer}
 	}
 	return &Quarantine{cfg.Reading, helperClient{cfg.Postfix.HelperSocket}.answer}
 }
