@@ -10,17 +10,13 @@ import (
 )
 
 // Backup writes a consistent copy of the store to one private file, while
-// writers go on. The copy has the format of [LessonsFile].
+// writers go on. The copy has the format of [LessonsFile], and replaces
+// whatever file is at path.
 func (s *Store) Backup(path string) error {
-	target, err := os.Stat(path)
-	own, _ := os.Stat(filepath.Join(s.dir, LessonsFile))
-	if err == nil && os.SameFile(target, own) {
-		return fmt.Errorf("a backup cannot take the place of %s: name a file of its own", path)
-	}
 	if s.Head().Clock == 0 {
 		return fmt.Errorf("there is nothing to back up in %s", s.dir)
 	}
-	f, err := statedir.Replace(path)
+	f, err := statedir.Export(path)
 	if err != nil {
 		return err
 	}

@@ -136,17 +136,6 @@ func TestStateFilesArePrivate(t *testing.T) {
 	}
 }
 
-func TestBackupDoesNotReplaceTheStore(t *testing.T) {
-	dir := t.TempDir()
-	s := openStore(t, dir)
-	teach(t, s, NewTable(), "text")
-	for _, path := range []string{filepath.Join(dir, LessonsFile), dir} {
-		if s.Backup(path) == nil {
-			t.Errorf("a backup replaced %s", path)
-		}
-	}
-}
-
 func TestNewerStateIsRefusedUntouched(t *testing.T) {
 	for name, age := range map[string]func(path string){
 		LessonsFile: func(path string) {

@@ -30,15 +30,18 @@ is made readable by its owner alone.`,
 			if len(args) > 0 {
 				path = args[0]
 			}
+			cfg, err := a.config()
+			if err == nil {
+				err = site.CheckExport(cfg.StateDir, path)
+			}
+			if err != nil {
+				return err
+			}
 			if asTSV || strings.EqualFold(filepath.Ext(path), ".tsv") {
 				return exportWeights(a, cmd, path)
 			}
 			if path == "-" {
 				return errors.New("name the file to write the backup to")
-			}
-			cfg, err := a.config()
-			if err != nil {
-				return err
 			}
 			store, err := model.OpenToRead(cfg.StateDir)
 			if err != nil {

@@ -83,7 +83,7 @@ func exportWeights(a *app, cmd *cobra.Command, path string) error {
 		if path == "-" {
 			return write(cmd.OutOrStdout())
 		}
-		f, err := statedir.Replace(path)
+		f, err := statedir.Export(path)
 		if err != nil {
 			return err
 		}

@@ -36,9 +36,13 @@ func Lock(dir string) (*os.File, error) {
 	return f, nil
 }
 
+func createPrivate(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+}
+
 // Create makes a new file with mode 0600, and entrusts it.
 func Create(path string) (*os.File, error) {
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	f, err := createPrivate(path)
 	if err != nil {
 		return nil, err
 	}
@@ -71,8 +75,15 @@ type Replacement struct {
 	target string
 }
 
-// Replace starts a replacement for path. One process at a time may do so.
-func Replace(path string) (*Replacement, error) {
+// Replace starts a replacement for a file of the state folder. One process at
+// a time may do so.
+func Replace(path string) (*Replacement, error) { return replace(path, Create) }
+
+// Export is [Replace] for a file that leaves the state. It stays its maker's,
+// since whoever owns the folder that it goes to has no right to everyone's mail.
+func Export(path string) (*Replacement, error) { return replace(path, createPrivate) }
+
+func replace(path string, create func(string) (*os.File, error)) (*Replacement, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file", path)
 	}
@@ -80,9 +91,9 @@ func Replace(path string) (*Replacement, error) {
 	if err := os.Remove(partial); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	f, err := Create(partial)
+	f, err := create(partial)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("writing %s: %w", path, err)
 	}
 	return &Replacement{f, path}, nil
 }
