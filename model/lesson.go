@@ -39,9 +39,9 @@ type Lesson struct {
 type State uint8
 
 const (
-	// Forgotten lessons keep only their identity and stamp, so that an older
-	// copy on another node cannot bring them back. A message that was never
-	// taught reads as forgotten, with a zero stamp.
+	// Forgotten lessons keep only their identity, their stamp and the role that
+	// forgot them, so that an older copy on another node cannot bring them back.
+	// A message that was never taught reads as forgotten, with a zero stamp.
 	Forgotten State = 0
 	// Active lessons are summed in the table.
 	Active State = 1
@@ -93,16 +93,21 @@ func (t Tick) Compare(other Tick) int {
 	return cmp.Or(cmp.Compare(t.Clock, other.Clock), cmp.Compare(t.Node, other.Node))
 }
 
+// Next returns a tick that is later than t, and earlier than any taken after t.
+// Node numbers are random and sparse, so no node ever takes it.
+func (t Tick) Next() Tick { return Tick{t.Clock, t.Node + 1} }
+
 // A Stamp orders the states of one lesson, so that nodes that have seen the
 // same states keep the same one: the highest.
 type Stamp struct {
 	// Authority is when an administrator last spoke. Users' reports carry it
 	// on unchanged, so they lose to a correction that they had not yet seen.
 	Authority Clock
-	// Teaching is the last learn, flip or forget.
+	// Teaching is the last learn, flip or forget. A rollback or an eviction
+	// moves it to its [Tick.Next]: that outranks every retrain, and undoes no
+	// teaching that it had not yet seen.
 	Teaching Tick
-	// Revision is the last retrain or rollback. It ranks lowest, so that
-	// neither undoes a teaching that it had not yet seen.
+	// Revision is the last bulk work that set the weight or the state.
 	Revision Tick
 }
 

@@ -131,3 +131,13 @@ func TestPasswordAndTLS(t *testing.T) {
 func (n node) waitForStatus(what string, is func(cluster.NodeStatus) bool) {
 	testenv.Eventually(n.t, "status to show "+what, func() bool { return slices.ContainsFunc(n.status().Cluster.Nodes, is) })
 }
+
+func TestNewNodeCanLearnWhatWasForgottenBeforeItJoined(t *testing.T) {
+	redis, nodes := startCluster(t, 1)
+	nodes[0].reportAll(0, 2)
+	nodes[0].Pipe(testenv.Sample(0), "forget")
+	joined := startNode(t, joining(redis.Address))
+	wantCount(t, 1, nodes[0], joined)
+	joined.reportAll(0, 1)
+	wantCount(t, 2, nodes[0], joined)
+}

@@ -100,7 +100,7 @@ func digestOf(v *model.View, bucket int) (uint64, error) {
 	lessons, err := lessonsIn(v, bucket)
 	for _, l := range lessons {
 		if l.State != model.Forgotten {
-			add(l.Identity[:], l.Stamp.Teaching, l.Stamp.Revision)
+			add(l.Identity[:], model.Tick{Clock: l.Stamp.Authority}, l.Stamp.Teaching, l.Stamp.Revision)
 		}
 	}
 	return xxh3.Hash(data), err

@@ -169,3 +169,13 @@ func TestLessonsTaughtDuringBulkWorkAreKept(t *testing.T) {
 	f.reopen()
 	f.wantLessons(8, 12)
 }
+
+func TestRollbackHoldsForTheCandidateToo(t *testing.T) {
+	f := newFixture(t)
+	f.train(0, 10)
+	must(f.Import(t.Context(), importer, f.staged(9, 15, wrong), false))
+	must(f.Retrain(t.Context(), true))
+	must(f.Rollback(t.Context(), 0))
+	must(f.Promote(t.Context()))
+	f.wantLessons(5, 5)
+}

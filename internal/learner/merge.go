@@ -48,10 +48,10 @@ func (l *Learner) Newer(theirs []model.Lesson) (newer []model.Lesson, lacking in
 			if err != nil {
 				return err
 			}
-			switch takes, lacks, err := supersedes(v, lesson, ours); {
+			switch kept, lacks, err := merged(v, lesson, ours); {
 			case err != nil:
 				return err
-			case takes:
+			case kept != ours:
 				newer = append(newer, lesson)
 			case lacks:
 				lacking++
@@ -62,17 +62,32 @@ func (l *Learner) Newer(theirs []model.Lesson) (newer []model.Lesson, lacking in
 	return newer, lacking, err
 }
 
-// supersedes reports whether theirs takes the place of ours or, if not,
-// whether only its document is lacking for that.
-func supersedes(v *model.View, theirs, ours model.Lesson) (takes, lacks bool, err error) {
-	if theirs.Stamp.Compare(ours.Stamp) <= 0 {
-		return false, false, nil
+// merged returns the lesson to keep. That is ours if the winner's document is lacking.
+func merged(v *model.View, theirs, ours model.Lesson) (kept model.Lesson, lacks bool, err error) {
+	kept = winner(theirs, ours)
+	if kept.State == model.Forgotten || kept.Document == ours.Document {
+		return kept, false, nil
 	}
-	if theirs.State == model.Forgotten || theirs.Document == ours.Document {
-		return true, false, nil
+	if has, err := v.HasDocument(kept.Document); !has {
+		return ours, true, err
 	}
-	has, err := v.HasDocument(theirs.Document)
-	return has, !has, err
+	return kept, false, nil
+}
+
+// winner returns the state with the higher stamp, unless that owes its rank to
+// an administrator's word which no longer stands, such as a forget. A person's
+// later teaching would have counted had it been seen in time, so it inherits
+// the authority.
+func winner(a, b model.Lesson) model.Lesson {
+	if a.Stamp.Compare(b.Stamp) <= 0 {
+		a, b = b, a
+	}
+	b.Stamp.Authority = a.Stamp.Authority
+	overruled := b.Teacher.Role == model.ByFilter || a.State == model.Active && a.Teacher.Role > b.Teacher.Role
+	if !overruled && b.Stamp.Compare(a.Stamp) > 0 {
+		return b
+	}
+	return a
 }
 
 func (e *edit) merge(settings string, theirs []model.Lesson) error {
@@ -84,9 +99,9 @@ func (e *edit) merge(settings string, theirs []model.Lesson) error {
 		if err != nil {
 			return err
 		}
-		takes, _, err := supersedes(&e.tx.View, lesson, ours)
-		if takes {
-			err = e.put(ours, lesson)
+		kept, _, err := merged(&e.tx.View, lesson, ours)
+		if kept != ours {
+			err = e.put(ours, kept)
 		}
 		if err != nil {
 			return err
@@ -101,12 +116,13 @@ func (l *Learner) mergeAsVersion(ctx context.Context, settings string, theirs []
 			return ErrOtherSettings
 		}
 		for _, lesson := range theirs {
-			takes, _, err := supersedes(d.view, lesson, d.lessons[lesson.Identity])
+			ours := d.lessons[lesson.Identity]
+			kept, _, err := merged(d.view, lesson, ours)
 			if err != nil {
 				return err
 			}
-			if takes {
-				d.lessons[lesson.Identity] = lesson
+			if kept != ours {
+				d.lessons[lesson.Identity] = kept
 			}
 		}
 		return l.adjust(ctx, d)

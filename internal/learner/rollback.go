@@ -73,15 +73,24 @@ func (d *draft) activate(lesson model.Lesson) {
 		d.result.Restored++
 	}
 	lesson.State = model.Active
-	d.revise(lesson)
+	d.revert(lesson)
 }
 
 func (d *draft) suspend(lesson model.Lesson) {
 	if lesson.State == model.Active {
 		lesson.State = model.Suspended
-		d.revise(lesson)
+		d.revert(lesson)
 		d.result.Suspended++
 	}
+}
+
+// revert is revise for a change that must outlast a retrain which has not seen
+// it, be that another node's or the candidate's.
+func (d *draft) revert(lesson model.Lesson) {
+	if base := d.base[lesson.Identity]; lesson.State != base.State || lesson.Label != base.Label {
+		lesson.Stamp.Teaching = lesson.Stamp.Teaching.Next()
+	}
+	d.revise(lesson)
 }
 
 // Restore makes suspended lessons count again, and retrains. Those that came

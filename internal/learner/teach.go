@@ -53,9 +53,7 @@ func (l *Learner) Learn(teacher model.Teacher, label model.Label, doc *mime.Docu
 		if after.Weight, err = l.weigh(e, before, after, doc); err != nil {
 			return err
 		}
-		if outcome == Duplicate && after.Weight == before.Weight && teacher == before.Teacher {
-			return nil
-		}
+		// Even a repeat is stamped anew: another node may have flipped it unseen.
 		return e.put(before, after)
 	})
 	if err != nil {
@@ -138,9 +136,14 @@ func (l *Learner) taught(before, content model.Lesson, teacher model.Teacher, la
 	return content
 }
 
-// forgotten returns the trace that a lesson leaves.
+// forgotten returns the trace that a lesson leaves when an administrator
+// forgets it, or the filter evicts it.
 func (l *Learner) forgotten(before model.Lesson, by model.Role) model.Lesson {
-	return model.Lesson{Identity: before.Identity, Taught: l.now().Unix(), Stamp: l.stampAfter(before, by)}
+	stamp := model.Stamp{Authority: before.Stamp.Authority, Teaching: before.Stamp.Teaching.Next()}
+	if by == model.ByAdmin {
+		stamp = l.stampAfter(before, by)
+	}
+	return model.Lesson{Identity: before.Identity, Teacher: model.Teacher{Role: by}, Taught: l.now().Unix(), Stamp: stamp}
 }
 
 func (l *Learner) stampAfter(before model.Lesson, by model.Role) model.Stamp {

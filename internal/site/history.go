@@ -57,7 +57,7 @@ func (s *Site) markVerdicts(c learner.Change) {
 func markOf(l *model.Lesson) (mark history.Mark, news bool) {
 	if l.State != model.Active {
 		// A lesson that only made room for newer ones was still true.
-		evicted := l.State == model.Forgotten && l.Stamp.Authority != l.Stamp.Teaching.Clock
+		evicted := l.State == model.Forgotten && l.Teacher.Role == model.ByFilter
 		return history.Mark{Source: history.Forgotten, Time: time.Now()}, !evicted
 	}
 	mark = history.Mark{Source: history.Automatic, Label: l.Label, Time: time.UnixMicro(int64(l.Stamp.Teaching.Clock))}

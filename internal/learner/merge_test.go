@@ -1,0 +1,132 @@
+package learner
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"bayesmilter/model"
+)
+
+// pull merges all that another node holds.
+func (f *fixture) pull(from *fixture) {
+	f.check(from.store.View(func(v *model.View) error {
+		lessons := must(v.Lessons())
+		var bodies [][]byte
+		for _, lesson := range lessons {
+			if lesson.State != model.Forgotten {
+				bodies = append(bodies, must(v.Document(lesson.Document)))
+			}
+		}
+		f.check(f.StageEncoded(bodies))
+		return f.Merge(f.t.Context(), from.Live().Settings(), lessons)
+	}))
+}
+
+// meet lets nodes that were cut off from each other share, and wants them equal.
+func meet(nodes ...*fixture) {
+	nodes[0].t.Helper()
+	for range 3 {
+		for i, f := range nodes {
+			f.pull(nodes[(i+1)%len(nodes)])
+		}
+	}
+	for _, f := range nodes[1:] {
+		if !f.Live().Table.Equal(nodes[0].Live().Table) {
+			f.t.Fatal("the nodes' tables differ")
+		}
+	}
+}
+
+func TestLessonOutlastsAnEarlierForgetThatItHadNotSeen(t *testing.T) {
+	for _, teacher := range []model.Teacher{user, importer} {
+		for _, forgetterFirst := range []bool{false, true} {
+			a, b := newFixture(t), newFixture(t)
+			must(a.Learn(admin, model.Ham, message(1)))
+			must(a.Forget(message(1).Identity))
+			must(b.Learn(teacher, model.Spam, message(1)))
+			if forgetterFirst {
+				a.pull(b)
+			}
+			meet(b, a)
+			a.wantLessons(0, 1)
+		}
+	}
+}
+
+func TestCorrectionOutlastsALaterReportThatHadNotSeenIt(t *testing.T) {
+	a, b := newFixture(t), newFixture(t)
+	must(a.Learn(admin, model.Ham, message(1)))
+	must(b.Learn(user, model.Spam, message(1)))
+	meet(a, b)
+	b.wantLessons(1, 0)
+}
+
+func TestRepeatedCorrectionOutlastsAnEarlierFlipThatItHadNotSeen(t *testing.T) {
+	a, b := newFixture(t), newFixture(t)
+	must(a.Learn(admin, model.Ham, message(0)))
+	meet(a, b)
+	must(a.Learn(admin, model.Spam, message(0)))
+	must(b.Learn(admin, model.Ham, message(0)))
+	meet(a, b)
+	a.wantLessons(1, 0)
+}
+
+func TestRetrainOnAnAbsentNodeUndoesNoRollback(t *testing.T) {
+	a, absent := newFixture(t), newFixture(t)
+	a.train(0, 10)
+	must(a.Import(t.Context(), importer, a.staged(9, 15, wrong), false))
+	meet(a, absent)
+	must(absent.Learn(user, model.Ham, message(20)))
+	must(absent.Learn(importer, model.Ham, message(10))) // which the rollback has not seen
+	must(a.Rollback(t.Context(), 0))
+	must(absent.Retrain(t.Context(), false))
+	meet(a, absent)
+	a.wantLessons(7, 5)
+}
+
+func TestEvictionUndoesNoTeachingThatItHadNotSeen(t *testing.T) {
+	a, full := newFixture(t), newFixture(t)
+	must(a.Learn(user, model.Spam, message(0)))
+	meet(a, full)
+	must(a.Learn(user, model.Ham, message(0)))
+	full.options.MaxLessons = 1
+	full.reopen()
+	full.travel(time.Minute)
+	must(full.Learn(user, model.Spam, message(1)))
+	meet(a, full)
+	a.wantLessons(1, 1)
+}
+
+func TestNodesAgreeAfterAnyWorkApart(t *testing.T) {
+	for seed := range uint64(*seeds) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			nodes, random := []*fixture{newFixture(t), newFixture(t), newFixture(t)}, rand.New(rand.NewPCG(seed, 2))
+			for range 80 {
+				switch f, n := nodes[random.IntN(3)], random.IntN(6); random.IntN(16) {
+				case 0:
+					must(f.Retrain(t.Context(), false))
+				case 1:
+					if f.Live().Version > 0 {
+						must(f.Rollback(t.Context(), 1+random.IntN(f.Live().Version)))
+					}
+				case 2, 3, 4:
+					must(f.Forget(message(n).Identity))
+				case 5, 6, 7:
+					f.pull(nodes[random.IntN(3)])
+				default:
+					must(f.Learn([]model.Teacher{admin, importer, user, user}[random.IntN(4)], model.Label(random.IntN(2)), message(n)))
+				}
+			}
+			meet(slices.Concat(nodes, nodes)...)
+			for n := range 6 {
+				if a, b, c := nodes[0].lesson(n), nodes[1].lesson(n), nodes[2].lesson(n); a != b || b != c {
+					t.Errorf("the nodes hold %+v, %+v and %+v", a, b, c)
+				}
+			}
+			nodes[0].wantRebuildEqual()
+		})
+	}
+}
