@@ -28,6 +28,7 @@ type Member struct {
 	Label    uint8
 	Weight   Weight
 	Teacher  Teacher
+	Teaching Clock // of its stamp
 }
 
 // Describe fills in the counts of a version that is made of the given lessons.
@@ -51,7 +52,7 @@ func (t *Tx) SaveVersion(reason string, now Clock, lessons []Lesson) error {
 	members := make([]Member, 0, version.Ham+version.Spam)
 	for i := range lessons {
 		if l := &lessons[i]; l.State == Active {
-			members = append(members, Member{l.Identity[:], uint8(l.Label), l.Weight, l.Teacher})
+			members = append(members, Member{l.Identity[:], uint8(l.Label), l.Weight, l.Teacher, l.Stamp.Teaching.Clock})
 		}
 	}
 	var encoded bytes.Buffer

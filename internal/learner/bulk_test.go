@@ -179,3 +179,23 @@ func TestRollbackHoldsForTheCandidateToo(t *testing.T) {
 	must(f.Promote(t.Context()))
 	f.wantLessons(5, 5)
 }
+
+func TestRestoreRedoesTheCorrectionsThatARollbackUndid(t *testing.T) {
+	f := newFixture(t)
+	good := f.train(0, 10).Version.Number
+	must(f.Import(t.Context(), importer, f.staged(8, 20, wrong), false))
+	must(f.Learn(admin, model.Ham, message(1)))
+	must(f.Learn(admin, model.Ham, message(3)))
+	must(f.Rollback(t.Context(), good))
+	must(f.Retrain(t.Context(), false))
+	must(f.Learn(admin, model.Spam, message(3)))
+
+	if result := must(f.Restore(t.Context(), false)); result.Restored != 1 || f.lesson(1).Label != model.Ham || f.lesson(1).Teacher != admin {
+		t.Errorf("restored %d, and the corrected lesson is %+v", result.Restored, f.lesson(1))
+	}
+	f.wantLessons(6, 4)
+	if result := must(f.Restore(t.Context(), true)); result.Restored != 12 || f.lesson(8).Label != wrong(8) {
+		t.Errorf("restored %d, and the imported lesson is %+v", result.Restored, f.lesson(8))
+	}
+	f.wantRebuildEqual()
+}

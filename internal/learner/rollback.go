@@ -93,13 +93,27 @@ func (d *draft) revert(lesson model.Lesson) {
 	d.revise(lesson)
 }
 
-// Restore makes suspended lessons count again, and retrains. Those that came
-// by import, the usual reason for a rollback, return only if all is set.
+// Restore makes suspended lessons count again, redoes the flips that a rollback
+// undid, and retrains. What came by import, the usual reason for a rollback,
+// returns only if all is set.
 func (l *Learner) Restore(ctx context.Context, all bool) (Result, error) {
 	return l.run(ctx, plan{reason: "restore suspended lessons", fill: func(ctx context.Context, d *draft) error {
-		for _, lesson := range d.base {
-			if lesson.State == model.Suspended && (all || lesson.Teacher.Role != model.ByImport) {
-				d.activate(lesson)
+		taught, err := d.asTaught()
+		if err != nil {
+			return err
+		}
+		wanted := func(t model.Teacher) bool { return all || t.Role != model.ByImport }
+		for id, before := range d.base {
+			lesson := before
+			if m, known := taught[id]; known && wanted(m.Teacher) {
+				lesson.Label, lesson.Teacher = model.Label(m.Label), m.Teacher
+			}
+			if lesson.State == model.Suspended && wanted(lesson.Teacher) {
+				lesson.State = model.Active
+			}
+			if lesson != before {
+				d.revert(lesson)
+				d.result.Restored++
 			}
 		}
 		if d.result.Restored == 0 {
@@ -107,4 +121,26 @@ func (l *Learner) Restore(ctx context.Context, all bool) (Result, error) {
 		}
 		return l.reweigh(ctx, d)
 	}})
+}
+
+// asTaught returns each lesson as its last teaching left it, which is how the
+// first version after that has it.
+func (d *draft) asTaught() (map[model.Identity]model.Member, error) {
+	versions, err := d.view.Versions()
+	if err != nil {
+		return nil, err
+	}
+	taught := map[model.Identity]model.Member{}
+	for _, version := range slices.Backward(versions) {
+		members, err := d.view.Members(version.Number)
+		if err != nil {
+			return nil, err
+		}
+		for id, m := range members {
+			if lesson := d.base[id]; lesson.State != model.Forgotten && lesson.Stamp.Teaching.Clock == m.Teaching {
+				taught[id] = m
+			}
+		}
+	}
+	return taught, nil
 }
