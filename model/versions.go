@@ -8,7 +8,7 @@ import (
 	"fmt"
 )
 
-// KeptVersions is how many versions a store keeps. The oldest go first.
+// KeptVersions is how many of the newest versions [Tx.TrimVersions] keeps.
 const KeptVersions = 30
 
 // A Version describes the model as it was at one moment.
@@ -67,7 +67,14 @@ func (t *Tx) SaveVersion(reason string, now Clock, lessons []Lesson) error {
 		return err
 	}
 	t.Head.Version, t.Head.Changed, t.Head.Clock = version.Number, false, max(t.Head.Clock, now)
-	return t.statements.Exec("DELETE FROM versions WHERE number <= ?", version.Number-KeptVersions)
+	return nil
+}
+
+// TrimVersions drops the oldest versions, but neither the current one nor the
+// one that it was made from, which a rollback may have made as old as any.
+func (t *Tx) TrimVersions() error {
+	return t.statements.Exec(`DELETE FROM versions WHERE number <= (SELECT max(number) FROM versions) - ?1
+		AND number NOT IN (?2, (SELECT json ->> 'parent' FROM versions WHERE number = ?2))`, KeptVersions, t.Head.Version)
 }
 
 // Versions returns the kept versions, oldest first.

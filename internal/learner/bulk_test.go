@@ -199,3 +199,25 @@ func TestRestoreRedoesTheCorrectionsThatARollbackUndid(t *testing.T) {
 	}
 	f.wantRebuildEqual()
 }
+
+func TestWorkAfterARollbackToTheOldestVersionCanBeUndone(t *testing.T) {
+	f := newFixture(t)
+	oldest := f.train(0, 10).Version.Number
+	f.check(f.store.Update(func(tx *model.Tx) error {
+		for range model.KeptVersions - 1 {
+			f.check(tx.SaveVersion("test", f.tick().Clock, must(tx.Lessons())))
+		}
+		return nil
+	}))
+	must(f.Learn(user, model.Ham, message(10)))
+	must(f.Rollback(t.Context(), oldest))
+	f.train(20, 30)
+	must(f.Rollback(t.Context(), 0))
+	f.wantLessons(5, 5)
+	f.check(f.store.View(func(v *model.View) error {
+		if kept := must(v.Versions()); len(kept) != model.KeptVersions+1 || kept[0].Number != oldest {
+			t.Errorf("kept %+v", kept)
+		}
+		return nil
+	}))
+}

@@ -221,6 +221,9 @@ func (l *Learner) commit(d *draft, reason string) error {
 		} else if err := tx.SaveVersion(reason, l.tick().Clock, all); err != nil {
 			return err
 		}
+		if err := tx.TrimVersions(); err != nil {
+			return err
+		}
 		return tx.BreakLineage()
 	})
 	if err != nil {
