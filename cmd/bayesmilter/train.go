@@ -112,6 +112,7 @@ func printOutcomes(w io.Writer, result learner.Result, repeats [2]int) {
 	row("Duplicates", result.Outcomes[learner.Duplicate], ": already learned")
 	row("Duplicates", repeats, ": given more than once")
 	row("Skipped", result.Outcomes[learner.Overruled], ": an administrator's `learn` gave the other label")
+	row("Skipped", result.Outcomes[learner.Forgotten], ": forgotten while this run was reading")
 }
 
 func printSkipped(w io.Writer, skipped map[string][]string) {

@@ -2,6 +2,7 @@ package learner
 
 import (
 	"context"
+	"slices"
 
 	"bayesmilter/model"
 )
@@ -26,6 +27,11 @@ func (l *Learner) Load(ctx context.Context, b Backup, candidate bool) (Result, e
 			if lesson.State == model.Forgotten || lesson.State == model.Suspended && before.State != model.Forgotten {
 				continue
 			}
+			if has, err := d.view.HasDocument(lesson.Document); err != nil {
+				return err
+			} else if !has && before.Stamp != (model.Stamp{}) {
+				continue // forgotten since it was staged
+			}
 			after := l.taught(before, lesson, lesson.Teacher, lesson.Label)
 			after.State, after.Taught = lesson.State, lesson.Taught
 			d.revise(after)
@@ -44,5 +50,6 @@ func (l *Learner) Load(ctx context.Context, b Backup, candidate bool) (Result, e
 	if err != nil || candidate {
 		return result, err
 	}
-	return result, l.SetEntries(b.Entries...)
+	// A deletion in the backup must not remove what has been added since.
+	return result, l.SetEntries(slices.DeleteFunc(slices.Clone(b.Entries), func(e model.Entry) bool { return e.Value == "" })...)
 }

@@ -221,3 +221,28 @@ func TestWorkAfterARollbackToTheOldestVersionCanBeUndone(t *testing.T) {
 		return nil
 	}))
 }
+
+func TestForgetBetweenStagingAndImportSpoilsNeither(t *testing.T) {
+	f := newFixture(t)
+	f.train(0, 4)
+	staged := f.staged(0, 10, natural)
+	must(f.Forget(message(0).Identity))
+	if result := must(f.Import(t.Context(), importer, staged, false)); result.Outcomes[Forgotten] != [2]int{1, 0} {
+		t.Errorf("got %v", result.Outcomes)
+	}
+	f.wantLessons(4, 5)
+
+	backup := Backup{Settings: f.Live().Settings(), Lessons: []model.Lesson{f.lesson(1), f.lesson(2)}}
+	must(f.Forget(message(1).Identity))
+	must(f.Load(t.Context(), backup, false))
+	f.wantLessons(1, 0)
+}
+
+func TestBackupAddsEntriesAndRemovesNone(t *testing.T) {
+	f := newFixture(t)
+	f.check(f.SetEntries(model.Entry{Key: "added since", Value: "allow"}))
+	must(f.Load(t.Context(), Backup{Entries: []model.Entry{{Key: "added since"}, {Key: "old", Value: "block"}}}, false))
+	if entries := must(f.Entries()); len(entries) != 2 || entries[0].Value != "allow" || entries[1].Value != "block" {
+		t.Errorf("got %+v", entries)
+	}
+}

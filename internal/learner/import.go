@@ -81,7 +81,10 @@ func (l *Learner) Import(ctx context.Context, teacher model.Teacher, staged []St
 		fresh := map[model.Identity]model.Lesson{}
 		for _, s := range staged {
 			before := d.base[s.Identity]
-			outcome := outcomeOf(before, teacher, s.Label)
+			outcome, err := d.outcomeOfImport(before, teacher, s)
+			if err != nil {
+				return err
+			}
 			counts := d.result.Outcomes[outcome]
 			counts[s.Label]++
 			d.result.Outcomes[outcome] = counts
@@ -110,6 +113,17 @@ func (l *Learner) Import(ctx context.Context, teacher model.Teacher, staged []St
 		}
 		return l.teachInOrder(ctx, d, slices.Collect(maps.Values(fresh)))
 	}})
+}
+
+// outcomeOfImport is [outcomeOf], but for a message that has been forgotten or
+// evicted since it was staged: its text is gone, and it stays forgotten.
+func (d *draft) outcomeOfImport(before model.Lesson, teacher model.Teacher, s Staged) (Outcome, error) {
+	if before.State == model.Forgotten && before.Stamp != (model.Stamp{}) {
+		if has, err := d.view.HasDocument(s.Document); !has {
+			return Forgotten, err
+		}
+	}
+	return outcomeOf(before, teacher, s.Label), nil
 }
 
 // adjust gives the draft the sum of its lessons, like sum, but by changing a
