@@ -3,6 +3,7 @@ package model
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -10,7 +11,8 @@ import (
 )
 
 // Table returns the table as of a view: the snapshot plus the later changes.
-// After an error the table has to be rebuilt from the lessons.
+// After an error the table has to be rebuilt from the lessons. The error wraps
+// [fs.ErrNotExist] if nothing is damaged, and these lessons just have no snapshot.
 func (s *Store) Table(v *View) (*Table, error) {
 	f, err := os.Open(filepath.Join(s.dir, SnapshotFile))
 	if err != nil {
@@ -22,7 +24,7 @@ func (s *Store) Table(v *View) (*Table, error) {
 		return nil, fmt.Errorf("%s: %w", f.Name(), err)
 	}
 	if header.Lineage != v.Head.Lineage || header.Sequence < v.Head.Trimmed || header.Sequence > v.Head.Sequence {
-		return nil, fmt.Errorf("%s is not of these lessons", f.Name())
+		return nil, fmt.Errorf("%s is not of these lessons: %w", f.Name(), fs.ErrNotExist)
 	}
 	if err := v.replay(table, header.Sequence); err != nil {
 		return nil, err

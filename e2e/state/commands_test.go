@@ -182,3 +182,12 @@ func TestReportSocketTakesOnlyReports(t *testing.T) {
 	}
 	d.WantLessons(1, 0)
 }
+
+func TestStartingAfreshWarnsOfNothing(t *testing.T) {
+	d := testenv.NewDaemon(t, "")
+	for _, args := range [][]string{{"learn", "spam"}, {"forget"}, {"learn", "spam"}, {"scan"}} {
+		if r := d.Try(testenv.Sample(1), args...); r.Exit != 0 || r.Stderr != "" {
+			t.Errorf("%v: %+v", args, r)
+		}
+	}
+}
