@@ -151,7 +151,7 @@ func TestFromShadowToEnforcing(t *testing.T) {
 	}
 	d.Run("train", "--candidate", "--spam", filepath.Join(d.Dir, "crypto"))
 	wantParts(t, postfix.Deliver(testenv.Envelope{}, crypto(100)).Header("X-Spam-Verdict"), "action=none")
-	wantParts(t, d.Run("report"), "The candidate differs on 1 of 1 messages", "wallet airdrop 100")
+	wantParts(t, d.Run("report"), "The candidate differs on 1 of 1 message.", "wallet airdrop 100")
 	d.Run("model", "promote")
 	send(101, 102, 1, crypto)
 	if last := jsonLines[history.Entry](t, d.Run("history", "--json", "--limit", "1"))[0]; last.Score < 5 || readReport(t, d).Candidate != nil {

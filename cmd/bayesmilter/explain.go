@@ -120,6 +120,6 @@ func printEvidence(w io.Writer, e site.Explained, top int) {
 		for _, evidence := range rest {
 			sum += evidence.Weight
 		}
-		fmt.Fprintf(w, "%+8.2f  (%d weaker features together)\n", sum, len(rest))
+		fmt.Fprintf(w, "%+8.2f  (%s)\n", sum, counted(len(rest), "weaker feature"))
 	}
 }

@@ -135,7 +135,7 @@ func newForgetCommand(a *app) *cobra.Command {
 			}
 			n, err := ask(a, cmd, site.Write, control.ForgetUser, user)
 			if err == nil {
-				fmt.Fprintf(cmd.OutOrStdout(), "Forgot %d reports by %s.\n", n, plain.Line(user))
+				fmt.Fprintf(cmd.OutOrStdout(), "Forgot %s by %s.\n", counted(n, "report"), plain.Line(user))
 			}
 			return err
 		},

@@ -82,7 +82,7 @@ func printVersions(out io.Writer, list site.Versions) error {
 		row("candidate", *list.Candidate, "")
 	}
 	if list.Suspended > 0 {
-		fmt.Fprintf(w, "%d lessons are suspended: see `model restore --help`.\n", list.Suspended)
+		fmt.Fprintf(w, "Suspended: %s. See `model restore --help`.\n", counted(list.Suspended, "lesson"))
 	}
 	return w.Flush()
 }
@@ -105,13 +105,13 @@ func changeModelAt[Request any](client *control.Client, cmd *cobra.Command, call
 func printResult(cmd *cobra.Command, client *control.Client, r learner.Result) error {
 	w := cmd.OutOrStdout()
 	if r.Suspended > 0 {
-		fmt.Fprintf(w, "%-11s %d lessons, which `model restore` can bring back\n", "Suspended", r.Suspended)
+		fmt.Fprintf(w, "%-11s %s: `model restore` brings back corrections and reports, and with --all the rest\n", "Suspended", counted(r.Suspended, "lesson"))
 	}
 	if r.Restored > 0 {
-		fmt.Fprintf(w, "%-11s %d lessons\n", "Restored", r.Restored)
+		fmt.Fprintf(w, "%-11s %s\n", "Restored", counted(r.Restored, "lesson"))
 	}
 	if r.Evicted > 0 {
-		fmt.Fprintf(w, "%-11s the %d oldest lessons, to keep within learning.max_lessons and max_size\n", "Forgot", r.Evicted)
+		fmt.Fprintf(w, "%-11s %s, oldest first, to keep within learning.max_lessons and max_size\n", "Forgot", counted(r.Evicted, "lesson"))
 	}
 	if r.Candidate {
 		fmt.Fprintf(w, "The candidate has %d spam and %d ham. It scores beside the live model until `model promote`.\n", r.Version.Spam, r.Version.Ham)

@@ -52,7 +52,7 @@ is made readable by its owner alone.`,
 				return err
 			}
 			kept := store.Head().Kept
-			fmt.Fprintf(cmd.OutOrStdout(), "Wrote %d lessons to %s. It holds mail text: keep it private.\n", kept[model.Ham]+kept[model.Spam], path)
+			fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s to %s. It holds mail text: keep it private.\n", counted(kept[model.Ham]+kept[model.Spam], "lesson"), path)
 			return nil
 		},
 	}

@@ -78,7 +78,7 @@ func printReport(out io.Writer, r *fullReport) error {
 	const minute = "2006-01-02 15:04"
 	fmt.Fprintf(w, "period\t%s to %s\n", r.Since.Format(minute), r.Until.Format(minute))
 	fmt.Fprintf(w, "mode\t%s\n", r.Mode)
-	fmt.Fprintf(w, "mail\t%d messages; people labelled %d as ham and %d as spam\n", r.Messages, r.KnownHam, r.KnownSpam)
+	fmt.Fprintf(w, "mail\t%s; people labelled %d as ham and %d as spam\n", counted(r.Messages, "message"), r.KnownHam, r.KnownSpam)
 	fmt.Fprintf(w, "actions\t%s\n", doneOrNot(r.Done, r.InShadow))
 	fmt.Fprintf(w, "ham lost\t%s\n", doneOrNot(r.HamLost, r.HamLostInShadow))
 	if r.Quarantine != nil {
@@ -147,7 +147,7 @@ func printComparison(w io.Writer, c *report.Comparison) {
 		fmt.Fprintln(w, "\nThe candidate has scored no mail in this period.")
 		return
 	}
-	fmt.Fprintf(w, "\nThe candidate differs on %d of %d messages.\n", c.Differ, c.Messages)
+	fmt.Fprintf(w, "\nThe candidate differs on %d of %s.\n", c.Differ, counted(c.Messages, "message"))
 	fmt.Fprintf(w, "  Of %d known ham it loses %d, and the live model %d.\n", c.KnownHam, c.HamLost.Candidate, c.HamLost.Live)
 	fmt.Fprintf(w, "  Of %d known spam it misses %d, and the live model %d.\n", c.KnownSpam, c.SpamMissed.Candidate, c.SpamMissed.Live)
 	if c.Differ == 0 {

@@ -66,7 +66,7 @@ func printStatus(w io.Writer, s fullStatus) {
 	if c := s.Cluster; c != nil {
 		row("cluster", plain.Line(c.Server+": "+cmp.Or(c.Problem, "connected")))
 		for _, node := range c.Nodes {
-			row("node", plain.Line(fmt.Sprintf("%s: %d lessons, %s", node.Name, node.Lessons, node.Condition())))
+			row("node", plain.Line(fmt.Sprintf("%s: %s, %s", node.Name, counted(node.Lessons, "lesson"), node.Condition())))
 		}
 	}
 	row("config", cmp.Or(s.Config, "none: the defaults apply"))

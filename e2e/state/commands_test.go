@@ -66,7 +66,7 @@ func TestLearnAndForgetAreExact(t *testing.T) {
 		d.Pipe(forward, "learn", "spam", "--attached", "--user", "user")
 		testenv.WantText(t, d.Pipe(testenv.Sample(102), "learn", "spam", "--user", "user"), "already learned")
 		wantFailure(t, d.Try(testenv.Sample(102), "learn", "spam", "--attached"), "no message is attached")
-		testenv.WantText(t, d.Run("forget", "--user", "user"), "Forgot 1 report")
+		testenv.WantText(t, d.Run("forget", "--user", "user"), "Forgot 1 report by")
 		if after := score(t, d, testenv.Sample(100)); after != before {
 			t.Errorf("the score was %v and is %v", before, after)
 		}
@@ -131,7 +131,7 @@ func TestBackupRestoresTheSameModelElsewhere(t *testing.T) {
 		if got, want := score(t, d, testenv.Sample(1001)), score(t, source, testenv.Sample(1001)); got != want {
 			t.Errorf("the restored model scores %v, want %v", got, want)
 		}
-		testenv.WantText(t, d.Run("forget", "--user", "user"), "Forgot 1 report")
+		testenv.WantText(t, d.Run("forget", "--user", "user"), "Forgot 1 report by")
 		d.Run("model", "rollback", "2")
 		if got := score(t, d, testenv.Sample(1001)); got != own {
 			t.Errorf("after the rollback the score is %v, want %v", got, own)

@@ -66,7 +66,7 @@ func (l *language) why(v policy.Verdict) string {
 // origin says what made a version. The store keeps that in English.
 func (l *language) origin(v model.Version) string {
 	var messages int
-	if _, err := fmt.Sscanf(v.Reason, "train on %d messages", &messages); err == nil {
+	if _, err := fmt.Sscanf(v.Reason, "train on %d message", &messages); err == nil {
 		return l.T("Training on %s messages", count(messages))
 	}
 	known, ok := map[string]string{

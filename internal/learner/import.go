@@ -2,9 +2,10 @@ package learner
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/dustin/go-humanize/english"
 
 	"bayesmilter/mime"
 	"bayesmilter/model"
@@ -75,7 +76,7 @@ const retrainShare = 0.05
 // Import teaches staged messages of distinct identities, all or none, as one
 // new version or as the candidate.
 func (l *Learner) Import(ctx context.Context, teacher model.Teacher, staged []Staged, candidate bool) (Result, error) {
-	reason := fmt.Sprintf("train on %d messages", len(staged))
+	reason := "train on " + english.Plural(len(staged), "message", "")
 	return l.run(ctx, plan{reason: reason, candidate: candidate, fill: func(ctx context.Context, d *draft) error {
 		d.result.Outcomes = map[Outcome][2]int{}
 		fresh := map[model.Identity]model.Lesson{}
