@@ -17,6 +17,7 @@ type leaf struct {
 	unshown  bool // it accompanies a page, and is not shown itself
 
 	held  *[]byte // from partBuffers
+	room  int     // the most to hold, once that matters
 	full  bool
 	prose []byte // unencoded lines among base64
 	inner *Parser

@@ -16,10 +16,12 @@ func (p *Parser) hold(text []byte, newline bool) {
 	if f.held == nil {
 		f.held = partBuffers.Get().(*[]byte)
 	}
-	most := maxPlainBytes
-	if len(*f.held)+len(text) >= most && f.mayBeMarkup() {
-		most = maxPartBytes
+	if f.room == 0 && len(*f.held)+len(text) >= maxPlainBytes {
+		if f.room = maxPlainBytes; f.mayBeMarkup() {
+			f.room = maxPartBytes
+		}
 	}
+	most := cmp.Or(f.room, maxPlainBytes)
 	if len(*f.held)+len(text) >= most && len(trim(text)) > 0 && f.kind != preamble && p.budget.condensings < maxCondensings {
 		p.budget.condensings++
 		*f.held = condense(*f.held, f.kind == htmlText)
@@ -111,7 +113,7 @@ func dropCutCharacter(body []byte) []byte {
 }
 
 func looksLikeHTML(body []byte) bool {
-	start := trimLeft(body[:min(len(body), 1<<10)])
+	start := trimLeft(body)
 	start = bytes.ToLower(start[:min(len(start), 16)])
 	return bytes.HasPrefix(start, []byte("<html")) || bytes.HasPrefix(start, []byte("<!doctype html"))
 }
