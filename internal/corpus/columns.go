@@ -11,7 +11,8 @@ const maxTitleRows = 20
 // The names of columns, as columnName spells them, the likeliest first.
 var (
 	textNames = []string{"text", "body", "message", "content", "comment", "sms", "msg", "emailtext", "messagetext", "messagebody", "v2",
-		"正文", "内容", "內容", "文本", "短信内容", "邮件内容", "短信", "评论", "消息", "email", "mail", "邮件"}
+		"正文", "内容", "內容", "文本", "短信内容", "邮件内容", "短信", "评论", "评论内容", "留言", "消息",
+		"commenttext", "review", "tweet", "post", "sentence", "email", "mail", "邮件"}
 	subjectNames = []string{"subject", "主题", "主旨", "标题"}
 	labelNames   = []string{"label", "labels", "class", "isspam", "spam", "spamham", "hamspam", "spamorham", "category", "target", "type", "v1",
 		"标签", "標籤", "类别", "類別", "分类", "类型", "是否垃圾"}

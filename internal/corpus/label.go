@@ -19,9 +19,9 @@ func parseLabel(cell string) (model.Label, bool) {
 		cell = strconv.FormatFloat(number, 'g', -1, 64)
 	}
 	switch cell {
-	case "spam", "junk", "1", "1,0", "true", "yes", "垃圾", "垃圾邮件", "垃圾郵件", "垃圾短信":
+	case "spam", "junk", "1", "1,0", "true", "yes", "是", "垃圾", "垃圾邮件", "垃圾郵件", "垃圾短信":
 		return model.Spam, true
-	case "ham", "not spam", "not_spam", "non-spam", "nonspam", "0", "0,0", "false", "no",
+	case "ham", "not spam", "not_spam", "not-spam", "non-spam", "non_spam", "nonspam", "0", "0,0", "false", "no", "否",
 		"正常", "正常邮件", "正常郵件", "正常短信", "非垃圾":
 		return model.Ham, true
 	}
