@@ -67,6 +67,7 @@ func TestMissedSpamAlarmsOverATenthUnlessThatIsRoutine(t *testing.T) {
 		"a bad week":         {trickle, Alarm},
 		"routine":            {slices.Concat(routine, []batch{reported(0, 9, 0), {n: 200, score: 12}}), Steady},
 		"routine gone wrong": {slices.Concat(routine, []batch{reported(0, 40, 0), {n: 170, score: 12}}), Alarm},
+		"bad again":          {[]batch{reported(1, 3, 0), reported(1, 7, 12), reported(0, 3, 0), reported(0, 7, 12), {n: 200, score: 12}}, Alarm},
 		"a review":           {[]batch{{n: 30, score: 4, source: history.Reviewed, label: model.Spam}}, TooLittle},
 	} {
 		if m := newFixture(t).add(c.mail...).report().Drift.Missed; m.State != c.want {

@@ -65,8 +65,9 @@ func missedIn(days []history.Summary, last int) Missed {
 // of days; then what counts is that the misses are a small and steady part of
 // all spam.
 func routine(now, before reports) bool {
+	const mostly = 0.5
 	spam := float64(now.missed + now.flagged)
 	within := func(rate float64) bool { return float64(now.missed) <= rate*spam+3*math.Sqrt(rate*spam) }
 	usual := min(missedLimit, 2*share(before.missed+1, before.missed+before.flagged))
-	return before.ofReported() > missedLimit && within(usual)
+	return before.ofReported() > mostly && within(usual)
 }
