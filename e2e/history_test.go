@@ -148,3 +148,21 @@ func TestADamagedHistoryStopsNeitherMailNorLessons(t *testing.T) {
 		t.Errorf("the damaged file was changed: %v", err)
 	}
 }
+
+func TestAQuarantineThatCannotBeReadIsMentionedOnceMailCanBeHeld(t *testing.T) {
+	t.Parallel()
+	d := testenv.NewDaemon(t, "")
+	const unreachable = "\n[postfix]\nconfig_dir = 'absent'\nhelper_socket = '/absent.sock'"
+	for config, want := range map[string]bool{
+		"shadow = false":          false,
+		"actions.quarantine = 10": false,
+		"[recipients.'example.org']\nshadow = false\nquarantine = 10": true,
+	} {
+		d.Configure(config + unreachable)
+		for _, command := range []string{"status", "report"} {
+			if got := d.Try("", command); got.Exit != 0 || strings.Contains(got.Stderr, "Held mail is not counted") != want {
+				t.Errorf("%s with %q: %+v", command, config, got)
+			}
+		}
+	}
+}

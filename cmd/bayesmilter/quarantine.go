@@ -50,7 +50,7 @@ func (a *app) withQuarantine(use func(*cobra.Command, *quarantine.Quarantine, []
 }
 
 // heldMail is for commands that only mention the quarantine. It returns nil
-// where that cannot be read.
+// where that cannot be read, and says why if mail may be waiting there unseen.
 func (a *app) heldMail(cmd *cobra.Command) *quarantine.Summary {
 	cfg, err := a.config()
 	if err != nil {
@@ -60,6 +60,9 @@ func (a *app) heldMail(cmd *cobra.Command) *quarantine.Summary {
 	defer cancel()
 	summary, err := quarantine.New(cfg).Summary(ctx)
 	if err != nil {
+		if cfg.Policy.Holding() {
+			fmt.Fprintf(cmd.ErrOrStderr(), "Held mail is not counted: %s\n", plain.Line(err.Error()))
+		}
 		return nil
 	}
 	return &summary

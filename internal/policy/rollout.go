@@ -96,6 +96,12 @@ func (p *Policy) Enforcing() bool {
 	return p.share() > 0
 }
 
+// Holding reports whether any recipient's mail can end in quarantine.
+func (p *Policy) Holding() bool {
+	holds := func(r Rule) bool { return r.share() > 0 && (r.Thresholds.Quarantine.On || p.Blocked == Quarantine) }
+	return holds(p.Rule) || slices.ContainsFunc(slices.Collect(maps.Values(p.Recipients)), holds)
+}
+
 // Rollout says in a line for whom actions are carried out, such as "shadow" or
 // "shadow; enforce for example.org".
 func (p *Policy) Rollout() string {
