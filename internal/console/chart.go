@@ -54,22 +54,21 @@ func linear(share float64) float64 { return share }
 
 // arrange places the columns, with top at the upper edge.
 func (c *chart) arrange(top float64, height scale) {
-	const filled = 0.76 // of a column's room
+	const (
+		filled   = 0.76 // of a column's room
+		thinnest = 0.8  // so that one message among thousands still shows
+	)
 	room := 100 / place(len(c.Columns))
 	for i := range c.Columns {
 		col := &c.Columns[i]
 		col.X, col.Width = room*(place(i)+(1-filled)/2), room*filled
-		total := col.total()
-		if total == 0 {
-			continue
-		}
-		// One message among thousands must still show.
-		whole, y := place(max(100*height(total/top), 0.8)), place(100)
+		sum, y := 0.0, place(100)
 		for j := range col.Pieces {
-			p := &col.Pieces[j]
-			p.Height = whole * place(p.Value/total)
-			y -= p.Height
-			p.Y = y
+			if p := &col.Pieces[j]; p.Value > 0 {
+				sum += p.Value
+				p.Y = min(place(100-100*height(sum/top)), y-thinnest)
+				p.Height, y = y-p.Y, p.Y
+			}
 		}
 	}
 }
@@ -102,7 +101,7 @@ func (c column) total() (total float64) {
 // roundUp returns a round number that is at least n and has a round half.
 func roundUp(n float64) float64 {
 	for power := 1.0; ; power *= 10 {
-		for _, step := range []float64{2, 4, 6, 8, 10, 12, 16} {
+		for _, step := range []float64{2, 4, 6, 8, 10, 12, 16, 20, 24, 30} {
 			if step*power >= n {
 				return step * power
 			}

@@ -28,11 +28,10 @@ func (l *language) scoresOf(summary *history.Summary, thresholds []report.Thresh
 	span := s.High - s.Low
 	at := func(score float64) place { return place(100 * (score - float64(s.Low)) / float64(span)) }
 
-	width := 1 + span/100
-	for from := s.Low; from < s.High; from += width {
-		in := func(h history.Histogram) int { return s.between(h, from, from+width) }
+	for from := s.Low; from < s.High; from++ {
+		in := func(h history.Histogram) int { return s.between(h, from, from+1) }
 		s.Chart.Columns = append(s.Chart.Columns, column{
-			Title: l.T("Score %d to %d: %s\nKnown ham: %s\nKnown spam: %s", from, from+width, count(in(all)), count(in(ham)), count(in(spam))),
+			Title: l.T("Score %d to %d: %s\nKnown ham: %s\nKnown spam: %s", from, from+1, count(in(all)), count(in(ham)), count(in(spam))),
 			Pieces: []piece{
 				{Class: "ham", Value: float64(in(ham))},
 				{Class: "spam", Value: float64(in(spam))},
@@ -57,8 +56,8 @@ func (l *language) scoresOf(summary *history.Summary, thresholds []report.Thresh
 
 // axisOf takes in the thresholds and all but the outermost 2% of the mail on either side.
 func axisOf(h history.Histogram, thresholds []report.Threshold) (low, high int) {
-	const step, edge = 10, 100
-	low, high = -step, step
+	const step, edge = 5, 100
+	low, high = -2*step, 2*step
 	total := h.Total()
 	lowest, highest := thresholds[0].Score, thresholds[0].Score
 	for _, t := range thresholds {
@@ -67,7 +66,7 @@ func axisOf(h history.Histogram, thresholds []report.Threshold) (low, high int) 
 	for low > -edge && (float64(low) >= lowest || total-h.AtLeast(float64(low)) > total/50) {
 		low -= step
 	}
-	for high < edge && (float64(high) <= highest || h.AtLeast(float64(high)) > total/50) {
+	for high < edge && (float64(high) <= highest+step || h.AtLeast(float64(high)) > total/50) {
 		high += step
 	}
 	return low, high

@@ -69,17 +69,18 @@ function thresholds(section) {
   const form = section.querySelector("form");
   const sliders = all(".slider", form).map((box) => {
     const zone = section.querySelector(`.zone[data-action=${box.dataset.action}]`);
-    return { box, zone, input: box.querySelector("input"), off: zone.classList.contains("off"), moved: false };
+    const input = box.querySelector("input");
+    return { box, zone, input, start: input.valueAsNumber, off: zone.classList.contains("off"), moved: false };
   });
   const count = new Intl.NumberFormat("en");
-  const percent = new Intl.NumberFormat("en", { style: "percent", maximumSignificantDigits: 2 });
+  const percent = (share) => `${(100 * share).toPrecision(share > 0.995 ? 3 : share ? 2 : 1)}%`;
 
-  function show({ box, zone, input, off, moved }) {
+  function show({ box, zone, input, start, off, moved }) {
     const step = Math.round(10 * (input.value - input.min));
     const shows = (name) => box.querySelector(`[data-shows=${name}]`);
-    shows("score").textContent = input.valueAsNumber.toFixed(1);
+    shows("score").textContent = input.valueAsNumber === start ? input.defaultValue : input.valueAsNumber.toFixed(1);
     shows("all").textContent = count.format(reach.all[step]);
-    shows("all-share").textContent = percent.format(reach.all[step] / section.dataset.mail);
+    shows("all-share").textContent = percent(reach.all[step] / section.dataset.mail);
     shows("ham").textContent = count.format(reach.ham[step]);
     shows("ham").classList.toggle("loss", reach.ham[step] > 0);
     shows("missed").textContent = count.format(section.dataset.spam - reach.spam[step]);
@@ -91,8 +92,8 @@ function thresholds(section) {
   // Each command must leave the thresholds ascending: those that fall go first, mildest
   // first, then those that rise, strongest first, and last those that were off.
   function showCommands() {
-    const changed = sliders.filter((s) => (s.off ? s.moved : s.input.valueAsNumber !== Number(s.input.defaultValue)));
-    const rises = (s) => s.input.valueAsNumber > Number(s.input.defaultValue);
+    const changed = sliders.filter((s) => (s.off ? s.moved : s.input.valueAsNumber !== s.start));
+    const rises = (s) => s.input.valueAsNumber > s.start;
     const on = changed.filter((s) => !s.off);
     const lines = [...on.filter((s) => !rises(s)), ...on.filter(rises).reverse(), ...changed.filter((s) => s.off)].map(
       ({ box, input }) => `bayesmilter config set ${input.value < 0 ? "-- " : ""}actions.${box.dataset.action} ${input.valueAsNumber.toFixed(1)}`,

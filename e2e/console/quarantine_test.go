@@ -1,0 +1,58 @@
+package console
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"bayesmilter/internal/testenv"
+)
+
+// startHoldingSite starts a daemon that holds GTUBE mail in a Postfix.
+func startHoldingSite(t *testing.T) (site, *testenv.Postfix) {
+	s := newSite(t)
+	postfix := testenv.StartPostfix(t, testenv.PostfixOptions{Milter: s.Address})
+	return s.start("shadow = false\n[actions]\nquarantine = 10", postfix.ConfigDir), postfix
+}
+
+func TestHeldMailIsReleasedThroughPostfixAndDeletedOnlyAfterAsking(t *testing.T) {
+	s, postfix := startHoldingSite(t)
+	var ids []string
+	for n := range 4 {
+		ids = append(ids, postfix.Send(testenv.Envelope{}, fmt.Sprintf("From: ann@example.org\nSubject: Held %d\n\n%s\n", n, testenv.GTUBE)).QueueID())
+	}
+	wantIn(t, s.fetch("/metrics"), "bayesmilter_quarantine_messages 4\n", "bayesmilter_quarantine_oldest_timestamp_seconds 1.")
+	b := s.signIn()
+	box := func(id string) chromedp.CSS { return chromedp.CSS(fmt.Sprintf(`[value^="%s/"]`, id)) }
+
+	b.Follow(`nav a[href="/quarantine"]`)
+	b.Do(chromedp.Click(box(ids[0])), chromedp.Click(box(ids[2])))
+	wantIn(t, b.Text("button.ham"), "2")
+	b.Follow("button.ham")
+	wantIn(t, b.Text("main"), "Released for delivery: 2.")
+	wantIn(t, postfix.Delivered(ids[0]).Header("Subject")+postfix.Delivered(ids[2]).Header("Subject"), "Held 0Held 2")
+	s.wantLessons(0, 2)
+
+	// A page that names an earlier mail of the same queue ID must not reach this one.
+	b.Do(chromedp.Click(box(ids[1])))
+	b.Eval(fmt.Sprintf(`document.querySelector(":checked").value = "%s/earlier"`, ids[1]))
+	b.Follow("button.ham")
+	wantIn(t, b.Text("main"), "No longer held")
+
+	for _, answer := range []string{".question a", ".question button"} {
+		if held := postfix.Held(); len(held) != 2 || !slices.Contains(held, ids[1]) {
+			t.Fatalf("held before the answer: %v", held)
+		}
+		b.Do(chromedp.Click(chromedp.CSS("#tick-all")))
+		b.Follow("button.spam")
+		wantIn(t, b.Text("main"), "for good?", "Held 1", "Held 3")
+		b.Follow(answer)
+	}
+	wantIn(t, b.Text("main"), "Deleted: 2.", "No mail is held")
+	if held, inbox := postfix.Held(), postfix.Inbox(); len(held) != 0 || len(inbox) != 2 {
+		t.Errorf("%d held and %d delivered", len(held), len(inbox))
+	}
+	s.wantLessons(0, 2)
+}

@@ -1,0 +1,79 @@
+package console
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"bayesmilter/internal/testenv"
+)
+
+func TestALinkSignsInOnceAndItsTokenGoesNowhereElse(t *testing.T) {
+	s, b := startSite(t, ""), testenv.StartBrowser(t)
+	if status := b.Open(s.url("/history")); status != http.StatusUnauthorized {
+		t.Fatalf("status %d without a sign-in", status)
+	}
+	link := s.link()
+	_, token, _ := strings.Cut(link, "token=")
+	b.Open(link)
+	wantIn(t, b.Text("h1"), "Overview")
+	b.Follow(`form[action="/signout"] button`)
+	b.Open(link)
+	wantIn(t, b.Text("main"), "has been used")
+
+	for _, r := range b.Requests() {
+		if r.URL != link && strings.Contains(fmt.Sprint(r.URL, r.Headers), token) {
+			t.Errorf("the token went along to %s", r.URL)
+		}
+	}
+	if len(token) < 26 || strings.Contains(s.Log(), token) {
+		t.Errorf("the token %q is short, or in the log", token)
+	}
+}
+
+func TestAPageOnAnotherLocalPortCannotSendForms(t *testing.T) {
+	s := startSite(t, "")
+	b := s.signIn()
+	token := b.Eval(`document.querySelector("[name=csrf]").value`)
+	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `<!doctype html><form method="post" action="%s"><input name="csrf" value="%s">
+			<input name="list" value="block"><input name="entries" value="example.org"><button>Go</button></form>`, s.url("/lists"), token)
+	}))
+	defer other.Close()
+	b.Open(other.URL)
+	if status := b.Follow("button"); status != http.StatusForbidden {
+		t.Errorf("status %d", status)
+	}
+	wantIn(t, s.Run("lists"), "empty")
+}
+
+func TestATakenPortStopsNoMailAndIsTriedAgain(t *testing.T) {
+	s := newSite(t)
+	taken, err := net.Listen("tcp", s.console)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer taken.Close()
+	s.start("", "no-postfix")
+	if s.send(testenv.Sample(1)) == "" {
+		t.Error("the mail was not scored")
+	}
+	refused := s.Try("", "console")
+	if wantIn(t, refused.Stderr, "cannot open its port"); refused.Exit == 0 || refused.Stdout != "" {
+		t.Errorf("a link to another program: %+v", refused)
+	}
+	taken.Close()
+	s.WaitLog("the console is up")
+	wantIn(t, s.fetch("/healthz"), "ok")
+	s.Stop()
+}
+
+func TestTheCommandSaysWhyThereIsNoConsole(t *testing.T) {
+	d := testenv.NewDaemon(t, "")
+	wantIn(t, d.Try("", "console").Stderr, "is not running")
+	d.Start()
+	wantIn(t, d.Try("", "console").Stderr, "the console is off")
+}

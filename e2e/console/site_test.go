@@ -1,0 +1,81 @@
+// Package console tests the daemon's console in Chromium, and its metrics.
+package console
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+
+	"bayesmilter/internal/milterclient"
+	"bayesmilter/internal/testenv"
+)
+
+// A site is a daemon with its console on.
+type site struct {
+	*testenv.Daemon
+	console string // HOST:PORT
+	t       *testing.T
+}
+
+func newSite(t *testing.T) site {
+	return site{testenv.NewDaemon(t, ""), testenv.FreeAddress(t), t}
+}
+
+// start starts the daemon. Unless postfixDir names one, it has no Postfix.
+func (s site) start(settings, postfixDir string) site {
+	s.Configure(fmt.Sprintf("%s\n[console]\nlisten = %q\n[postfix]\nconfig_dir = %q\nhelper_socket = \"helper.sock\"\n", settings, s.console, postfixDir))
+	s.Start()
+	return s
+}
+
+func startSite(t *testing.T, settings string) site { return newSite(t).start(settings, "no-postfix") }
+
+func (s site) url(path string) string { return "http://" + s.console + path }
+
+func (s site) link() string { return strings.TrimSpace(s.Run("console")) }
+
+func (s site) signIn() *testenv.Browser {
+	b := testenv.StartBrowser(s.t)
+	b.Open(s.link())
+	return b
+}
+
+// send returns the message's score.
+func (s site) send(message string) string {
+	s.t.Helper()
+	result, err := milterclient.Send(s.Address, testenv.Patience, milterclient.Envelope{}, milterclient.NewMail([]byte(message)))
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	return result.Header("X-Spam-Score")
+}
+
+func (s site) fetch(path string) string {
+	s.t.Helper()
+	response, err := (&http.Client{Timeout: testenv.Patience}).Get(s.url(path))
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if err != nil || response.StatusCode != http.StatusOK {
+		s.t.Fatalf("%s: %s, %v: %s", path, response.Status, err, body)
+	}
+	return string(body)
+}
+
+func (s site) wantLessons(spam, ham int) {
+	s.t.Helper()
+	wantIn(s.t, s.Run("status", "--json"), fmt.Sprintf(`"lessons":{"spam":%d,"ham":%d}`, spam, ham))
+}
+
+func wantIn(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Fatalf("want %q in:\n%s", part, text)
+		}
+	}
+}

@@ -1,0 +1,145 @@
+package console
+
+import (
+	"fmt"
+	"html"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"bayesmilter/internal/config"
+	"bayesmilter/internal/history"
+	"bayesmilter/internal/policy"
+	"bayesmilter/internal/site"
+	"bayesmilter/internal/testenv"
+	"bayesmilter/mime"
+)
+
+const origin = "http://127.0.0.1:8898"
+
+// A visitor is a browser without scripts, at the console of an empty site
+// whose Postfix and helper are missing.
+type visitor struct {
+	*Console
+	t       testing.TB
+	cookies map[string]*http.Cookie
+	csrf    string
+}
+
+func newVisitor(t testing.TB, settings string) *visitor {
+	dir, log := testenv.Dir(t), slog.New(slog.DiscardHandler)
+	cfg := must(config.Load(testenv.WriteFile(t, filepath.Join(dir, "config.toml"),
+		fmt.Sprintf("state_dir = \"state\"\n%s\n[postfix]\nconfig_dir = \"missing\"\nhelper_socket = \"missing.sock\"\n", settings))))
+	s := must(site.Open(t.Context(), cfg, site.Serve, log))
+	t.Cleanup(func() { _ = s.Close() })
+	return &visitor{Console: New(s, http.NotFoundHandler(), nil, log), t: t, cookies: map[string]*http.Cookie{}}
+}
+
+func signedIn(t testing.TB, settings string) *visitor {
+	v := newVisitor(t, settings)
+	v.csrf = v.get("/signin?token=" + v.sessions.newToken()).find(`name="csrf" value="(\w+)"`)
+	return v
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+type answer struct {
+	*httptest.ResponseRecorder
+	t testing.TB
+}
+
+// send follows redirects.
+func (v *visitor) send(r *http.Request) answer {
+	for _, c := range v.cookies {
+		r.AddCookie(c)
+	}
+	w := httptest.NewRecorder()
+	v.ServeHTTP(w, r)
+	for _, line := range w.Header().Values("Set-Cookie") {
+		c := must(http.ParseSetCookie(line))
+		v.cookies[c.Name] = c
+	}
+	if w.Code == http.StatusSeeOther {
+		return v.get(w.Header().Get("Location"))
+	}
+	return answer{w, v.t}
+}
+
+func (v *visitor) get(path string) answer {
+	return v.send(httptest.NewRequest(http.MethodGet, origin+path, nil))
+}
+
+func (v *visitor) form(path string, fields ...string) *http.Request {
+	form := url.Values{"csrf": {v.csrf}}
+	for i := 0; i < len(fields); i += 2 {
+		form.Set(fields[i], fields[i+1])
+	}
+	r := httptest.NewRequest(http.MethodPost, origin+path, strings.NewReader(form.Encode()))
+	r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	return r
+}
+
+func (v *visitor) post(path string, fields ...string) answer { return v.send(v.form(path, fields...)) }
+
+// record puts a verdict into history, as the milter would have at that score.
+func (v *visitor) record(at time.Time, score float64, doc *mime.Document) string {
+	e := history.Entry{
+		ID: history.NewID(at), Sender: "sender@example.org", Recipients: []string{"user@example.test"}, Model: "v0",
+		Verdict: v.site.Policy().Decide(policy.Input{Score: score, Ready: true}), Features: 100, Unknown: 10,
+	}
+	v.site.History().Record(e, doc)
+	return e.ID.String()
+}
+
+func (v *visitor) mail(score float64, subject, text string) string {
+	return v.record(time.Now(), score, must(mime.Parse(strings.NewReader("From: ann@example.org\nSubject: "+subject+"\n\n"+text), mime.Options{})))
+}
+
+func (v *visitor) wantLessons(spam, ham int64) {
+	v.t.Helper()
+	if got := must(v.site.Status(v.t.Context(), site.None{})).Lessons; got != (site.PerClass{Spam: spam, Ham: ham}) {
+		v.t.Fatalf("the lessons are %+v, not %d spam and %d ham", got, spam, ham)
+	}
+}
+
+var markup = regexp.MustCompile(`<[^>]*>`)
+
+func (a answer) text() string {
+	return strings.Join(strings.Fields(html.UnescapeString(markup.ReplaceAllString(a.Body.String(), ""))), " ")
+}
+
+// want checks the status and the text, which must lack the parts that start with "!".
+func (a answer) want(status int, parts ...string) answer {
+	a.t.Helper()
+	text := a.text()
+	if a.Code != status {
+		a.t.Fatalf("status %d, not %d: %s", a.Code, status, text)
+	}
+	for _, part := range parts {
+		if words, absent := strings.CutPrefix(part, "!"); strings.Contains(text, words) == absent {
+			a.t.Fatalf("want %q in: %s", part, text)
+		}
+	}
+	return a
+}
+
+// find returns the first group of a pattern in the markup.
+func (a answer) find(pattern string) string {
+	a.t.Helper()
+	match := regexp.MustCompile(pattern).FindStringSubmatch(a.Body.String())
+	if match == nil {
+		a.t.Fatalf("no %s in: %s", pattern, a.Body)
+	}
+	return html.UnescapeString(match[1])
+}

@@ -1,0 +1,78 @@
+package console
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+func sources(patterns ...string) map[string]string {
+	all := map[string]string{}
+	for _, pattern := range patterns {
+		for _, name := range must(filepath.Glob(pattern)) {
+			if !strings.HasSuffix(name, "_test.go") {
+				all[name] = string(must(os.ReadFile(name)))
+			}
+		}
+	}
+	return all
+}
+
+func TestEveryMessageHasATranslationAndNoneIsLeftOver(t *testing.T) {
+	call := regexp.MustCompile(`(?:[{(]t |\.T\()("(?:[^"\\]|\\.)*")?`)
+	used := map[string]bool{}
+	for name, source := range sources("*.go", "templates/*") {
+		for _, match := range call.FindAllStringSubmatch(source, -1) {
+			if match[1] != "" {
+				used[must(strconv.Unquote(match[1]))] = true
+			} else if strings.HasSuffix(name, ".html") || match[0] == ".T(" {
+				t.Errorf("%s translates something that is not a literal", name)
+			}
+		}
+	}
+	// What a translation must carry over unchanged.
+	fixed := regexp.MustCompile("%[.0-9]*[a-z%]|`[^`]*`")
+	kept := func(s string) []string { return slices.Sorted(slices.Values(fixed.FindAllString(s, -1))) }
+	for _, l := range loadLanguages()[1:] {
+		for english := range used {
+			if translated := l.translations[english]; translated == "" || !slices.Equal(kept(english), kept(translated)) {
+				t.Errorf("%s has %q for %q", l.Tag, translated, english)
+			}
+		}
+		for english := range l.translations {
+			if !used[english] {
+				t.Errorf("%s translates %q, which is not used", l.Tag, english)
+			}
+		}
+	}
+}
+
+func TestTemplatesHaveNoWordsOfTheirOwn(t *testing.T) {
+	notWords := regexp.MustCompile(`(?s)<code>.*?</code>|<[^>]*>|bayesmilter`)
+	for name, source := range sources("templates/*") {
+		source = regexp.MustCompile(`(?s)\{\{.*?\}\}`).ReplaceAllString(source, "")
+		if words := regexp.MustCompile(`[A-Za-z]{2,}`).FindAllString(notWords.ReplaceAllString(source, " "), -1); words != nil {
+			t.Errorf("%s does not translate %q", name, words)
+		}
+	}
+}
+
+func TestTheLanguageIsTheVisitorsChoiceOrTheBrowsers(t *testing.T) {
+	v := signedIn(t, "")
+	accepting := func(languages string) answer {
+		r := httptest.NewRequest(http.MethodGet, origin+"/lists", nil)
+		r.Header.Set("Accept-Language", languages)
+		return v.send(r)
+	}
+	accepting("de, zh-CN;q=0.8, en;q=0.5").want(200, "名单为空")
+	accepting("en-GB, zh;q=0.9").want(200, "The lists are empty")
+	accepting(";;").want(200, "The lists are empty")
+	v.post("/preferences", "language", "zh-Hans", "back", "/lists").want(200, "名单为空")
+	accepting("en").want(200, "名单为空")
+}

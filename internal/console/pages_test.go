@@ -1,0 +1,142 @@
+package console
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"bayesmilter/internal/policy"
+	"bayesmilter/internal/site"
+	"bayesmilter/internal/testenv"
+	"bayesmilter/milter"
+)
+
+func TestEmptyPagesSayWhatToDoNext(t *testing.T) {
+	v := signedIn(t, "")
+	v.get("/").want(200, "bayesmilter train", "bayesmilter doctor")
+	v.get("/history").want(200, "smtpd_milters")
+	v.get("/review").want(200, "Nothing to review")
+	v.get("/quarantine").want(503, "bayesmilter-helper.socket")
+	v.get("/model").want(200, "bayesmilter train")
+	v.get("/history/0123456789").want(404, "may have expired")
+	v.get("/quarantine/..%2Fetc").want(404)
+	v.get("/nowhere").want(404, "menu")
+
+	v = signedIn(t, "[history]\ndays = 0")
+	for _, path := range []string{"/", "/history", "/review"} {
+		v.get(path).want(200, "History is off", "Set days")
+	}
+}
+
+func TestHistoryIsSearchedAndPaged(t *testing.T) {
+	v := signedIn(t, "")
+	id := v.mail(7, "代开发票", "text")
+	for i := range 60 {
+		v.mail(-5, fmt.Sprintf("Minutes %02d", i), "text")
+	}
+	first := v.get("/history?subject=minutes&sender=").want(200, "Minutes 59", "!Minutes 00", "!Newest")
+	v.get(first.find(`href="([^"]*)" rel="next"`)).want(200, "Minutes 00", "!Minutes 59", "!发票", "!Older", "Newest")
+	for _, query := range []string{"subject=发票", "action=tag", "min=6.5&since=1h", "id=" + id} {
+		v.get("/history?"+query).want(200, "代开发票", "!Minutes")
+	}
+	v.get("/history?label=spam").want(200, "Nothing matches")
+	for _, query := range []string{"since=soon", "min=NaN", "action=burn", "before=x"} {
+		v.get("/history?"+query).want(400, "could not be read", "!Minutes")
+	}
+}
+
+func TestAMessageIsTaughtFlippedAndForgotten(t *testing.T) {
+	v := signedIn(t, "")
+	path := "/history/" + v.mail(6, "Prize", "claim your lottery prize")
+	v.get(path).want(200, "claim your lottery prize", "reaches the threshold for “Tag”, 5.0", "It came in shadow", "!Forget")
+	v.post(path, "label", "spam").want(200, "Learned as spam", "corrected by an administrator").find(`<mark class="spam[^>]*>([^<]*(lottery|prize))`)
+	v.wantLessons(1, 0)
+	v.post(path, "label", "ham").want(200, "Learned as ham", "The model has changed since")
+	v.wantLessons(0, 1)
+	v.post(path, "label", "forget").want(200, "forgotten", "!Lesson:")
+
+	path = "/history/" + v.mail(-9, "Lunch", "sure ham keeps no text")
+	v.get(path).want(200, "Lunch", "was not kept", "!sure ham")
+	v.post(path, "label", "spam").want(404, "was not kept")
+	v.wantLessons(0, 0)
+}
+
+func TestReviewGoesByDoubtAndUndoRestoresTheEarlierLesson(t *testing.T) {
+	v := signedIn(t, "")
+	// A user reported a copy of the first mail before this one came.
+	earlier := must(v.site.Verdict(t.Context(), v.mail(30, "Newsletter", "garden tools in spring")))
+	must(v.site.Learn(t.Context(), site.Teaching{Document: earlier.Document, User: "ann"}))
+	second, first := v.mail(6, "Invoice", "payment is due on Friday"), v.mail(5, "Newsletter", "garden tools in spring")
+
+	v.get("/review").want(200, "2 waiting", "garden tools", "!Undo")
+	for range 2 { // a double click
+		v.post("/review", "id", first, "label", "spam").want(200, "1 waiting", "payment is due", "Undo")
+	}
+	v.wantLessons(1, 0)
+	v.post("/review", "id", second, "label", "skip").want(200, "Only skipped mail is left")
+	v.post("/review/undo", "id", first).want(200, "out of date")
+	v.post("/review/undo", "id", second).want(200, "payment is due")
+	v.post("/review/undo", "id", first).want(200, "garden tools", "!Undo")
+	v.wantLessons(0, 1)
+	if n := must(v.site.ForgetUser(t.Context(), "ann")); n != 1 {
+		t.Errorf("the lesson is no longer the user's")
+	}
+}
+
+func TestSkippedMailCanBeSeenAgain(t *testing.T) {
+	v := signedIn(t, "")
+	id := v.mail(25, "Prize", "claim your prize")
+	v.get("/review").want(200, "Nothing to review")
+	v.post("/review", "queue", "flagged", "id", id, "label", "skip").want(200, "Only skipped")
+	v.post("/review", "queue", "flagged", "label", "again").want(200, "claim your prize")
+}
+
+func TestListsAreEditedAllOrNothing(t *testing.T) {
+	v := signedIn(t, "")
+	v.post("/lists", "list", "block", "entries", "Offers.example，192.0.2.0/24").want(200, "Added: 2", "Block offers.example")
+	refused := v.post("/lists", "list", "block", "entries", "good.example *.bad.example").want(400, "Nothing was added", "wildcards", "!Block good.example")
+	refused.find(`value="(good.example \*.bad.example)"`)
+	v.post("/lists", "list", "vip", "entries", "ann@example.org").want(400, "authserv_id")
+	v.post("/lists", "list", "vip", "entries", "ann@example.org", "unverified", "on").want(200, "VIP ann@example.org Unverified")
+	v.post("/lists/remove", "entry", "offers.example").want(200, "Removed", "!Block offers.example")
+
+	var many []policy.Entry
+	for i := range 2 * pageSize {
+		many = append(many, policy.Entry{List: policy.Block, Match: fmt.Sprintf("shop%03d.example", i)})
+	}
+	must(v.site.AddToLists(t.Context(), many))
+	v.get("/lists?page=9").want(200, "201 to 202 of 202", "shop199", "!shop000")
+	v.get("/lists?find=SHOP007").want(200, "shop007", "!shop008")
+}
+
+func TestACandidateIsComparedPromotedAndRolledBack(t *testing.T) {
+	v := signedIn(t, "")
+	v.post("/history/"+v.mail(6, "Prize", "claim your prize"), "label", "spam")
+	candidate := v.post("/model/retrain").want(200, "nothing to compare yet").find(`name="candidate" value="(\d+)"`)
+	scan := v.site.Filter(&milter.Message{})
+	must(scan.Content.Write([]byte(testenv.Sample(1))))
+	must(scan.Decide())
+	v.get("/model").want(200, "Both have scored 1 messages")
+
+	v.post("/model/retrain").want(200, "out of date")
+	v.post("/model/promote", "candidate", "1").want(200, "out of date")
+	v.post("/model/discard", "candidate", candidate).want(200, "Discard the candidate?")
+	live := v.post("/model/promote", "candidate", candidate).want(200, "now the live model", "Promotion of the candidate", "Single lessons").find(`<b>v(\d+)</b>`)
+
+	v.post("/history/"+v.mail(6, "Minutes", "of the meeting"), "label", "ham")
+	v.post("/model/rollback", "version", live).want(200, "Roll back to v"+live+"?")
+	v.wantLessons(1, 1)
+	v.post("/model/rollback", "version", live, "confirmed", "yes").want(200, "Lessons suspended: 1")
+	v.wantLessons(1, 0)
+	v.post("/model/restore").want(200, "Lessons restored: 1", "Restoring suspended lessons")
+	v.wantLessons(1, 1)
+}
+
+func TestExplainTellsAMailFromAText(t *testing.T) {
+	v := signedIn(t, "")
+	v.post("/explain", "text", "\r\nFrom: ann@example.org\r\nSubject: =?utf-8?B?5L2g5aW9?=\r\n\r\n"+testenv.GTUBE).want(200, "你好", "1000.0", "GTUBE test string")
+	v.post("/explain", "text", "Note: bring the slides").want(200, "Evidence", "!Headers").find(`class="text"[^>]*>(?:<mark[^>]*>)?(Note)`)
+	v.post("/explain", "text", " ").want(200, "Paste something first")
+	v.post("/explain", "text", strings.Repeat("a", maxForm)).want(413, "10 MB")
+	v.get("/history").want(200, "No verdicts yet")
+}

@@ -1,0 +1,119 @@
+package console
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func TestEveryPageNeedsASignIn(t *testing.T) {
+	v := newVisitor(t, "")
+	id := v.mail(5, "Salaries", "private")
+	for pattern := range pages() {
+		method, path, ok := strings.Cut(strings.NewReplacer("{$}", "", "{id}", id).Replace(pattern), " ")
+		if !ok {
+			method, path = http.MethodGet, "/anything"
+		}
+		v.send(httptest.NewRequest(method, origin+path, nil)).want(401, "bayesmilter console", "!Salaries")
+	}
+	v.get("/healthz").want(200, "ok")
+	v.get("/assets/base.css").want(200)
+}
+
+func TestALinkWorksOnce(t *testing.T) {
+	v := newVisitor(t, "")
+	link := "/signin?token=" + v.sessions.newToken()
+	v.send(httptest.NewRequest(http.MethodHead, origin+link, nil))
+	v.get(link).want(200, "Overview")
+	for _, c := range v.cookies {
+		if !c.HttpOnly || c.SameSite != http.SameSiteLaxMode || strings.Contains(link, c.Value) {
+			t.Errorf("the cookie is %v", c)
+		}
+	}
+	clear(v.cookies)
+	v.get(link).want(401, "has been used")
+	v.get("/signin?token=").want(401, "has been used")
+}
+
+func TestLinksAndSessionsExpire(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var s sessions
+		token := s.newToken()
+		time.Sleep(LinkLife + time.Second)
+		if _, ok := s.begin(token); ok {
+			t.Error("an old link signed in")
+		}
+		idle, _ := s.begin(s.newToken())
+		busy, _ := s.begin(s.newToken())
+		for hour := 1; hour <= 13; hour++ {
+			time.Sleep(time.Hour)
+			if open := s.find(busy) != nil; open != (hour <= 12) {
+				t.Errorf("after %d hours of use, open is %v", hour, open)
+			}
+			if hour == 3 && s.find(idle) != nil {
+				t.Error("an idle session stayed open")
+			}
+		}
+	})
+}
+
+func TestSigningOutEndsTheSessionOnTheServer(t *testing.T) {
+	v := signedIn(t, "")
+	kept := v.cookies["bayesmilter-session-8898"]
+	v.post("/signout").want(401)
+	v.cookies[kept.Name] = kept
+	v.get("/").want(401)
+}
+
+func TestFormsFromElsewhereChangeNothing(t *testing.T) {
+	v := signedIn(t, "")
+	for pattern := range pages() {
+		if path, ok := strings.CutPrefix(pattern, "POST "); ok {
+			v.post(path, "csrf", "").want(403, "not from this session")
+		}
+	}
+	path := "/history/" + v.mail(5, "Hello", "text")
+	v.post(path+"?csrf="+v.csrf, "csrf", "", "label", "spam").want(403)
+	for header, value := range map[string]string{"Sec-Fetch-Site": "same-site", "Origin": "http://127.0.0.1:3000"} {
+		r := v.form(path, "label", "spam")
+		r.Header.Set(header, value)
+		v.send(r).want(403)
+	}
+	v.get(path + "?label=spam&csrf=" + v.csrf).want(200)
+	v.wantLessons(0, 0)
+}
+
+func TestOnlyLoopbackHostsAreAnswered(t *testing.T) {
+	v := newVisitor(t, "")
+	for host, status := range map[string]int{
+		"127.0.0.1:8898": 200, "LOCALHOST:9000": 200, "[::1]:1234": 200, "localhost": 200,
+		"mx.example.org:8898": 403, "localhost.example.org": 403, "127.0.0.1.example.org:8898": 403, "192.0.2.1:8898": 403, "": 403,
+	} {
+		r := httptest.NewRequest(http.MethodGet, "/healthz", nil)
+		r.Host = host
+		if a := v.send(r); a.Code != status || !strings.HasPrefix(a.Header().Get("Content-Security-Policy"), "default-src 'none'") {
+			t.Errorf("%q: status %d, headers %v", host, a.Code, a.Header())
+		}
+	}
+}
+
+func TestHealthFailsWhileTheDaemonStops(t *testing.T) {
+	v, stopping := newVisitor(t, ""), make(chan struct{})
+	v.stopping = stopping
+	close(stopping)
+	v.get("/healthz").want(503, "stopping")
+}
+
+func TestPreferencesReturnOnlyToTheConsole(t *testing.T) {
+	for back, want := range map[string]string{
+		"/history?subject=a+b": "/history?subject=a+b", "": "/", "//example.org/x": "/x", "https://example.org": "/",
+		`/\example.org`: "/%5Cexample.org", "///example.org": "/example.org", "/\t/example.org": "/",
+	} {
+		if got := localPath(back); got != want {
+			t.Errorf("%q leads to %q, not %q", back, got, want)
+		}
+	}
+}
