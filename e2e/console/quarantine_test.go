@@ -27,7 +27,10 @@ func TestHeldMailIsReleasedThroughPostfixAndDeletedOnlyAfterAsking(t *testing.T)
 	b := s.signIn()
 	box := func(id string) chromedp.CSS { return chromedp.CSS(fmt.Sprintf(`[value^="%s/"]`, id)) }
 
-	b.Follow(`nav a[href="/quarantine"]`)
+	b.Open(s.url("/history/" + ids[1]))
+	b.Follow(`.verdict a[href^="/quarantine/"]`)
+	wantIn(t, b.Text("main"), "Held 1", "Release")
+	b.Follow(".back")
 	b.Do(chromedp.Click(box(ids[0])), chromedp.Click(box(ids[2])))
 	wantIn(t, b.Text("button.ham"), "2")
 	b.Follow("button.ham")

@@ -98,5 +98,6 @@ func (c *Console) health(w http.ResponseWriter, _ *http.Request) {
 }
 
 func serveAsset(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Cache-Control", "max-age=86400")
 	http.ServeFileFS(w, r, files, "assets/"+r.PathValue("name"))
 }

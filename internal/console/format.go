@@ -1,6 +1,7 @@
 package console
 
 import (
+	"crypto/rand"
 	"fmt"
 	"html/template"
 	"strings"
@@ -17,7 +18,10 @@ import (
 // functions are what templates can call. Every string from mail goes through
 // line, which takes out what would reorder the text around it.
 func (l *language) functions() template.FuncMap {
+	edition := rand.Text()
 	return template.FuncMap{
+		"edition": func() string { return edition }, // makes browsers fetch the assets again after a restart
+
 		"t":     l.T,
 		"prose": prose,
 		"line":  plain.Line,
