@@ -2,11 +2,9 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"math"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -82,13 +80,9 @@ func appendEach[T any](list *[]T, parse func(string) (T, error)) func(string) er
 }
 
 func setScore(t *policy.Threshold) func(string) error {
-	return func(s string) error {
-		score, err := strconv.ParseFloat(s, 64)
-		if err != nil || math.IsNaN(score) {
-			return errors.New("write a number such as 4.5")
-		}
-		*t = policy.At(score)
-		return nil
+	return func(s string) (err error) {
+		*t, err = history.ParseScore(s)
+		return err
 	}
 }
 

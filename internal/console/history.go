@@ -3,11 +3,9 @@ package console
 import (
 	"errors"
 	"maps"
-	"math"
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -64,8 +62,8 @@ func (v *visit) query() (history.Query, error) {
 	err := errors.Join(
 		parseField(v, "since", &q.Since, func(s string) (time.Time, error) { return history.ParseMoment(s, now, false) }),
 		parseField(v, "until", &q.Until, func(s string) (time.Time, error) { return history.ParseMoment(s, now, true) }),
-		parseField(v, "min", &q.MinScore, parseScore),
-		parseField(v, "max", &q.MaxScore, parseScore),
+		parseField(v, "min", &q.MinScore, history.ParseScore),
+		parseField(v, "max", &q.MaxScore, history.ParseScore),
 		parseField(v, "before", &q.Before, history.ParseID),
 		parseField(v, "action", &action, policy.ParseAction),
 		parseField(v, "label", &label, model.ParseLabel),
@@ -84,12 +82,4 @@ func parseField[T any](v *visit, name string, into *T, parse func(string) (T, er
 		*into, err = parse(strings.ToLower(s))
 	}
 	return err
-}
-
-func parseScore(s string) (policy.Threshold, error) {
-	score, err := strconv.ParseFloat(s, 64)
-	if math.IsNaN(score) {
-		err = strconv.ErrSyntax
-	}
-	return policy.At(score), err
 }

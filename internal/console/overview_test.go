@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -25,6 +26,15 @@ func TestTheOverviewCountsThePeriodsMail(t *testing.T) {
 	v.get(week.find(`href="(/history\?action=tag[^"]*)"`)).want(200, "Invoice", "!Prize", "!7.0")
 	v.get("/?period=30d").want(200, "Tag 2 50%")
 	v.get("/?period=1d").want(200, "Quarantine 1 33%")
+}
+
+func TestARecipientsOwnThresholdIsWeighedButHasNoSlider(t *testing.T) {
+	v := signedIn(t, "[recipients.\"example.org\"]\nshadow = false\nreject = 12")
+	v.mail(-3, "Minutes", "one")
+	page := v.get("/").want(200, "Enforcing for some", "Reject 12.0 for example.org")
+	if sliders := strings.Count(page.Body.String(), `type="range"`); sliders != 3 {
+		t.Errorf("%d sliders", sliders)
+	}
 }
 
 func TestTheSlidersCountAsThePolicyWould(t *testing.T) {

@@ -140,3 +140,13 @@ func TestExplainTellsAMailFromAText(t *testing.T) {
 	v.post("/explain", "text", strings.Repeat("a", maxForm)).want(413, "10 MB")
 	v.get("/history").want(200, "No verdicts yet")
 }
+
+func TestAPastedMailReadsAsItLooksWhateverItsCharset(t *testing.T) {
+	v := signedIn(t, "")
+	for charset, text := range map[string]string{"gb2312": "优惠发票", "big5": "優惠發票", "iso-8859-1": "Grüße", "utf-8": "会议 ☕"} {
+		page := v.post("/explain", "text", "From: ann@example.org\nContent-Type: text/plain; charset="+charset+"\n\n"+text)
+		if read := markup.ReplaceAllString(page.find(`class="text"[^>]*>(.*)`), ""); read != text {
+			t.Errorf("%s: read %q as %q", charset, text, read)
+		}
+	}
+}

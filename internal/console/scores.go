@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 
 	"bayesmilter/internal/history"
 	"bayesmilter/internal/report"
@@ -19,12 +20,15 @@ type scores struct {
 	// reach each score from Low to High, in steps of 0.1.
 	Reach     string
 	Ham, Spam int // known
+
+	Sliders []report.Threshold // the site's own, and not its recipients'
 }
 
 func (l *language) scoresOf(summary *history.Summary, thresholds []report.Threshold) scores {
 	all, ham, spam := summary.Scores, summary.Known[model.Ham], summary.Known[model.Spam]
 	s := scores{Chart: chart{Label: l.T("Scores and thresholds")}, Ham: ham.Total(), Spam: spam.Total()}
-	s.Low, s.High = axisOf(all, thresholds)
+	s.Sliders = slices.DeleteFunc(slices.Clone(thresholds), func(t report.Threshold) bool { return t.For != "" })
+	s.Low, s.High = axisOf(all, s.Sliders)
 	span := s.High - s.Low
 	at := func(score float64) place { return place(100 * (score - float64(s.Low)) / float64(span)) }
 
@@ -46,7 +50,7 @@ func (l *language) scoresOf(summary *history.Summary, thresholds []report.Thresh
 	for score := s.Low / step * step; score <= s.High; score += step {
 		s.Chart.Ticks = append(s.Chart.Ticks, tick{at(float64(score)), fmt.Sprint(score)})
 	}
-	for _, t := range thresholds {
+	for _, t := range s.Sliders {
 		s.Chart.Zones = append(s.Chart.Zones, zone{t.Action.String(), l.action(t.Action), min(max(at(t.Score), 0), 100), !t.On})
 	}
 	reach, _ := json.Marshal(map[string][]int{"all": s.reach(all), "ham": s.reach(ham), "spam": s.reach(spam)}) // numbers always encode
