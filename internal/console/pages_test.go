@@ -22,7 +22,7 @@ func TestEmptyPagesSayWhatToDoNext(t *testing.T) {
 	v.get("/quarantine/..%2Fetc").want(404)
 	v.get("/nowhere").want(404, "menu")
 
-	v = signedIn(t, "[history]\ndays = 0")
+	v = signedIn(t, "[history]\ndays = false")
 	for _, path := range []string{"/", "/history", "/review"} {
 		v.get(path).want(200, "History is off", "Set days")
 	}

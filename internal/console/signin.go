@@ -39,16 +39,17 @@ func (c *Console) signIn(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusServiceUnavailable)
 		return
 	}
-	if secret, ok := c.sessions.begin(query.Get("token")); ok {
+	switch secret, ok := c.sessions.begin(query.Get("token")); {
+	case ok:
 		c.sessions.end(cookie(r, sessionCookie(r)))
 		v.setCookie(sessionCookie(r), secret, 0)
 		c.log.Info("signed in to the console")
 		v.finish(v.redirect("/"))
-	} else if v.session != nil {
+	case v.session != nil:
 		v.finish(v.redirect("/"))
-	} else if query.Has("token") {
+	case query.Has("token"):
 		v.finish(v.redirect("/signin?stale"))
-	} else {
+	default:
 		v.finish(v.askToSignIn(query.Has("stale")))
 	}
 }
