@@ -81,6 +81,10 @@ func mistakes() []mistake {
 			found:  "listed", unfiltered: true},
 		{name: "a reject of local mail", config: "[actions]\nreject = 15", milters: dkimMilter + " " + rightEntry, main: []string{"non_smtpd_milters = $smtpd_milters"},
 			found: "local-reject", want: map[string]string{"non_smtpd_milters": "opendkim.sock !US"}},
+		{name: "proof that can be forged", config: `authserv_id = "mx.example.test"`, milters: dkimMilter + " " + rightEntry,
+			main: []string{"header_checks = regexp:{{/^X-Old:/ IGNORE}}"}, found: "forged-proof",
+			want: map[string]string{"header_checks": "bayesmilter_header_checks X-Old", "nested_header_checks": "X-Old !bayesmilter"}},
+		{name: "proof from a relay in front", config: `authserv_id = "relay.example.test"`, milters: rightEntry},
 		{name: "another filter", milters: "{ unix:rspamd/milter.sock, default_action=accept } " + rightEntry,
 			found: "other-filter", want: map[string]string{"smtpd_milters": "rspamd US"}},
 	}

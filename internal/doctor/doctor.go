@@ -81,7 +81,7 @@ func Examine(ctx context.Context, in Installation) []Finding {
 	var checks []check
 	var err error
 	if e.postfix, err = e.instance.Config(ctx); err == nil {
-		checks = e.postfixChecks()
+		checks = e.postfixChecks(ctx)
 	} else {
 		findings = append(findings, Finding{
 			Check: "postfix", Level: Problem, Text: "Postfix's configuration cannot be read: " + err.Error(),
@@ -106,7 +106,7 @@ func Examine(ctx context.Context, in Installation) []Finding {
 	return findings
 }
 
-func (e *exam) postfixChecks() []check {
+func (e *exam) postfixChecks(ctx context.Context) []check {
 	// While the socket has to move, no other change to the lists can be right.
 	checks := []check{{"socket-place", "", e.socketPlace}}
 	if len(e.socketPlace()) == 0 {
@@ -121,6 +121,7 @@ func (e *exam) postfixChecks() []check {
 		}
 	}
 	return append(checks,
+		check{"forged-proof", "", func() []Finding { return e.forgedProof(ctx) }},
 		check{"queue-ids", "", e.queueIDs},
 		check{"relays", "", e.relays},
 		check{"other-filter", "", e.otherFilter},

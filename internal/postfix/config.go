@@ -115,3 +115,17 @@ func SplitList(value string) []string {
 	}
 	return items
 }
+
+// Match returns what the first of a list of pattern tables answers for key, as
+// in header_checks. It is "" if none does, or can be read.
+func (in Instance) Match(ctx context.Context, tables, key string) string {
+	for _, table := range SplitList(tables) {
+		if kind, _, _ := strings.Cut(table, ":"); kind != "regexp" && kind != "pcre" {
+			continue
+		}
+		if answer, err := in.run(ctx, "postmap", "-fq", key, table); err == nil {
+			return strings.TrimSpace(answer)
+		}
+	}
+	return ""
+}
