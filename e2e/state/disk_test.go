@@ -113,6 +113,20 @@ func TestDamagedSnapshotIsRebuilt(t *testing.T) {
 	wantNothingLost(t, d, want)
 }
 
+func TestDamagedLessonsNameARemedyThatWorks(t *testing.T) {
+	d := testenv.NewDaemon(t, "")
+	train(t, d, 0, 20)
+	lessons, backup := filepath.Join(d.StateDir, model.LessonsFile), filepath.Join(d.Dir, "backup.db")
+	d.Run("model", "export", backup)
+	check(t, os.Truncate(lessons, 5000))
+	for _, args := range [][]string{{"serve"}, {"status"}, {"model", "import", backup}} {
+		wantFailure(t, d.Try("", args...), "damaged", "move "+lessons+"* aside")
+	}
+	check(t, os.Rename(lessons, lessons+".damaged"))
+	d.Run("model", "import", backup)
+	d.WantLessons(10, 10)
+}
+
 func TestStateFromANewerReleaseIsRefusedUntouched(t *testing.T) {
 	d := testenv.NewDaemon(t, "")
 	train(t, d, 0, 4)

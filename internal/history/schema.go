@@ -5,9 +5,6 @@ import (
 	"database/sql"
 	"errors"
 
-	"modernc.org/sqlite"
-	sqlite3 "modernc.org/sqlite/lib"
-
 	"bayesmilter/model/statedir"
 )
 
@@ -41,13 +38,7 @@ func schema() statedir.Schema {
 }
 
 // isDamage reports whether err says that the file is no longer sound.
-func isDamage(err error) bool {
-	if e, ok := errors.AsType[*sqlite.Error](err); ok {
-		code := e.Code() & 0xff
-		return code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB
-	}
-	return errors.Is(err, errDamaged)
-}
+func isDamage(err error) bool { return statedir.Damaged(err) || errors.Is(err, errDamaged) }
 
 // A view is one transaction.
 type view struct {

@@ -63,15 +63,12 @@ type Site struct {
 // Open opens the state that a config names.
 func Open(ctx context.Context, cfg *config.Config, access Access, log *slog.Logger) (*Site, error) {
 	store, err := openStore(cfg.StateDir, access)
-	if errors.Is(err, os.ErrPermission) {
-		err = fmt.Errorf("%w; run this as root or as the owner of %s", err, cfg.StateDir)
-	}
 	if err != nil {
-		return nil, err
+		return nil, withRemedy(err, cfg.StateDir)
 	}
 	s := &Site{log: log, access: access}
 	if s.learner, err = learner.Open(ctx, store, s.learnerOptions(cfg), log); err != nil {
-		return nil, err
+		return nil, withRemedy(err, cfg.StateDir)
 	}
 	if access == Read {
 		store.StopWriting()
@@ -85,6 +82,16 @@ func Open(ctx context.Context, cfg *config.Config, access Access, log *slog.Logg
 	s.use(cfg)
 	s.openHistory(cfg)
 	return s, nil
+}
+
+func withRemedy(err error, dir string) error {
+	switch {
+	case errors.Is(err, os.ErrPermission):
+		return fmt.Errorf("%w; run this as root or as the owner of %s", err, dir)
+	case statedir.Damaged(err):
+		return fmt.Errorf("the lessons are damaged (%w): move %s* aside, then `model import` a backup or `train` again", err, filepath.Join(dir, model.LessonsFile))
+	}
+	return err
 }
 
 func openStore(dir string, access Access) (*model.Store, error) {

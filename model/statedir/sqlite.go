@@ -16,6 +16,12 @@ import (
 // ErrNewer means that a later release wrote the file, which was left as it is.
 var ErrNewer = errors.New("it was written by a newer bayesmilter: upgrade this one")
 
+// Damaged reports whether err says that a database's file is no longer sound.
+func Damaged(err error) bool {
+	e, ok := errors.AsType[*sqlite.Error](err)
+	return ok && (e.Code()&0xff == sqlite3.SQLITE_CORRUPT || e.Code()&0xff == sqlite3.SQLITE_NOTADB)
+}
+
 // A Schema describes one kind of SQLite file.
 type Schema struct {
 	// Migrations are SQL scripts. The format version is the number that have
