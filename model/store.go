@@ -33,7 +33,7 @@ type Store struct {
 	head atomic.Pointer[Head]
 
 	writing  sync.Mutex
-	readOnly error
+	readOnly atomic.Pointer[error] // set while writing is held
 }
 
 // Open opens the store for writing, making it if need be. The error wraps
@@ -77,7 +77,8 @@ func OpenToRead(dir string) (*Store, error) {
 }
 
 func openFile(dir, path string) (s *Store, err error) {
-	s = &Store{dir: dir, readOnly: ErrReadOnly}
+	s = &Store{dir: dir}
+	s.StopWriting()
 	s.db, err = schema().OpenToRead(path)
 	return s.start(err)
 }
@@ -99,25 +100,27 @@ func (s *Store) start(err error) (*Store, error) {
 // Head returns the store's summary as of the last change.
 func (s *Store) Head() Head { return *s.head.Load() }
 
-// Writable returns why the store cannot be changed, or nil if it can.
+// Writable returns why the store cannot be changed, or nil if it can. It does
+// not wait for a change under way.
 func (s *Store) Writable() error {
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	return s.readOnly
+	if err := s.readOnly.Load(); err != nil {
+		return *err
+	}
+	return nil
 }
 
 // Freeze makes every later change fail, for the given cause.
 func (s *Store) Freeze(cause error) {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	s.readOnly = fmt.Errorf("%w: %w", ErrReadOnly, cause)
+	s.readOnly.Store(new(fmt.Errorf("%w: %w", ErrReadOnly, cause)))
 }
 
 // StopWriting makes the store read-only and lets another process write.
 func (s *Store) StopWriting() {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	s.readOnly = ErrReadOnly
+	s.readOnly.Store(new(ErrReadOnly))
 	if s.lock != nil {
 		_ = s.lock.Close()
 		s.lock = nil

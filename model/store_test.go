@@ -179,3 +179,8 @@ func TestNewerEntryWins(t *testing.T) {
 		return nil
 	}))
 }
+
+func TestWritableDoesNotWaitForAChange(t *testing.T) {
+	s := openStore(t, t.TempDir())
+	check(t, s.Update(func(*Tx) error { return s.Writable() }))
+}

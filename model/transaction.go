@@ -64,8 +64,8 @@ func (s *Store) View(read func(*View) error) error {
 func (s *Store) Update(write func(*Tx) error) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	if s.readOnly != nil {
-		return s.readOnly
+	if err := s.Writable(); err != nil {
+		return err
 	}
 	tx, err := s.begin(false)
 	if err != nil {
