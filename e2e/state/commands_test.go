@@ -191,3 +191,13 @@ func TestStartingAfreshWarnsOfNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestDaemonLogsWhatIsForgotten(t *testing.T) {
+	d := testenv.StartDaemon(t, "")
+	train(t, d, 0, 2)
+	d.Pipe(testenv.Sample(2), "learn", "ham", "--user", "ann")
+	d.Pipe(testenv.Sample(1), "forget")
+	d.WaitLog("msg=forget", "outcome=forgotten")
+	d.Run("forget", "--user", "ann")
+	d.WaitLog("msg=forget", "user=ann reports=1")
+}

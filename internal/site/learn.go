@@ -56,12 +56,20 @@ func checkUser(name string) error {
 
 // Forget takes back the lesson for a message.
 func (s *Site) Forget(_ context.Context, id model.Identity) (learner.Outcome, error) {
-	return s.learner.Forget(id)
+	outcome, err := s.learner.Forget(id)
+	if err == nil && s.access == Serve {
+		s.log.Info("forget", "outcome", outcome)
+	}
+	return outcome, err
 }
 
 // ForgetUser forgets all of a user's reports, and counts them.
 func (s *Site) ForgetUser(_ context.Context, user string) (int, error) {
-	return s.learner.ForgetUser(user)
+	n, err := s.learner.ForgetUser(user)
+	if err == nil && s.access == Serve {
+		s.log.Info("forget", "user", user, "reports", n)
+	}
+	return n, err
 }
 
 // Stage stores documents for a later [Site.Import].
