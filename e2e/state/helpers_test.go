@@ -8,9 +8,9 @@ import (
 	"bayesmilter/internal/testenv"
 )
 
-func train(t *testing.T, d *testenv.Daemon, from, to int) string {
+func train(t *testing.T, d *testenv.Daemon, from, to int) {
 	t.Helper()
-	return d.Run(append([]string{"train"}, testenv.SampleFolders(t, from, to)...)...)
+	d.Run(append([]string{"train"}, testenv.SampleFolders(t, from, to)...)...)
 }
 
 func score(t *testing.T, d *testenv.Daemon, message string) float64 {
