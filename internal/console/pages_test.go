@@ -4,11 +4,14 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
+	"bayesmilter/internal/history"
 	"bayesmilter/internal/policy"
 	"bayesmilter/internal/site"
 	"bayesmilter/internal/testenv"
 	"bayesmilter/milter"
+	"bayesmilter/mime"
 )
 
 func TestEmptyPagesSayWhatToDoNext(t *testing.T) {
@@ -130,6 +133,20 @@ func TestACandidateIsComparedPromotedAndRolledBack(t *testing.T) {
 	v.wantLessons(1, 0)
 	v.post("/model/restore").want(200, "Lessons restored: 1", "Restoring suspended lessons")
 	v.wantLessons(1, 1)
+}
+
+func TestTheComparisonShowsWhereTheCandidateDiffers(t *testing.T) {
+	v := signedIn(t, "")
+	made := must(v.site.Retrain(t.Context(), true))
+	doc := mime.FromText("payment is due")
+	doc.Subject = "Invoice"
+	e := history.Entry{
+		ID: history.NewID(time.Now()), Verdict: v.site.Policy().Decide(policy.Input{Score: 6}),
+		Candidate: history.Candidate{Key: int64(made.Version.Created), Score: -2},
+	}
+	v.site.History().Record(e, doc)
+	v.post("/history/"+e.ID.String(), "label", "ham").want(200, "Candidate-2.0")
+	v.get("/model").want(200, "differ on the action for 1", "Known ham lost, of 110", "Tag → No action 110", "Invoice6.0-2.0")
 }
 
 func TestExplainTellsAMailFromAText(t *testing.T) {
