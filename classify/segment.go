@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-ego/gse"
 	"github.com/vcaesar/cedar"
@@ -24,12 +25,21 @@ type segmenter struct {
 	dictionary *gse.Dictionary
 	costs      []int32 // of each word: log2 of its rarity, in fixed point
 	loneCost   int32   // of a character on its own
+
+	// A bit for the first two characters of each word. Most pairs start no
+	// word, and this says so without the dictionary's cache misses.
+	starts [1 << 13]uint64
 }
 
 // newSegmenter takes "word frequency" lines and the site's words, all folded.
 func newSegmenter(builtIn string, own []Word) *segmenter {
 	cutter := gse.Segmenter{Dict: gse.NewDict(), NotLoadHMM: true}
+	s := &segmenter{dictionary: cutter.Dict}
 	add := func(text string, frequency int) {
+		_, first := utf8.DecodeRuneInString(text)
+		_, second := utf8.DecodeRuneInString(text[first:])
+		bits, mask := s.startBit(hashOf(text[:first+second]))
+		*bits |= mask
 		// This fails only for an empty word, and skips a known one.
 		_ = cutter.Dict.AddToken(cutter.ToToken(text, float64(frequency)))
 	}
@@ -42,11 +52,16 @@ func newSegmenter(builtIn string, own []Word) *segmenter {
 		add(text, frequency)
 	}
 	total := log2(uint64(cutter.Dict.TotalFreq()))
-	s := &segmenter{dictionary: cutter.Dict, loneCost: total - log2(2)}
+	s.loneCost = total - log2(2)
 	for i := range cutter.Dict.Tokens {
 		s.costs = append(s.costs, total-log2(uint64(cutter.Dict.Tokens[i].Freq())))
 	}
 	return s
+}
+
+func (s *segmenter) startBit(h hash) (bits *uint64, mask uint64) {
+	top := h.sum * hashBase >> 45
+	return &s.starts[top/64], 1 << (top % 64)
 }
 
 // A step is the start of the best cut from some character onwards.
@@ -64,6 +79,9 @@ func (s *segmenter) cut(text []byte, steps []step) {
 	for i := last - 1; i >= 0; i-- {
 		best := &steps[i]
 		best.cost, best.length = steps[i+1].cost+int64(s.loneCost), 1
+		if bits, mask := s.startBit(hashOf(text[best.offset:steps[min(i+2, last)].offset])); *bits&mask == 0 {
+			continue
+		}
 		for j := i + 2; j <= last; j++ {
 			word, _, err := s.dictionary.Value(text[best.offset:steps[j].offset])
 			if err == nil {
