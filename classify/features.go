@@ -1,8 +1,6 @@
 package classify
 
 import (
-	"slices"
-
 	"bayesmilter/mime"
 	"bayesmilter/model"
 )
@@ -130,7 +128,7 @@ func (x *extractor) name(i int, name string, at ...Span) {
 		x.terms = append(x.terms, Term{Name: name, Slot: x.slots[i]})
 		x.spans = append(x.spans, nil)
 	}
-	if len(at) > 0 && slices.Contains(x.spans[i], at[0]) {
+	if n := len(x.spans[i]); len(at) > 0 && n > 0 && x.spans[i][n-1] == at[0] {
 		return // a Chinese word of two characters is a pair of them too
 	}
 	x.terms[i].Count++
