@@ -24,7 +24,7 @@ const (
 	cutStep     = 32  // features between the cuts that are tried
 	minKept     = 40  // features of the text
 	minDropped  = 250 // likewise
-	paddingToll = 1.8 // what the best of so many tries must beat the whole by
+	paddingToll = 1.5 // what the best of so many tries must beat the whole by
 )
 
 // A rule turns the counts of features into evidence, for a table's totals.

@@ -27,6 +27,7 @@ func TestDisguisedTextGivesThePlainTokens(t *testing.T) {
 		"get f.r.e.e c-a-s-h!":         "get free cash !",
 		"a f r e e o f f e r":          "a free offer",
 		"a f.r.e.e":                    "a free",
+		"w w w.s h o p.c o m":          "www . shop . com",
 		"v i a g r a":                  "viagra",
 		"call 5 5 5 0 1 2 3":           "call 5550123",
 		"免費發票":                         "免 费 发 票",
@@ -105,7 +106,7 @@ func TestVersionChangesWithFeaturesAndWeights(t *testing.T) {
 		fmt.Fprint(sum, c.Features(d), c.Weigh(readyTable(), c.Features(d), model.Ham))
 	}
 	fmt.Fprint(sum, readyTable().Totals(), chineseWords, englishWords, simplifiedPairs, generalStopWords, lookAlikes)
-	if got, want := fmt.Sprintf("%d-%x", version, sum.Sum(nil)[:6]), "2-0ae07f82cc3c"; got != want {
+	if got, want := fmt.Sprintf("%d-%x", version, sum.Sum(nil)[:6]), "3-0ae07f82cc3c"; got != want {
 		t.Errorf("features or weights are %s, not %s: raise version, rebuild the starter model (docs/scoring.md), and put the new value here", got, want)
 	}
 }

@@ -116,6 +116,8 @@ func TestDictionaryIsReadAsPeopleSaveIt(t *testing.T) {
 	want := []Word{{"区块链", 1200}, {"云原生", 0}}
 	for _, file := range []string{
 		"区块链 1200\n云原生\n",
+		"区块链,1200.0\n云原生,0.0E+00",
+		"区块链;1.200E+03\n云原生;",
 		"\ufeff# ours\r\n区块链\t1200\tn\r\n\r\n云原生\tnz",
 		"\"区块链\",\"1200\"\r云原生,,\r",
 		"\xff\xfe\x3a\x53\x57\x57\xfe\x94;\x001\x002\x000\x000\x00\n\x00\x91\x4e\x9f\x53\x1f\x75",

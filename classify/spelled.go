@@ -27,7 +27,8 @@ func (z *tokenizer) continuesSpelling(k kind) bool {
 	switch {
 	case gap < ' ', k == number && gap != ' ': // 1.5 is no word
 		return false
-	case spelling == ' ' && gap != ' ': // in "a f.r.e.e", the f belongs to what follows
+	case spelling == ' ' && gap != ' ' && !z.tokens[len(z.tokens)-3].spelled:
+		// In "a f.r.e.e" the f belongs to what follows; in "w w w.a" no w does.
 		z.tokens[len(z.tokens)-2].spelled = false
 	case spelling != 0 && spelling != gap:
 		return false

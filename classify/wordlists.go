@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strconv"
 	"strings"
 	"unicode"
@@ -27,17 +28,28 @@ func ParseDictionary(r io.Reader) ([]Word, error) {
 		word := Word{Text: fields[0]}
 		rest := fields[1:]
 		if len(rest) > 0 {
-			if frequency, err := strconv.Atoi(rest[0]); err == nil {
+			if frequency, ok := parseFrequency(rest[0]); ok {
 				word.Frequency, rest = frequency, rest[1:]
 			}
 		}
 		if len(rest) > 1 || len(rest) == 1 && !isPartOfSpeech(rest[0]) {
-			return fmt.Errorf("%q is not a frequency: write one word a line, and after it plain digits or nothing", strings.Join(fields[1:], " "))
+			return fmt.Errorf("what follows %q is not a frequency: write one word a line, and after it plain digits or nothing", word.Text)
 		}
 		words = append(words, word)
 		return word.validate()
 	})
 	return words, err
+}
+
+// parseFrequency also reads 1200.0 and 1.2E+03, as spreadsheets write them, but
+// not 1.200 or 35.000, whose point may group thousands.
+func parseFrequency(field string) (int, bool) {
+	if strings.Contains(strings.ToUpper(field), "E+") {
+		f, err := strconv.ParseFloat(field, 32)
+		return int(min(f, math.MaxInt32)), err == nil
+	}
+	n, err := strconv.Atoi(strings.TrimSuffix(field, ".0"))
+	return n, err == nil
 }
 
 // isPartOfSpeech accepts the tags of gse and jieba, such as n, nz, nrfg and eng.
