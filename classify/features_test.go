@@ -36,6 +36,7 @@ func TestDisguisedTextGivesThePlainTokens(t *testing.T) {
 		"Привет Мир": "привет мир",
 		"1.5":        "1 . 5",
 		"a\nb\nc":    "a b c",
+		"a b\x7fc":   "ab c",
 		"안녕 ですが":     "안녕 で す が",
 		"हिन्दी":     "हिन्दी",
 	} {

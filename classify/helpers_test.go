@@ -112,11 +112,9 @@ func (w writer) tagged(c *Classifier, table *model.Table, label model.Label) int
 	return n
 }
 
-func teach(c *Classifier, table *model.Table, d *mime.Document, label model.Label) model.Weight {
+func teach(c *Classifier, table *model.Table, d *mime.Document, label model.Label) {
 	features := c.Features(d)
-	weight := c.Weigh(table, features, label)
-	table.Add(features, label, weight)
-	return weight
+	table.Add(features, label, c.Weigh(table, features, label))
 }
 
 // readyTable is shared: a test that teaches must clone it.

@@ -50,9 +50,9 @@ func (x *extractor) addAddress(f family, address string) string {
 		}
 		return ""
 	}
-	if _, real, ok := strings.Cut(host, "@"); ok {
+	if _, after, ok := strings.Cut(host, "@"); ok {
 		x.addNamed(f, "has a user name")
-		host = real
+		host = after
 	}
 	if strings.HasPrefix(rest, ":") {
 		x.addNamed(f, "has a port")

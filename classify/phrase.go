@@ -62,16 +62,15 @@ func (p *phrase) addSymbol(t *token) {
 	}
 }
 
-// addNumber adds a number as it is, and as its class: 138######## for a long
+// addNumber adds a number as it is, and as its class: 13######### for a long
 // one such as a telephone's, whose start says its kind, and ### for any.
 func (p *phrase) addNumber(n term) {
 	if p.isStop(n) {
 		return
 	}
 	const signs = "################"
-	class := n
-	class.text = append(p.run[:0], signs[:min(len(n.text), len(signs))]...)
-	p.run = class.text
+	p.run = append(p.run[:0], signs[:min(len(n.text), len(signs))]...)
+	class := term{text: p.run, start: n.start, end: n.end}
 	if p.words {
 		p.addOne(n)
 		if len(n.text) >= 7 && p.place != inHeader {

@@ -25,7 +25,7 @@ func (z *tokenizer) continuesSpelling(k kind) bool {
 	}
 	z.spelling = 0
 	switch {
-	case gap < ' ', k == number && gap != ' ': // 1.5 is no word
+	case gap < ' ', gap == '\x7f', k == number && gap != ' ': // 1.5 is no word
 		return false
 	case spelling == ' ' && gap != ' ' && !z.tokens[len(z.tokens)-3].spelled:
 		// In "a f.r.e.e" the f belongs to what follows; in "w w w.a" no w does.
@@ -42,19 +42,20 @@ func (z *tokenizer) joinSpelled() {
 	rest := z.tokens
 	z.tokens = z.tokens[:0] // it never catches up with rest
 	for len(rest) > 0 {
-		letters, next := append(z.letters[:0], rest[0]), 1
+		z.letters = append(z.letters[:0], rest[0])
+		next := 1
 		for i := 1; i < len(rest) && i <= next+1 && rest[0].kind != symbol; i++ {
 			if rest[i].spelled {
-				letters, next = append(letters, rest[i]), i+1
+				z.letters, next = append(z.letters, rest[i]), i+1
 			} else if rest[i].kind != symbol {
 				break
 			}
 		}
-		z.letters, rest = letters, rest[next:]
-		if len(letters) == 1 {
-			z.tokens = append(z.tokens, letters[0])
+		rest = rest[next:]
+		if len(z.letters) == 1 {
+			z.tokens = append(z.tokens, z.letters[0])
 		} else {
-			z.addSpelled(letters)
+			z.addSpelled(z.letters)
 		}
 	}
 }
