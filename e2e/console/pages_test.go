@@ -19,7 +19,7 @@ func TestReviewByKeyboardWithUndo(t *testing.T) {
 	s.send(testenv.Sample(1))
 	s.send(testenv.Sample(2))
 	b := s.signIn()
-	b.Open(s.url("/review?queue=flagged"))
+	b.visit("/review?queue=flagged")
 	press := func(key string) { b.Load(chromedp.KeyEvent(key)) }
 
 	first := b.Text(".text")
@@ -62,7 +62,7 @@ func TestMovingAThresholdCountsAtOnceAndGivesCommandsThatWork(t *testing.T) {
 	for line := range strings.Lines(commands) {
 		s.Run(strings.Fields(line)[1:]...)
 	}
-	b.Open(s.url("/"))
+	b.visit("/")
 	wantIn(t, figures(), moved)
 }
 
@@ -75,10 +75,10 @@ const scriptedMail = "From: \"<img src=x onerror=alert(1)>\" <eve@example.org>\n
 	"<p>&lt;/div&gt;&lt;iframe src=\"{trap}/frame\"&gt; \u2067pay now {{.FormToken}}</p><p hidden>&lt;svg onload=alert(1)&gt;</p>\n" + testenv.GTUBE +
 	"\n--b\nContent-Type: application/octet-stream; name=\"<b>\u202efdp.exe\"\n\nx\n--b--\n"
 
-func wantInert(t *testing.T, b *testenv.Browser) {
+func wantInert(t *testing.T, b browser) {
 	t.Helper()
 	wantIn(t, b.Text("main"), "<script>document.title='run'</script>")
-	live := b.Eval(`[...document.querySelectorAll("main :is(script, style, img, iframe, [onload], [onerror], a[href]:not([href^='/']))")].map(e => e.outerHTML)`)
+	live := b.Eval(`[...document.querySelectorAll("main :is(script, style, img, iframe, [onload], [onerror], a[href])")].filter(e => !e.matches("a") || !e.href.startsWith(origin + "/s/")).map(e => e.outerHTML)`)
 	shown := b.Eval(`document.title + [...document.querySelectorAll("main > :not(.paste)")].map(e => e.outerHTML)`)
 	if live != "" || strings.HasPrefix(shown, "run") || strings.ContainsAny(shown, "\u202e\u2067") {
 		t.Errorf("%s has live markup %q, or reorders text:\n%s", b.Eval("location"), live, shown)
@@ -91,7 +91,7 @@ func TestAMailFullOfScriptIsOnlyText(t *testing.T) {
 	postfix.Send(testenv.Envelope{From: `"<script>"@example.org`}, mail)
 	b := s.signIn()
 	for _, list := range []string{"/history", "/quarantine"} {
-		b.Open(s.url(list))
+		b.visit(list)
 		wantInert(t, b)
 		b.Follow(".what a")
 		wantInert(t, b)
@@ -100,11 +100,11 @@ func TestAMailFullOfScriptIsOnlyText(t *testing.T) {
 	b.Follow("button.spam")
 	wantInert(t, b)
 
-	b.Open(s.url("/explain"))
+	b.visit("/explain")
 	b.Do(chromedp.SetValue(chromedp.CSS("textarea"), mail+"</textarea><img>"))
 	b.Follow("button.primary")
 	wantInert(t, b)
-	b.Open(s.url("/explain"))
+	b.visit("/explain")
 	b.Do(chromedp.SetUploadFiles(chromedp.CSS("[type=file]"), []string{testenv.WriteFile(t, filepath.Join(s.Dir, "mail.eml"), mail)}))
 	b.Follow("button.primary")
 	wantInert(t, b)
@@ -132,7 +132,7 @@ func TestEveryPageFitsAPhoneInBothLanguagesAndThemes(t *testing.T) {
 		b.Follow("[name=language][value=" + choice.language + "]")
 		b.Follow("[name=theme][value=" + choice.theme + "]")
 		for _, path := range []string{"/", "/history", "/history/" + id, "/review?queue=flagged", "/quarantine", "/quarantine/" + id, "/lists", "/model", "/explain"} {
-			status := b.Open(s.url(path))
+			status := b.visit(path)
 			if wider := b.Eval("document.documentElement.scrollWidth - document.documentElement.clientWidth"); status != http.StatusOK || wider != "0" {
 				t.Errorf("%s in %s: status %d, %s pixels too wide", path, choice.language, status, wider)
 			}

@@ -1,8 +1,12 @@
 package console
 
 import (
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
+	"syscall"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -10,11 +14,22 @@ import (
 	"bayesmilter/internal/testenv"
 )
 
-// startHoldingSite starts a daemon that holds GTUBE mail in a Postfix.
+// startHoldingSite starts a daemon that holds GTUBE mail in a Postfix. As in
+// the package, it is not root, and reaches the queue through the helper.
 func startHoldingSite(t *testing.T) (site, *testenv.Postfix) {
 	s := newSite(t)
 	postfix := testenv.StartPostfix(t, testenv.PostfixOptions{Milter: s.Address})
-	return s.start("shadow = false\n[actions]\nquarantine = 10", postfix.ConfigDir), postfix
+	s.configure("shadow = false\n[actions]\nquarantine = 10", postfix.ConfigDir)
+	if err := errors.Join(os.Mkdir(s.StateDir, 0o700), os.Chown(s.StateDir, testenv.Nobody, testenv.Nobody)); err != nil {
+		t.Fatal(err)
+	}
+	testenv.StartProcess(t, s.Command("quarantine", "helper")).Await("the helper to listen", func() bool {
+		return testenv.Listening("unix", filepath.Join(s.Dir, "helper.sock"))
+	})
+	serve := s.Command("serve")
+	serve.Dir, serve.SysProcAttr = "/", &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: testenv.Nobody, Gid: testenv.Nobody}}
+	s.StartCommand(serve)
+	return s, postfix
 }
 
 func TestHeldMailIsReleasedThroughPostfixAndDeletedOnlyAfterAsking(t *testing.T) {
@@ -27,8 +42,8 @@ func TestHeldMailIsReleasedThroughPostfixAndDeletedOnlyAfterAsking(t *testing.T)
 	b := s.signIn()
 	box := func(id string) chromedp.CSS { return chromedp.CSS(fmt.Sprintf(`[value^="%s/"]`, id)) }
 
-	b.Open(s.url("/history/" + ids[1]))
-	b.Follow(`.verdict a[href^="/quarantine/"]`)
+	b.visit("/history/" + ids[1])
+	b.Follow(`.verdict a[href*="/quarantine/"]`)
 	wantIn(t, b.Text("main"), "Held 1", "Release")
 	b.Follow(".back")
 	b.Do(chromedp.Click(chromedp.CSS("tbody tr:first-child input")))

@@ -2,11 +2,18 @@ package console
 
 import (
 	"fmt"
+	"io"
 	"net"
 	"net/http"
+	"net/http/cookiejar"
 	"net/http/httptest"
+	"path"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/chromedp"
 
 	"bayesmilter/internal/testenv"
 )
@@ -20,7 +27,7 @@ func TestALinkSignsInOnceAndItsTokenGoesNowhereElse(t *testing.T) {
 	_, token, _ := strings.Cut(link, "token=")
 	b.Open(link)
 	wantIn(t, b.Text("h1"), "Overview")
-	b.Follow(`form[action="/signout"] button`)
+	b.Follow(`form[action$="/signout"] button`)
 	b.Open(link)
 	wantIn(t, b.Text("main"), "has been used")
 
@@ -40,7 +47,7 @@ func TestAPageOnAnotherLocalPortCannotSendForms(t *testing.T) {
 	token := b.Eval(`document.querySelector("[name=csrf]").value`)
 	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintf(w, `<!doctype html><form method="post" action="%s"><input name="csrf" value="%s">
-			<input name="list" value="block"><input name="entries" value="example.org"><button>Go</button></form>`, s.url("/lists"), token)
+			<input name="list" value="block"><input name="entries" value="example.org"><button>Go</button></form>`, b.root+"/lists", token)
 	}))
 	defer other.Close()
 	b.Open(other.URL)
@@ -48,6 +55,39 @@ func TestAPageOnAnotherLocalPortCannotSendForms(t *testing.T) {
 		t.Errorf("status %d", status)
 	}
 	wantIn(t, s.Run("lists"), "empty")
+}
+
+func TestAnotherLocalPortLearnsNothingOfTheSession(t *testing.T) {
+	s := startSite(t, "")
+	b := s.signIn()
+	var heard testenv.Log
+	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintln(&heard, r.URL, r.Header)
+		fmt.Fprint(w, "<!doctype html>")
+	}))
+	defer other.Close()
+	b.Load(chromedp.Evaluate[chromedp.Void](fmt.Sprintf("void (location = %q)", other.URL)))
+	b.Open(other.URL + "/s/")
+	if strings.Contains(heard.String(), "bayesmilter-session") || strings.Contains(heard.String(), path.Base(b.root)) {
+		t.Errorf("the other server got:\n%s", &heard)
+	}
+
+	// A bookmark still leads to the page.
+	b.Do(chromedp.Evaluate[chromedp.Void](fmt.Sprintf("void (location = %q)", s.url("/lists"))))
+	testenv.Eventually(t, "the session to resume", func() bool {
+		return slices.ContainsFunc(b.Requests(), func(r *network.Request) bool { return r.URL == b.root+"/lists" })
+	})
+}
+
+func TestAClientWithACookieJarReachesTheOverview(t *testing.T) {
+	jar, _ := cookiejar.New(nil)
+	response, err := (&http.Client{Jar: jar}).Get(startSite(t, "").link())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	page, _ := io.ReadAll(response.Body)
+	wantIn(t, string(page), "<title>Overview")
 }
 
 func TestATakenPortStopsNoMailAndIsTriedAgain(t *testing.T) {

@@ -25,9 +25,13 @@ func newSite(t *testing.T) site {
 
 // start starts the daemon. Unless postfixDir names one, it has no Postfix.
 func (s site) start(settings, postfixDir string) site {
-	s.Configure(fmt.Sprintf("%s\n[console]\nlisten = %q\n[postfix]\nconfig_dir = %q\nhelper_socket = \"helper.sock\"\n", settings, s.console, postfixDir))
+	s.configure(settings, postfixDir)
 	s.Start()
 	return s
+}
+
+func (s site) configure(settings, postfixDir string) {
+	s.Configure(fmt.Sprintf("%s\n[console]\nlisten = %q\n[postfix]\nconfig_dir = %q\nhelper_socket = \"helper.sock\"\n", settings, s.console, postfixDir))
 }
 
 func startSite(t *testing.T, settings string) site { return newSite(t).start(settings, "no-postfix") }
@@ -36,11 +40,19 @@ func (s site) url(path string) string { return "http://" + s.console + path }
 
 func (s site) link() string { return strings.TrimSpace(s.Run("console")) }
 
-func (s site) signIn() *testenv.Browser {
+// A browser is signed in.
+type browser struct {
+	*testenv.Browser
+	root string // the address of its session
+}
+
+func (s site) signIn() browser {
 	b := testenv.StartBrowser(s.t)
 	b.Open(s.link())
-	return b
+	return browser{b, strings.TrimSuffix(b.Eval("location"), "/")}
 }
+
+func (b browser) visit(path string) int { return b.Open(b.root + path) }
 
 // send returns the message's score.
 func (s site) send(message string) string {

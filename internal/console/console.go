@@ -9,6 +9,7 @@ import (
 	"embed"
 	"log/slog"
 	"net/http"
+	"strings"
 	"sync"
 
 	"bayesmilter/internal/site"
@@ -40,13 +41,17 @@ func New(s *site.Site, metrics http.Handler, stopping <-chan struct{}, log *slog
 	mux.HandleFunc("GET /assets/{name}", serveAsset)
 	mux.HandleFunc("GET /signin", c.signIn)
 	for pattern, page := range pages() {
-		mux.Handle(pattern, c.signedIn(page))
+		mux.Handle(strings.Replace(pattern, "/", rootPrefix+"{root}/", 1), c.signedIn(page))
 	}
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		v := c.newVisit(w, r)
+		v.finish(v.askToSignIn(false))
+	})
 	c.handler = guard(mux)
 	return c
 }
 
-// pages are all that needs a sign-in.
+// pages are all that needs a sign-in. They lie under the session's root.
 func pages() map[string]func(*visit) error {
 	return map[string]func(*visit) error{
 		"GET /{$}": (*visit).overview,

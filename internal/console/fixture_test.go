@@ -30,6 +30,7 @@ type visitor struct {
 	t       testing.TB
 	cookies map[string]*http.Cookie
 	csrf    string
+	root    string // of its session
 }
 
 func newVisitor(t testing.TB, settings string) *visitor {
@@ -68,7 +69,9 @@ func (v *visitor) send(r *http.Request) answer {
 	v.ServeHTTP(w, r)
 	for _, line := range w.Header().Values("Set-Cookie") {
 		c := must(http.ParseSetCookie(line))
-		v.cookies[c.Name] = c
+		if v.cookies[c.Name] = c; c.Name == sessionCookie {
+			v.root = c.Path
+		}
 	}
 	if w.Code == http.StatusSeeOther {
 		return v.get(w.Header().Get("Location"))
@@ -76,8 +79,16 @@ func (v *visitor) send(r *http.Request) answer {
 	return answer{w, v.t}
 }
 
+// url takes a link of a page, or a path without the session's root.
+func (v *visitor) url(path string) string {
+	if strings.HasPrefix(path, rootPrefix) || strings.HasPrefix(path, "/signin") {
+		return origin + path
+	}
+	return origin + v.root + path
+}
+
 func (v *visitor) get(path string) answer {
-	return v.send(httptest.NewRequest(http.MethodGet, origin+path, nil))
+	return v.send(httptest.NewRequest(http.MethodGet, v.url(path), nil))
 }
 
 func (v *visitor) form(path string, fields ...string) *http.Request {
@@ -85,7 +96,7 @@ func (v *visitor) form(path string, fields ...string) *http.Request {
 	for i := 0; i < len(fields); i += 2 {
 		form.Set(fields[i], fields[i+1])
 	}
-	r := httptest.NewRequest(http.MethodPost, origin+path, strings.NewReader(form.Encode()))
+	r := httptest.NewRequest(http.MethodPost, v.url(path), strings.NewReader(form.Encode()))
 	r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	return r
 }

@@ -21,15 +21,13 @@ func guard(next http.Handler) http.Handler {
 		h.Set("Referrer-Policy", "same-origin")
 		h.Set("X-Content-Type-Options", "nosniff")
 		h.Set("Cache-Control", "no-store")
-		if !isLoopback(hostOf(r).Hostname()) {
+		if !isLoopback((&url.URL{Host: r.Host}).Hostname()) {
 			http.Error(w, "The console answers only to localhost and loopback addresses. From another machine, use an SSH tunnel.", http.StatusForbidden)
 			return
 		}
 		next.ServeHTTP(w, r)
 	})
 }
-
-func hostOf(r *http.Request) *url.URL { return &url.URL{Host: r.Host} }
 
 // isLoopback refuses every name that DNS could point here. The port does not
 // matter, because a tunnel may end on any.

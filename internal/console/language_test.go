@@ -66,7 +66,7 @@ func TestTemplatesHaveNoWordsOfTheirOwn(t *testing.T) {
 func TestTheLanguageIsTheVisitorsChoiceOrTheBrowsers(t *testing.T) {
 	v := signedIn(t, "")
 	accepting := func(languages string) answer {
-		r := httptest.NewRequest(http.MethodGet, origin+"/lists", nil)
+		r := httptest.NewRequest(http.MethodGet, v.url("/lists"), nil)
 		r.Header.Set("Accept-Language", languages)
 		return v.send(r)
 	}

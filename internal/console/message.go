@@ -9,6 +9,7 @@ import (
 
 // A message is a verdict from history, with its mail as the model reads it now.
 type message struct {
+	Root    string // of the session, for links
 	Entry   history.Entry
 	Reading *reading // nil if no text was kept
 }
@@ -19,6 +20,7 @@ func (m message) Rescored() bool {
 }
 
 func (v *visit) messageNamed(name string) (m message, err error) {
+	m.Root = v.root
 	recorded, err := v.site.Verdict(v.ctx, name)
 	if m.Entry = recorded.Entry; err == nil && recorded.Document != nil {
 		m.Reading, err = v.read(recorded.Document)

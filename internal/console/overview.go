@@ -71,7 +71,7 @@ func (v *visit) assess(page *overviewPage, now time.Time) (err error) {
 	}
 	for action := policy.None; action <= policy.Reject; action++ {
 		page.Totals = append(page.Totals, total{action, summary.Verdicts.Of(action), summary.Verdicts[policy.Shadow][action],
-			"/history?" + url.Values{"action": {action.String()}, "since": {moment(edges[0])}}.Encode()})
+			"history?" + url.Values{"action": {action.String()}, "since": {moment(edges[0])}}.Encode()})
 	}
 	page.Volume = v.volumeChart(page.Period, edges, volume)
 	page.Scores = v.scoresOf(&summary, page.Report.Thresholds)
@@ -99,7 +99,7 @@ func moment(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
 func (l *language) volumeChart(p period, edges []time.Time, volume []history.Outcomes) chart {
 	c := chart{Label: l.T("Volume by action")}
 	for i, outcomes := range volume {
-		col := column{Title: moment(edges[i]), Link: "/history?" + url.Values{"since": {moment(edges[i])}, "until": {moment(edges[i+1])}}.Encode()}
+		col := column{Title: moment(edges[i]), Link: "history?" + url.Values{"since": {moment(edges[i])}, "until": {moment(edges[i+1])}}.Encode()}
 		for action := policy.None; action <= policy.Reject; action++ {
 			if n := outcomes.Of(action); n > 0 {
 				col.Pieces = append(col.Pieces, piece{Class: action.String(), Value: float64(n)})

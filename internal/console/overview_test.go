@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"net/http/httptest"
 	"strconv"
 	"strings"
 	"testing"
@@ -23,7 +24,7 @@ func TestTheOverviewCountsThePeriodsMail(t *testing.T) {
 
 	week := v.get("/").want(200, "Shadow mode", "The model is not ready", "Ham1 / 200", "Tag 1 33% · in shadow",
 		"Mail that reaches it2 67% Known ham that reaches it1 / 1")
-	v.get(week.find(`href="(/history\?action=tag[^"]*)"`)).want(200, "Invoice", "!Prize", "!7.0")
+	v.get("/"+week.find(`href="(history\?action=tag[^"]*)"`)).want(200, "Invoice", "!Prize", "!7.0")
 	v.get("/?period=30d").want(200, "Tag 2 50%")
 	v.get("/?period=1d").want(200, "Quarantine 1 33%")
 }
@@ -78,7 +79,7 @@ func TestPeriodsEndAfterNowAndFollowTheClock(t *testing.T) {
 
 func TestEachNodesConditionIsShown(t *testing.T) {
 	v := signedIn(t, "")
-	page := v.get("/healthz")
+	page := answer{httptest.NewRecorder(), t}
 	err := v.languages()[0].templates().ExecuteTemplate(page, "cluster", cluster.Status{Problem: "no route", Nodes: []cluster.NodeStatus{
 		{Name: "mx1", Self: true}, {Name: "mx2", InStep: true, Lessons: 1200}, {Name: "mx3", Lag: 7},
 		{Name: "mx4", Silent: 600}, {Name: "mx5", Differs: "other settings"},

@@ -38,7 +38,7 @@ func TestHistoryIsSearchedAndPaged(t *testing.T) {
 		v.mail(-5, fmt.Sprintf("Minutes %02d", i), "text")
 	}
 	first := v.get("/history?subject=minutes&sender=").want(200, "Minutes 59", "!Minutes 00", "!Newest")
-	v.get(first.find(`href="([^"]*)" rel="next"`)).want(200, "Minutes 00", "!Minutes 59", "!发票", "!Older", "Newest")
+	v.get("/history"+first.find(`href="([^"]*)" rel="next"`)).want(200, "Minutes 00", "!Minutes 59", "!发票", "!Older", "Newest")
 	for _, query := range []string{"subject=发票", "action=tag", "min=6.5&since=1h", "id=" + id} {
 		v.get("/history?"+query).want(200, "代开发票", "!Minutes")
 	}

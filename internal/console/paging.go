@@ -41,5 +41,5 @@ func (v *visit) linkWith(name, value string) string {
 	query := v.r.URL.Query()
 	query.Set(name, value)
 	maps.DeleteFunc(query, func(name string, _ []string) bool { return query.Get(name) == "" })
-	return v.r.URL.Path + "?" + query.Encode()
+	return "?" + query.Encode()
 }

@@ -14,7 +14,7 @@ const (
 func (v *visit) setPreferences() error {
 	for field, name := range map[string]string{"language": languageCookie, "theme": themeCookie} {
 		if value := v.field(field); value != "" {
-			v.setCookie(name, url.QueryEscape(value), preferenceLife)
+			v.setCookie("/", name, url.QueryEscape(value), preferenceLife)
 		}
 	}
 	return v.redirect(localPath(v.field("back")))

@@ -28,6 +28,17 @@ type sessions struct {
 	open   map[secretHash]*session
 }
 
+// A key opens a session. Browsers send a host's cookies to all its ports, so the
+// cookie is confined to a path that no other server here can guess.
+type key struct {
+	root   string // the path that the session's pages lie under
+	secret string // in the cookie
+}
+
+const rootPrefix = "/s/"
+
+func (k key) hash() secretHash { return hashOf(k.root + " " + k.secret) }
+
 // A session is one signed-in browser.
 type session struct {
 	formToken   string
@@ -55,36 +66,36 @@ func (s *sessions) newToken() string {
 	return token
 }
 
-// begin uses up a link's token, and returns the secret of a new session.
-func (s *sessions) begin(token string) (secret string, ok bool) {
+// begin uses up a link's token, and returns the key of a new session.
+func (s *sessions) begin(token string) (k key, ok bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.sweep()
 	if _, ok := s.tokens[hashOf(token)]; !ok {
-		return "", false
+		return key{}, false
 	}
 	delete(s.tokens, hashOf(token))
-	secret = rand.Text()
-	s.open[hashOf(secret)] = &session{formToken: rand.Text(), began: time.Now(), used: time.Now()}
-	return secret, true
+	k = key{rootPrefix + rand.Text(), rand.Text()}
+	s.open[k.hash()] = &session{formToken: rand.Text(), began: time.Now(), used: time.Now()}
+	return k, true
 }
 
-// find returns nil unless the secret is that of an open session.
-func (s *sessions) find(secret string) *session {
+// find returns nil unless the key is that of an open session.
+func (s *sessions) find(k key) *session {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.sweep()
-	found := s.open[hashOf(secret)]
+	found := s.open[k.hash()]
 	if found != nil {
 		found.used = time.Now()
 	}
 	return found
 }
 
-func (s *sessions) end(secret string) {
+func (s *sessions) end(k key) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.open, hashOf(secret))
+	delete(s.open, k.hash())
 }
 
 func (s *sessions) sweep() {

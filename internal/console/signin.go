@@ -9,9 +9,14 @@ import (
 // maxForm bounds a request's body. A pasted mail is the largest.
 const maxForm = 10 << 20
 
-// Cookies do not tell ports apart, so without the port in its name, signing in
-// to one node's tunnel would sign out of another's.
-func sessionCookie(r *http.Request) string { return "bayesmilter-session-" + hostOf(r).Port() }
+const sessionCookie = "bayesmilter-session"
+
+func keyOf(r *http.Request) key {
+	if r.PathValue("root") == "" {
+		return key{}
+	}
+	return key{rootPrefix + r.PathValue("root"), cookie(r, sessionCookie)}
+}
 
 func cookie(r *http.Request, name string) string {
 	c, err := r.Cookie(name)
@@ -21,8 +26,8 @@ func cookie(r *http.Request, name string) string {
 	return c.Value
 }
 
-func (v *visit) setCookie(name, value string, seconds int) {
-	http.SetCookie(v.w, &http.Cookie{Name: name, Value: value, MaxAge: seconds, Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode})
+func (v *visit) setCookie(path, name, value string, seconds int) {
+	http.SetCookie(v.w, &http.Cookie{Name: name, Value: value, MaxAge: seconds, Path: path, HttpOnly: true, SameSite: http.SameSiteLaxMode})
 }
 
 type signInPage struct {
@@ -39,13 +44,11 @@ func (c *Console) signIn(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusServiceUnavailable)
 		return
 	}
-	switch secret, ok := c.sessions.begin(query.Get("token")); {
+	switch k, ok := c.sessions.begin(query.Get("token")); {
 	case ok:
-		c.sessions.end(cookie(r, sessionCookie(r)))
-		v.setCookie(sessionCookie(r), secret, 0)
+		v.root = k.root
+		v.setCookie(v.root, sessionCookie, k.secret, 0)
 		c.log.Info("signed in to the console")
-		v.finish(v.redirect("/"))
-	case v.session != nil:
 		v.finish(v.redirect("/"))
 	case query.Has("token"):
 		v.finish(v.redirect("/signin?stale"))
@@ -60,9 +63,9 @@ func (v *visit) askToSignIn(stale bool) error {
 }
 
 func (v *visit) signOut() error {
-	v.sessions.end(cookie(v.r, sessionCookie(v.r)))
-	v.setCookie(sessionCookie(v.r), "", -1)
-	return v.redirect("/signin")
+	v.sessions.end(keyOf(v.r))
+	v.setCookie(v.root, sessionCookie, "", -1)
+	return v.redirect("/")
 }
 
 // signedIn serves a page to a session, and takes a form only from that session's own pages.

@@ -1,8 +1,14 @@
 package console
 
 import (
+	"fmt"
+	"html"
+	"io/fs"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
+	"path"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -17,7 +23,9 @@ func TestEveryPageNeedsASignIn(t *testing.T) {
 		if !ok {
 			method, path = http.MethodGet, "/anything"
 		}
-		v.send(httptest.NewRequest(method, origin+path, nil)).want(401, "bayesmilter console", "!Salaries")
+		for _, root := range []string{"", rootPrefix + "GUESSED"} {
+			v.send(httptest.NewRequest(method, origin+root+path, nil)).want(401, "bayesmilter console", "!Salaries")
+		}
 	}
 	v.get("/healthz").want(200, "ok")
 	v.get("/assets/base.css").want(200)
@@ -36,6 +44,51 @@ func TestALinkWorksOnce(t *testing.T) {
 	clear(v.cookies)
 	v.get(link).want(401, "has been used")
 	v.get("/signin?token=").want(401, "has been used")
+}
+
+func TestASessionTakesBothItsPathAndItsCookie(t *testing.T) {
+	v := signedIn(t, "")
+	v.get(rootPrefix + "GUESSED/").want(401)
+	if plain := v.send(httptest.NewRequest(http.MethodGet, origin+"/", nil)); strings.Contains(fmt.Sprint(plain.Header(), plain.Body), v.root) {
+		t.Error("the plain address gives the path away")
+	}
+	clear(v.cookies)
+	v.get("/").want(401)
+}
+
+func TestNoTemplateLinksOutOfTheSession(t *testing.T) {
+	link := regexp.MustCompile(`(?:href|action)="/[^"]*`)
+	for _, name := range must(fs.Glob(files, "templates/*")) {
+		for _, found := range link.FindAllString(string(must(files.ReadFile(name))), -1) {
+			if !strings.HasPrefix(found, `href="/assets/`) {
+				t.Errorf("%s has %s", name, found)
+			}
+		}
+	}
+}
+
+func TestEveryLinkOfEveryPageLeadsToAPage(t *testing.T) {
+	v := signedIn(t, "")
+	v.mail(4, "Unsure", "text")
+	v.mail(6, "Flagged", "other text")
+	link, seen := regexp.MustCompile(`<a [^>]*href="([^"#]+)"`), map[string]bool{}
+	for queue := []*url.URL{must(url.Parse(v.root + "/"))}; len(queue) > 0; queue = queue[1:] {
+		page := v.get(queue[0].String())
+		if page.Code != http.StatusOK && path.Base(queue[0].Path) != "quarantine" { // there is no Postfix
+			t.Errorf("%s has the status %d", queue[0], page.Code)
+		}
+		for _, match := range link.FindAllStringSubmatch(page.Body.String(), -1) {
+			next := must(queue[0].Parse(html.UnescapeString(match[1])))
+			if !strings.HasPrefix(next.Path, v.root+"/") {
+				t.Errorf("%s links out of the session, to %s", queue[0], next)
+			} else if !seen[next.Path] {
+				seen[next.Path], queue = true, append(queue, next)
+			}
+		}
+	}
+	if len(seen) != 9 {
+		t.Errorf("reached %v, not seven sections and two messages", seen)
+	}
 }
 
 func TestLinksAndSessionsExpire(t *testing.T) {
@@ -62,7 +115,7 @@ func TestLinksAndSessionsExpire(t *testing.T) {
 
 func TestSigningOutEndsTheSessionOnTheServer(t *testing.T) {
 	v := signedIn(t, "")
-	kept := v.cookies["bayesmilter-session-8898"]
+	kept := v.cookies[sessionCookie]
 	v.post("/signout").want(401)
 	v.cookies[kept.Name] = kept
 	v.get("/").want(401)

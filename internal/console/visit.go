@@ -19,15 +19,19 @@ type visit struct {
 	w       http.ResponseWriter
 	r       *http.Request
 	session *session // nil before sign-in
+	root    string   // of the session; the paths in our code leave it out
 	status  int
 }
 
 func (c *Console) newVisit(w http.ResponseWriter, r *http.Request) *visit {
+	k := keyOf(r)
 	return &visit{
 		Console: c, language: chooseLanguage(c.languages(), r), ctx: r.Context(), w: w, r: r,
-		session: c.sessions.find(cookie(r, sessionCookie(r))), status: http.StatusOK,
+		session: c.sessions.find(k), root: k.root, status: http.StatusOK,
 	}
 }
+
+func (v *visit) path() string { return strings.TrimPrefix(v.r.URL.Path, v.root) }
 
 // field returns a value of the form or the query.
 func (v *visit) field(name string) string { return strings.TrimSpace(v.r.Form.Get(name)) }
@@ -42,6 +46,7 @@ type frame struct {
 	Languages       []*language
 
 	// These are empty before sign-in.
+	Root       string
 	FormToken  string
 	Host, Zone string
 	Status     site.Status
@@ -53,11 +58,11 @@ func (v *visit) frame(title string) frame {
 	if v.session == nil {
 		return f
 	}
-	f.Section, _, _ = strings.Cut(strings.TrimPrefix(v.r.URL.Path, "/"), "/")
-	if f.Here = v.r.URL.RequestURI(); v.r.Method == http.MethodPost {
+	f.Section, _, _ = strings.Cut(strings.TrimPrefix(v.path(), "/"), "/")
+	if f.Here = strings.TrimPrefix(v.r.URL.RequestURI(), v.root); v.r.Method == http.MethodPost {
 		f.Here = "/" + f.Section
 	}
-	f.FormToken, f.Notices = v.session.formToken, v.session.takeNotices()
+	f.Root, f.FormToken, f.Notices = v.root, v.session.formToken, v.session.takeNotices()
 	f.Host, _ = os.Hostname()
 	f.Zone = time.Now().Format("UTC-07:00")
 	f.Status, _ = v.site.Status(v.ctx, site.None{}) // it fails only over a socket
@@ -77,7 +82,7 @@ func render[Page any](v *visit, name string, page Page) error {
 }
 
 func (v *visit) redirect(path string) error {
-	http.Redirect(v.w, v.r, path, http.StatusSeeOther)
+	http.Redirect(v.w, v.r, v.root+path, http.StatusSeeOther)
 	return nil
 }
 
@@ -108,5 +113,5 @@ type question struct {
 func (v *visit) confirmed() bool { return v.field("confirmed") != "" }
 
 func (v *visit) ask(title, consequence, yes string, items ...string) error {
-	return render(v, "confirm", question{v.frame(title), consequence, items, yes, v.r.URL.Path, v.r.PostForm})
+	return render(v, "confirm", question{v.frame(title), consequence, items, yes, v.path(), v.r.PostForm})
 }

@@ -1,4 +1,4 @@
-// Every page works without this file. It adds the sliders, the keys and ticking many at once.
+// Every page works without this file. It adds the sliders, the keys, ticking many at once and bookmarks.
 "use strict";
 
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
@@ -126,8 +126,20 @@ function thresholds(section) {
   });
 }
 
+// A plain address, such as a bookmark, leads on to the session. The server cannot do that, for it would
+// take a cookie that every port gets. This storage belongs to our port alone.
+function resume() {
+  const { root } = document.body.dataset;
+  const known = localStorage.getItem("root");
+  if (root) localStorage.setItem("root", root);
+  else if (!known || location.pathname === "/signin") return;
+  else if (location.pathname.startsWith(known)) localStorage.removeItem("root");
+  else location.replace(known + location.pathname.replace(/^\/s\/\w+/, "") + location.search);
+}
+
 keys();
 sendOnce();
 pointing();
 all("#held").forEach(ticking);
 all("#thresholds").forEach(thresholds);
+resume();
