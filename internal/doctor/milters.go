@@ -28,15 +28,20 @@ func (e *exam) listed() []Finding {
 	}
 	for _, s := range entrances {
 		if e.skipsMilters(s) {
-			options := slices.DeleteFunc(postfix.SplitList(e.postfix.Value(s, overrideOptions)), func(o string) bool { return o == "no_milters" })
-			found = append(found, Finding{
-				Level: Problem,
-				Text:  fmt.Sprintf("%s has no_milters in %s, so its mail is not filtered.", s.Key(), overrideOptions),
-				Fix:   e.inPostfix(e.setPostfix(&s, overrideOptions, strings.Join(options, ","))),
-			})
+			found = append(found, e.optionFinding(s, noMilters, "its mail is not filtered"))
 		}
 	}
 	return found
+}
+
+// optionFinding is for an override option that a service must not have.
+func (e *exam) optionFinding(s postfix.Service, option, harm string) Finding {
+	options := slices.DeleteFunc(e.options(s), func(o string) bool { return o == option })
+	return Finding{
+		Level: Problem,
+		Text:  fmt.Sprintf("%s has %s in %s, so %s.", s.Key(), option, overrideOptions, harm),
+		Fix:   e.inPostfix(e.setPostfix(&s, overrideOptions, strings.Join(options, ","))),
+	}
 }
 
 func (e *exam) listFinding(l list, format string, args ...any) Finding {
@@ -103,7 +108,7 @@ func (e *exam) reinjection() []Finding {
 		if _, own := s.Overrides[smtpdMilters]; !e.runsUs(s) && (own || len(e.listed()) == 0) {
 			continue
 		}
-		options := append(postfix.SplitList(e.postfix.Value(s, overrideOptions)), "no_milters")
+		options := append(e.options(s), noMilters)
 		change := e.setPostfix(&s, overrideOptions, strings.Join(options, ","))
 		// no_milters would also stop the others, such as a signer after the filter.
 		if others := e.withoutUs(e.milters(s)); len(others) > 0 {

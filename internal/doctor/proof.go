@@ -15,10 +15,20 @@ import (
 func (e *exam) forgedProof(ctx context.Context) []Finding {
 	id, isVerifier := e.Config.Policy.AuthservID, verifiers()
 	// A verifier on a relay in front needs its header to get through.
-	verifies := func(s postfix.Service) bool { return slices.ContainsFunc(e.milters(s), isVerifier) }
-	if id == "" || !slices.ContainsFunc(e.entrances(), verifies) {
+	verifying := slices.DeleteFunc(e.entrances(), func(s postfix.Service) bool { return !slices.ContainsFunc(e.milters(s), isVerifier) })
+	if id == "" || len(verifying) == 0 {
 		return nil
 	}
+	found := e.missingProofRule(ctx, id)
+	for _, s := range verifying {
+		if slices.Contains(e.options(s), noHeaderChecks) {
+			found = append(found, e.optionFinding(s, noHeaderChecks, "no rule there can delete forged Authentication-Results"))
+		}
+	}
+	return found
+}
+
+func (e *exam) missingProofRule(ctx context.Context, id string) []Finding {
 	tables := e.postfix.Main["header_checks"]
 	action, _, _ := strings.Cut(e.instance.Match(ctx, tables, "Authentication-Results: "+id+"; none"), " ")
 	if strings.EqualFold(action, "IGNORE") || strings.EqualFold(action, "STRIP") {

@@ -12,6 +12,8 @@ const (
 	smtpdMilters    = "smtpd_milters"
 	nonSMTPDMilters = "non_smtpd_milters"
 	overrideOptions = "receive_override_options"
+	noMilters       = "no_milters"
+	noHeaderChecks  = "no_header_body_checks"
 )
 
 // smtpServices returns the services that take mail over SMTP.
@@ -72,9 +74,11 @@ func (e *exam) anySets(parameter string) bool {
 	return slices.ContainsFunc(e.smtpServices(), func(s postfix.Service) bool { return e.postfix.Value(s, parameter) != "" })
 }
 
-func (e *exam) skipsMilters(s postfix.Service) bool {
-	return slices.Contains(postfix.SplitList(e.postfix.Value(s, overrideOptions)), "no_milters")
+func (e *exam) options(s postfix.Service) []string {
+	return postfix.SplitList(e.postfix.Value(s, overrideOptions))
 }
+
+func (e *exam) skipsMilters(s postfix.Service) bool { return slices.Contains(e.options(s), noMilters) }
 
 // milters returns the milters that a service consults.
 func (e *exam) milters(s postfix.Service) []postfix.Milter {
