@@ -1,6 +1,7 @@
 package delivery_test
 
 import (
+	"net"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -14,11 +15,14 @@ import (
 )
 
 // privateNetwork gives this goroutine, and the processes that it starts, a
-// loopback of their own, where the default ports are free. A container that
-// forbids this has its own loopback anyway.
+// loopback of their own, where the default ports are free. Where that is
+// forbidden, they have to be free on the machine's.
 func privateNetwork(t *testing.T) {
 	runtime.LockOSThread() // for good: the thread ends with the test
 	if unix.Unshare(unix.CLONE_NEWNET) != nil {
+		listener, err := net.Listen("tcp", "127.0.0.1:8897")
+		testenv.RequireAllowed(t, "a network namespace, or the default port", err)
+		listener.Close()
 		return
 	}
 	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
@@ -38,6 +42,7 @@ func privateNetwork(t *testing.T) {
 
 func TestServeNeedsNeitherConfigNorRoot(t *testing.T) {
 	t.Parallel()
+	testenv.Require(t, "postfix")
 	testenv.RequireRoot(t)
 	home := testenv.Dir(t)
 	if err := os.Chown(home, testenv.Nobody, testenv.Nobody); err != nil {

@@ -26,8 +26,12 @@ type machine struct {
 // bootMachine starts a machine that has the folder dir/files as /mnt.
 func bootMachine(t *testing.T, dir string) *machine {
 	t.Helper()
-	testenv.Require(t, "systemctl", "unshare", "nsenter", "postfix")
+	testenv.Require(t, "systemctl", "unshare", "nsenter", "postfix", "setpriv", "pivot_root", "deb-systemd-helper", "/lib/systemd/systemd")
 	testenv.RequireRoot(t)
+	const probe = `mount -t tmpfs tmpfs "$0"; cd "$0"; mkdir upper work root; mount -t overlay -o lowerdir=/,upperdir=upper,workdir=work overlay root
+		mount -t proc proc root/proc; mount -t sysfs -o ro sysfs root/sys; mount -t cgroup2 cgroup2 root/sys/fs/cgroup; cd root; pivot_root . media`
+	testenv.RequireAllowed(t, "namespaces, and mounts in them",
+		exec.Command("unshare", "--mount", "--pid", "--net", "--uts", "--ipc", "--cgroup", "--kill-child", "sh", "-ec", probe, testenv.Dir(t)).Run())
 	modules := strings.TrimSpace(testenv.Capture(t, exec.Command("go", "env", "GOMODCACHE")).Output(t))
 	const script = `echo $$ >"$0/cgroup.procs" && exec unshare --mount --pid --net --uts --ipc --cgroup --kill-child sh "$@"`
 	boot := testenv.StartProcess(t, exec.Command("sh", "-c", script, newCgroup(t), "testdata/boot.sh", dir, testenv.Root(t), modules))
@@ -60,13 +64,11 @@ func newCgroup(t *testing.T) string {
 	groups, _ := os.ReadFile("/proc/self/cgroup")
 	mount, own := regexp.MustCompile(`(\S+) cgroup2 `).FindSubmatch(mounts), regexp.MustCompile(`(?m)^0::(.*)`).FindSubmatch(groups)
 	if mount == nil || own == nil {
-		t.Fatal("systemd needs cgroup2, which is not mounted")
+		testenv.RequireAllowed(t, "cgroup2", fs.ErrNotExist)
 	}
 	group, err := os.MkdirTemp(string(mount[1])+string(own[1]), "bayesmilter-test")
-	if err == nil {
-		err = os.Chmod(group, 0o755)
-	}
-	if err != nil {
+	testenv.RequireAllowed(t, "the right to make a control group", err)
+	if err := os.Chmod(group, 0o755); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {

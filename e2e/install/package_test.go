@@ -15,7 +15,7 @@ import (
 // pack makes a release file of the tests' binary in dir, and returns its path.
 func pack(t *testing.T, format, version, dir string) string {
 	t.Helper()
-	testenv.Require(t, "bash", "dpkg-deb")
+	testenv.Require(t, "bash", "dpkg-deb", "gzip", "tar")
 	cmd := exec.Command(filepath.Join(testenv.Root(t), "packaging", "build.sh"), format, runtime.GOARCH)
 	cmd.Env = append(os.Environ(), "BINARY="+testenv.Binary(t), "VERSION="+version, "DIST="+dir, "GORACE=atexit_sleep_ms=0")
 	return strings.TrimSpace(testenv.Capture(t, cmd).Output(t))

@@ -21,7 +21,7 @@ func onSmallDisk(t *testing.T) (*testenv.Daemon, float64) {
 	testenv.RequireRoot(t)
 	d := testenv.NewDaemon(t, "")
 	check(t, os.MkdirAll(d.StateDir, 0o700))
-	check(t, syscall.Mount("tmpfs", d.StateDir, "tmpfs", 0, "size=16m,mode=700"))
+	testenv.RequireAllowed(t, "the right to mount", syscall.Mount("tmpfs", d.StateDir, "tmpfs", 0, "size=16m,mode=700"))
 	t.Cleanup(func() { _ = syscall.Unmount(d.StateDir, syscall.MNT_DETACH) })
 	train(t, d, 0, 20)
 	d.Pipe(testenv.Sample(21), "learn", "spam")

@@ -48,6 +48,7 @@ func RequireRoot(t testing.TB) {
 	if os.Geteuid() != 0 {
 		missing(t, "root")
 	}
+	RequireAllowed(t, "the right to act for other users", os.Chown(Dir(t), Nobody, Nobody))
 }
 
 // RequireLinux is [Require] for /proc and namespaces.
@@ -55,6 +56,15 @@ func RequireLinux(t testing.TB) {
 	t.Helper()
 	if runtime.GOOS != "linux" {
 		missing(t, "Linux")
+	}
+}
+
+// RequireAllowed is [Require] for what even root may be denied, as in a
+// container. err is the outcome of trying it.
+func RequireAllowed(t testing.TB, what string, err error) {
+	t.Helper()
+	if err != nil {
+		missing(t, fmt.Sprintf("%s (%v)", what, err))
 	}
 }
 
