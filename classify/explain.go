@@ -9,6 +9,15 @@ import (
 	"bayesmilter/model"
 )
 
+// The names of the evidence that is not a feature.
+const (
+	NameGTUBE     = "the GTUBE test string"
+	NameNotReady  = "the model is not ready"
+	NamePrior     = "the configured prior"
+	NameImbalance = "more spam than ham was taught"
+	NamePadding   = "part of the text was set aside as padding"
+)
+
 // Evidence is one feature's part of a score.
 type Evidence struct {
 	Name   string
@@ -47,13 +56,13 @@ func (c *Classifier) explain(t *model.Table, d *mime.Document, withStarter bool)
 		}
 	}
 	if e.GTUBE {
-		add(Evidence{Name: "the GTUBE test string", Weight: e.Score})
+		add(Evidence{Name: NameGTUBE, Weight: e.Score})
 		return e
 	}
 	r.site.explain(r.own.terms, r.own.spans, add)
 	r.first.explain(r.plain.terms[r.plain.local:], r.plain.spans[r.plain.local:], add)
-	add(Evidence{Name: "the model is not ready", Weight: -r.first.scale() * starterCaution})
-	add(Evidence{Name: "the configured prior", Weight: c.prior})
+	add(Evidence{Name: NameNotReady, Weight: -r.first.scale() * starterCaution})
+	add(Evidence{Name: NamePrior, Weight: c.prior})
 	slices.SortStableFunc(e.Evidence, func(a, b Evidence) int { return cmp.Compare(math.Abs(b.Weight), math.Abs(a.Weight)) })
 	return e
 }
@@ -74,8 +83,8 @@ func (o *opinion) explain(terms []Term, spans [][]Span, add func(Evidence)) {
 			add(Evidence{terms[i].Name, scale * o.tally.unit * float64(o.rule.vote(counts).weight), spans[i]})
 		}
 	}
-	add(Evidence{Name: "more spam than ham was taught", Weight: -scale * o.rule.caution})
+	add(Evidence{Name: NameImbalance, Weight: -scale * o.rule.caution})
 	if o.tally.dropTo > 0 {
-		add(Evidence{Name: "part of the text was set aside as padding", Weight: -scale * paddingToll})
+		add(Evidence{Name: NamePadding, Weight: -scale * paddingToll})
 	}
 }

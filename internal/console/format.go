@@ -38,12 +38,13 @@ func (l *language) functions() template.FuncMap {
 		"clock":   func(c model.Clock) time.Time { return time.UnixMicro(int64(c)) },
 		"seconds": l.seconds,
 
-		"action": l.action,
-		"label":  l.label,
-		"list":   l.list,
-		"source": l.source,
-		"why":    l.why,
-		"origin": l.origin,
+		"action":   l.action,
+		"label":    l.label,
+		"list":     l.list,
+		"source":   l.source,
+		"evidence": l.evidence,
+		"why":      l.why,
+		"origin":   l.origin,
 	}
 }
 

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"bayesmilter/internal/testenv"
 )
 
 func sources(patterns ...string) map[string]string {
@@ -75,4 +77,10 @@ func TestTheLanguageIsTheVisitorsChoiceOrTheBrowsers(t *testing.T) {
 	accepting(";;").want(200, "The lists are empty")
 	v.post("/preferences", "language", "zh-Hans", "back", "/lists").want(200, "名单为空")
 	accepting("en").want(200, "名单为空")
+}
+
+func TestEvidenceInOurOwnWordsIsTranslated(t *testing.T) {
+	v := signedIn(t, "")
+	v.post("/preferences", "language", "zh-Hans")
+	v.post("/explain", "text", testenv.GTUBE).want(200, "GTUBE 测试字符串", "!test string")
 }

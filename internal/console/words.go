@@ -3,6 +3,7 @@ package console
 import (
 	"fmt"
 
+	"bayesmilter/classify"
 	"bayesmilter/internal/history"
 	"bayesmilter/internal/policy"
 	"bayesmilter/model"
@@ -41,6 +42,23 @@ func (l *language) source(s history.Source) string {
 		return l.T("from training")
 	}
 	return l.T("corrected by an administrator")
+}
+
+// evidence translates the names that are our words, and not the mail's.
+func (l *language) evidence(name string) string {
+	switch name {
+	case classify.NameGTUBE:
+		return l.T("the GTUBE test string")
+	case classify.NameNotReady:
+		return l.T("the model is not ready")
+	case classify.NamePrior:
+		return l.T("the configured prior")
+	case classify.NameImbalance:
+		return l.T("more spam than ham was taught")
+	case classify.NamePadding:
+		return l.T("part of the text was set aside as padding")
+	}
+	return name
 }
 
 // why is [policy.Verdict.Why] as a sentence in this language.
