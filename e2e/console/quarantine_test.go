@@ -32,6 +32,33 @@ func startHoldingSite(t *testing.T) (site, *testenv.Postfix) {
 	return s, postfix
 }
 
+func TestALargeQuarantineShowsItsNewestFirstAndReachesItsOldest(t *testing.T) {
+	s, postfix := startHoldingSite(t)
+	hold := func(subject string) string {
+		return filepath.Join(postfix.QueueDir, "hold", postfix.Send(testenv.Envelope{}, "Subject: "+subject+"\n\n"+testenv.GTUBE+"\n").QueueID())
+	}
+	hold("Oldest")
+	path := hold("Copy")
+	file, err := os.ReadFile(path)
+	for n := 0; n < 600 && err == nil; n++ {
+		err = os.WriteFile(fmt.Sprint(path, n), file, 0o700)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	hold("Newest")
+	b := s.signIn()
+	b.visit("/quarantine")
+	wantIn(t, b.Text("main"), "Newest", "1 to 100 of 500+")
+	wantIn(t, b.Text("h1"), "500+")
+	for range 6 {
+		b.Follow("[rel=next]")
+	}
+	wantIn(t, b.Text("main"), "Oldest", "601 to 603 of 603")
+	b.visit("/quarantine?find=oldest")
+	wantIn(t, b.Text("main"), "Oldest")
+}
+
 func TestHeldMailIsReleasedThroughPostfixAndDeletedOnlyAfterAsking(t *testing.T) {
 	s, postfix := startHoldingSite(t)
 	var ids []string

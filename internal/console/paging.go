@@ -14,7 +14,16 @@ type listing[Row any] struct {
 	Rows               []Row
 	Find               string
 	First, Last, Found int
+	Partial            bool   // there may be more rows than were found
 	Previous, Next     string // links, if there is such a page
+}
+
+// Total is how many rows there are, as far as is known.
+func (l listing[Row]) Total() string {
+	if l.Partial {
+		return count(l.Found) + "+"
+	}
+	return count(l.Found)
 }
 
 func listingOf[Row any](v *visit, all []Row, text func(Row) string) listing[Row] {
@@ -23,8 +32,7 @@ func listingOf[Row any](v *visit, all []Row, text func(Row) string) listing[Row]
 		all = slices.DeleteFunc(all, func(row Row) bool { return !strings.Contains(strings.ToLower(text(row)), find) })
 	}
 	pages := (len(all) + pageSize - 1) / pageSize
-	page, _ := strconv.Atoi(v.field("page"))
-	page = max(1, min(page, pages))
+	page := max(1, min(v.page(), pages))
 	l.First, l.Last, l.Found = (page-1)*pageSize+1, min(page*pageSize, len(all)), len(all)
 	l.Rows = all[l.First-1 : l.Last]
 	if page > 1 {
@@ -34,6 +42,11 @@ func listingOf[Row any](v *visit, all []Row, text func(Row) string) listing[Row]
 		l.Next = v.linkWith("page", strconv.Itoa(page+1))
 	}
 	return l
+}
+
+func (v *visit) page() int {
+	page, _ := strconv.Atoi(v.field("page"))
+	return page
 }
 
 // linkWith returns this page's address with one field set or, if empty, left out.

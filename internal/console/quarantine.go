@@ -14,14 +14,21 @@ type quarantinePage struct {
 	Held listing[quarantine.Mail]
 }
 
+// quarantine reads the whole queue only for a search, or a page far back.
 func (v *visit) quarantine() error {
-	mails, err := v.site.Quarantine().List(v.ctx)
+	read, near := v.site.Quarantine().List, v.field("find") == "" && v.page() < quarantine.NewestCount/pageSize
+	if near {
+		read = v.site.Quarantine().Newest
+	}
+	mails, err := read(v.ctx)
 	if err != nil {
 		return err
 	}
-	return render(v, "quarantine", quarantinePage{v.frame(v.T("Quarantine")), listingOf(v, mails, func(m quarantine.Mail) string {
+	held := listingOf(v, mails, func(m quarantine.Mail) string {
 		return strings.Join(append([]string{m.ID, m.Sender, m.Subject}, m.Recipients...), "\n")
-	})})
+	})
+	held.Partial = near && len(mails) == quarantine.NewestCount
+	return render(v, "quarantine", quarantinePage{v.frame(v.T("Quarantine")), held})
 }
 
 type heldPage struct {

@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"io/fs"
 	"iter"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"syscall"
 	"time"
 )
@@ -71,25 +73,39 @@ func lifetime(value string) time.Duration {
 	return time.Duration(n) * units[unit]
 }
 
-// Messages yields every held mail, in no particular order. It passes over
-// files that are damaged, or that go while it reads.
+// Messages yields every held mail, the last written first, and reads no more
+// than is taken. It passes over files that are damaged, or that go meanwhile.
 func (h *HoldQueue) Messages(ctx context.Context) iter.Seq2[Message, error] {
 	return func(yield func(Message, error) bool) {
-		err := h.walk(func(path string) error {
-			m, _, err := readFile(path, false)
-			switch {
-			case errors.Is(err, ErrNotHeld), errors.Is(err, errDamaged):
-			case err != nil:
-				return err
-			case !yield(m, nil):
-				return fs.SkipAll
-			}
-			return ctx.Err()
-		})
+		paths, err := h.newestFirst()
 		if err != nil {
 			yield(Message{}, err)
+			return
+		}
+		for _, path := range paths {
+			m, _, err := readFile(path, false)
+			if errors.Is(err, ErrNotHeld) || errors.Is(err, errDamaged) {
+				continue
+			}
+			if err = cmp.Or(err, ctx.Err()); !yield(m, err) || err != nil {
+				return
+			}
 		}
 	}
+}
+
+func (h *HoldQueue) newestFirst() ([]string, error) {
+	written := map[string]time.Time{}
+	err := h.walk(func(path string) error {
+		info, err := os.Lstat(path)
+		if err == nil {
+			written[path] = info.ModTime()
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
+	})
+	return slices.SortedFunc(maps.Keys(written), func(a, b string) int { return written[b].Compare(written[a]) }), err
 }
 
 // Message returns the envelope and header of one held mail.

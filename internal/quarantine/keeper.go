@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -19,6 +20,7 @@ type verb string
 const (
 	verbCount   verb = "count"
 	verbList    verb = "list"
+	verbNewest  verb = "newest"
 	verbShow    verb = "show"
 	verbRelease verb = "release"
 	verbDelete  verb = "delete"
@@ -60,17 +62,20 @@ func (k keeper) answer(ctx context.Context, req request) (answer, error) {
 	}
 	switch req {
 	case request{verb: verbList}:
-		all, err := list(ctx, queue)
+		all, err := list(ctx, queue, math.MaxInt)
 		return answer{Held: all}, err
+	case request{verb: verbNewest}:
+		some, err := list(ctx, queue, NewestCount)
+		return answer{Held: some}, err
 	case request{verb: verbCount}:
-		all, err := list(ctx, queue)
+		all, err := list(ctx, queue, math.MaxInt)
 		if err != nil || len(all) == 0 {
 			return answer{}, err
 		}
 		return answer{Summary: Summary{len(all), all[len(all)-1].Arrived}}, nil
 	}
 	if req.verb != verbShow && req.verb != verbRelease && req.verb != verbDelete {
-		return answer{}, errors.New("the requests are count, list, show ID, release ID and delete ID")
+		return answer{}, errors.New("the requests are count, list, newest, show ID, release ID and delete ID")
 	}
 
 	h, err := find(ctx, queue, req.id)
@@ -95,7 +100,7 @@ func (k keeper) answer(ctx context.Context, req request) (answer, error) {
 }
 
 // list returns the mail that we held, newest first.
-func list(ctx context.Context, queue *postfix.HoldQueue) ([]held, error) {
+func list(ctx context.Context, queue *postfix.HoldQueue, limit int) ([]held, error) {
 	var all []held
 	for m, err := range queue.Messages(ctx) {
 		if err != nil {
@@ -103,6 +108,9 @@ func list(ctx context.Context, queue *postfix.HoldQueue) ([]held, error) {
 		}
 		if h, ok := ours(m); ok {
 			all = append(all, h)
+		}
+		if len(all) == limit {
+			break
 		}
 	}
 	slices.SortFunc(all, func(a, b held) int {
@@ -120,7 +128,7 @@ func find(ctx context.Context, queue *postfix.HoldQueue, id string) (held, error
 	if err != nil && !errors.Is(err, postfix.ErrNotHeld) {
 		return held{}, err
 	}
-	all, err := list(ctx, queue)
+	all, err := list(ctx, queue, math.MaxInt)
 	if err != nil {
 		return held{}, err
 	}

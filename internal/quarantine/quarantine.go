@@ -86,8 +86,16 @@ func (q *Quarantine) Summary(ctx context.Context) (Summary, error) {
 }
 
 // List returns all held mail, newest first.
-func (q *Quarantine) List(ctx context.Context) ([]Mail, error) {
-	a, err := q.ask(ctx, request{verb: verbList})
+func (q *Quarantine) List(ctx context.Context) ([]Mail, error) { return q.list(ctx, verbList) }
+
+// NewestCount is the most that [Quarantine.Newest] returns.
+const NewestCount = 500
+
+// Newest is the start of [Quarantine.List], and opens no older mail.
+func (q *Quarantine) Newest(ctx context.Context) ([]Mail, error) { return q.list(ctx, verbNewest) }
+
+func (q *Quarantine) list(ctx context.Context, v verb) ([]Mail, error) {
+	a, err := q.ask(ctx, request{verb: v})
 	if err != nil {
 		return nil, err
 	}
