@@ -69,6 +69,8 @@ func TestReviewGoesByDoubtAndUndoRestoresTheEarlierLesson(t *testing.T) {
 	// A user reported a copy of the first mail before this one came.
 	earlier := must(v.site.Verdict(t.Context(), v.mail(30, "Newsletter", "garden tools in spring")))
 	must(v.site.Learn(t.Context(), site.Teaching{Document: earlier.Document, User: "ann"}))
+	taught := time.Now().UnixMilli()
+	testenv.Eventually(t, "history's clock to move on", func() bool { return time.Now().UnixMilli() > taught })
 	second, first := v.mail(6, "Invoice", "payment is due on Friday"), v.mail(5, "Newsletter", "garden tools in spring")
 
 	v.get("/review").want(200, "2 waiting", "garden tools", "!Undo")
