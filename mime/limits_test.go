@@ -98,7 +98,7 @@ func TestCostlyMailLeavesParserAndDocumentSmall(t *testing.T) {
 func TestStalledParserHoldsLittleMoreThanItsPart(t *testing.T) {
 	const parsers = 20
 	for head, most := range map[string]int{envelope + "\n": 72 << 10, asMixed + plainPart: 72 << 10, asHTML: 160 << 10} {
-		message := []byte(head + fill("some words\n", 1<<20))
+		message := []byte(head + fill("some words\n", 2*maxPartBytes))
 		before := liveBytes()
 		var stalled [parsers]*Parser
 		for i := range stalled {
