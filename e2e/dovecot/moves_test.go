@@ -10,7 +10,8 @@ import (
 )
 
 // startPostfix starts a Postfix that asks the daemon and delivers to Dovecot.
-// deliver returns the score that a message arrives with, and its folder.
+// deliver returns the score that a message arrives with, and its folder. It
+// releases what is held.
 func startPostfix(t *testing.T, d *testenv.Daemon, dovecot *testenv.Dovecot) (deliver func(to, message string) (float64, string)) {
 	postfix := testenv.StartPostfix(t, testenv.PostfixOptions{Milter: d.Address, Main: []string{"virtual_transport = lmtp:inet:" + dovecot.LMTP}})
 	return func(to, message string) (score float64, folder string) {
@@ -18,6 +19,10 @@ func startPostfix(t *testing.T, d *testenv.Daemon, dovecot *testenv.Dovecot) (de
 		reply := postfix.Send(testenv.Envelope{To: []string{to}}, message)
 		if reply.QueueID() == "" {
 			t.Fatalf("Postfix answered %v", reply)
+		}
+		for _, id := range postfix.Held() {
+			postfix.Run("postsuper", "-H", id)
+			postfix.Run("postqueue", "-i", id)
 		}
 		client := dovecot.Login(to)
 		defer client.Close()
@@ -100,6 +105,14 @@ func TestASendersOwnFlagFilesNothingInShadow(t *testing.T) {
 		if score, folder := deliver(ann, message); folder != "INBOX" {
 			t.Errorf("mail of score %.1f went to %s", score, folder)
 		}
+	}
+}
+
+func TestReleasedMailGoesToTheInbox(t *testing.T) {
+	t.Parallel()
+	d, dovecot := startSite(t, "shadow = false\nactions.quarantine = 10", "")
+	if score, folder := startPostfix(t, d, dovecot)(ann, mail(pills, 1)+testenv.GTUBE+"\n"); score < 10 || folder != "INBOX" {
+		t.Errorf("mail of score %.1f went to %s", score, folder)
 	}
 }
 
