@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -26,6 +27,11 @@ messages under way finish, and stops.`,
 			cfg, err := a.config()
 			if err != nil {
 				return err
+			}
+			// Most of the heap is tables that never change size. By default Go
+			// would let as much again pile up in garbage.
+			if os.Getenv("GOGC") == "" {
+				debug.SetGCPercent(40)
 			}
 			journalAddsTime := os.Getenv("JOURNAL_STREAM") != ""
 			return daemon.Run(cmd.Context(), cfg, newLog(cmd.ErrOrStderr(), !journalAddsTime), cmd.OutOrStdout())

@@ -23,6 +23,7 @@ type Staged struct {
 // Stage stores documents ahead of an import, which so needs little memory
 // however large it is. Those that are never imported are removed in time.
 func (l *Learner) Stage(docs []*mime.Document) (staged []Staged, err error) {
+	defer l.pace.giveWay()
 	err = l.store.Update(func(tx *model.Tx) error {
 		for _, doc := range docs {
 			lesson, err := tx.Lesson(doc.Identity)
@@ -45,6 +46,7 @@ func (l *Learner) StageEncoded(bodies [][]byte) error {
 	if len(bodies) == 0 {
 		return nil
 	}
+	defer l.pace.giveWay()
 	return l.store.Update(func(tx *model.Tx) error {
 		for _, body := range bodies {
 			if err := new(mime.Document).UnmarshalBinary(body); err != nil {

@@ -29,9 +29,6 @@ type Options struct {
 	MaxLessons int64         // of each class
 	MaxBytes   int64         // of documents, half for each class
 	MaxAge     time.Duration // what a retrain leaves out; 0 for no limit
-
-	// Gentle makes bulk work leave the processors to mail.
-	Gentle bool
 }
 
 // A Model is all that scoring needs.
@@ -71,6 +68,7 @@ type Learner struct {
 	now   func() time.Time
 
 	clock           atomic.Int64
+	pace            pacer
 	options         atomic.Pointer[Options]
 	live, candidate atomic.Pointer[Model]
 	progress        atomic.Pointer[progress]

@@ -41,12 +41,8 @@ type reading struct {
 func (l *Learner) walk(ctx context.Context, v *model.View, c *classify.Classifier, lessons []model.Lesson, visit func(reading)) error {
 	p := &progress{total: int64(len(lessons))}
 	l.progress.Store(p)
-	ahead, pace := runtime.GOMAXPROCS(0)+1, l.pace()
-	if l.options.Load().Gentle {
-		ahead = 0
-	}
 	group, ctx := errgroup.WithContext(ctx)
-	batches := make(chan chan []reading, ahead)
+	batches := make(chan chan []reading, runtime.GOMAXPROCS(0)+1)
 	group.Go(func() error {
 		defer close(batches)
 		for batch := range slices.Chunk(lessons, batchSize/2) {
@@ -72,7 +68,7 @@ func (l *Learner) walk(ctx context.Context, v *model.View, c *classify.Classifie
 						return err
 					}
 					read[i] = reading{lesson, doc, c.Features(doc)}
-					pace()
+					l.pace.giveWay()
 				}
 				done <- read
 				return nil
@@ -84,16 +80,8 @@ func (l *Learner) walk(ctx context.Context, v *model.View, c *classify.Classifie
 		for _, r := range <-done {
 			visit(r)
 			p.done.Add(1)
-			pace()
+			l.pace.giveWay()
 		}
 	}
 	return group.Wait()
-}
-
-// pace returns what bulk work calls between lessons.
-func (l *Learner) pace() func() {
-	if l.options.Load().Gentle {
-		return runtime.Gosched
-	}
-	return func() {}
 }

@@ -62,6 +62,7 @@ func (s *Site) Filter(m *milter.Message) milter.Scan {
 }
 
 func (s *Site) judge(p *policy.Policy, j *Judgement) {
+	s.learner.NoteMail(j.Time)
 	m, live := j.Message, s.learner.Live()
 	in := policy.Input{Client: m.Client, Sender: m.Sender, Recipients: m.Recipients, AuthResults: m.AuthResults}
 	j.ID, j.Model, j.Result = history.NewID(j.Time), live.Name(), live.Classifier.Judge(live.Table, j.Document)

@@ -121,7 +121,6 @@ func (s *Site) learnerOptions(cfg *config.Config) learner.Options {
 		MaxLessons: int64(cfg.Learning.MaxLessons),
 		MaxBytes:   cfg.Learning.MaxSize,
 		MaxAge:     time.Duration(cfg.Learning.MaxAgeDays) * 24 * time.Hour,
-		Gentle:     s.access == Serve,
 	}
 }
 
