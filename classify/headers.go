@@ -92,20 +92,6 @@ func (x *extractor) addValue(h mime.Header) {
 		x.addWords(f, inHeader, host, maxHeaderWords, false)
 		x.addPattern(f, local, true)
 		x.addPattern(f, local, false)
-	case "authentication-results":
-		for part := range strings.SplitSeq(h.Value, ";") {
-			result, _, _ := strings.Cut(strings.TrimSpace(part), " ")
-			if method, _, _ := strings.Cut(result, "="); (method == "spf" || method == "dkim" || method == "dmarc") && len(result) < 20 {
-				x.addNamed(f, result)
-			}
-		}
-	case "dkim-signature":
-		for part := range strings.SplitSeq(h.Value, ";") {
-			if signer, ok := strings.CutPrefix(strings.TrimSpace(part), "d="); ok {
-				x.addNamed(f, domain(strings.ToLower(signer)))
-				break
-			}
-		}
 	case "content-type":
 		x.addWords(f, inHeader, h.Value, maxHeaderWords, false)
 	case "list-id":
