@@ -65,6 +65,7 @@ type Table struct {
 // NewTable returns an empty table.
 func NewTable() *Table {
 	t := &Table{cells: make([]Counts, Slots)}
+	preferHugePages(t.cells)
 	t.totals.Store(new(Totals))
 	return t
 }
