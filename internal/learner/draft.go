@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"maps"
+	"runtime/debug"
 	"slices"
 
 	"bayesmilter/model"
@@ -94,7 +95,7 @@ func (l *Learner) withDraft(ctx context.Context, p plan, finish func(*draft) err
 	d := &draft{Model: Model{Classifier: live.Classifier, settings: live.settings}, revision: l.tick()}
 	l.setTouched(map[model.Identity]struct{}{})
 	defer l.setTouched(nil)
-	defer l.progress.Store(nil)
+	defer debug.FreeOSMemory() // a table and more, which a quiet daemon would hold on to
 	err := l.store.View(func(v *model.View) error {
 		stored, err := v.Lessons()
 		if err != nil {

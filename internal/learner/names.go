@@ -27,27 +27,23 @@ func (m *Model) feature(term classify.Term) Feature {
 // table holds only hashes, so this is where names come from.
 func (l *Learner) terms(ctx context.Context, m *Model, failure *error) iter.Seq[classify.Term] {
 	return func(yield func(classify.Term) bool) {
-		*failure = l.store.View(func(v *model.View) error {
+		wanted, enough := context.WithCancel(ctx)
+		defer enough()
+		err := l.store.View(func(v *model.View) error {
 			lessons, err := v.Lessons()
 			if err != nil {
 				return err
 			}
-			for _, lesson := range lessons {
-				if lesson.State != model.Active {
-					continue
+			lessons = slices.DeleteFunc(lessons, func(l model.Lesson) bool { return l.State != model.Active })
+			return walk(wanted, l, v, m.Classifier.Terms, lessons, func(r readingAs[classify.Term]) {
+				if wanted.Err() == nil && slices.ContainsFunc(r.features, func(term classify.Term) bool { return !yield(term) }) {
+					enough()
 				}
-				doc, err := readDocument(v, lesson.Document)
-				if err = cmp.Or(err, ctx.Err()); err != nil {
-					return err
-				}
-				for _, term := range m.Classifier.Terms(doc) {
-					if !yield(term) {
-						return nil
-					}
-				}
-			}
-			return nil
+			})
 		})
+		if *failure = err; wanted.Err() != nil {
+			*failure = ctx.Err()
+		}
 	}
 }
 

@@ -66,7 +66,7 @@ func (l *Learner) teachInOrder(ctx context.Context, d *draft, lessons []model.Le
 		ordered[i] = lessons[from]
 	}
 	var corrections []model.Lesson
-	err := l.walk(ctx, d.view, d.Classifier, ordered, func(r reading) {
+	err := l.walk(ctx, d, ordered, func(r reading) {
 		r.Weight = d.Classifier.Weigh(d.Table, r.features, r.Label)
 		d.Table.Add(r.features, r.Label, r.Weight)
 		d.revise(r.Lesson)
@@ -79,7 +79,7 @@ func (l *Learner) teachInOrder(ctx context.Context, d *draft, lessons []model.Le
 	}
 	// An administrator's correction must still hold afterwards.
 	tag := l.options.Load().Tag
-	return l.walk(ctx, d.view, d.Classifier, corrections, func(r reading) {
+	return l.walk(ctx, d, corrections, func(r reading) {
 		if d.agrees(r.document, r.Label, tag) {
 			return
 		}
@@ -93,7 +93,7 @@ func (l *Learner) teachInOrder(ctx context.Context, d *draft, lessons []model.Le
 // sum gives the draft the table that its stored weights add up to.
 func (l *Learner) sum(ctx context.Context, d *draft) error {
 	d.Table = model.NewTable()
-	return l.walk(ctx, d.view, d.Classifier, d.active(), func(r reading) { d.Table.Add(r.features, r.Label, r.Weight) })
+	return l.walk(ctx, d, d.active(), func(r reading) { d.Table.Add(r.features, r.Label, r.Weight) })
 }
 
 // Verify reports whether the live table equals a rebuild from the lessons.

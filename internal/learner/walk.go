@@ -8,7 +8,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"bayesmilter/classify"
 	"bayesmilter/mime"
 	"bayesmilter/model"
 )
@@ -29,20 +28,28 @@ func (l *Learner) Progress() Progress {
 	return Progress{}
 }
 
-// A reading is a lesson with its document and features.
-type reading struct {
+// A readingAs is a lesson with its document and features, which are slots or terms.
+type readingAs[Feature any] struct {
 	model.Lesson
 	document *mime.Document
-	features []model.Slot
+	features []Feature
+}
+
+type reading = readingAs[model.Slot]
+
+// walk visits the draft's lessons with their features.
+func (l *Learner) walk(ctx context.Context, d *draft, lessons []model.Lesson, visit func(reading)) error {
+	return walk(ctx, l, d.view, d.Classifier.Features, lessons, visit)
 }
 
 // walk visits lessons in order. Their documents are read and tokenised ahead,
 // on other processors.
-func (l *Learner) walk(ctx context.Context, v *model.View, c *classify.Classifier, lessons []model.Lesson, visit func(reading)) error {
+func walk[F any](ctx context.Context, l *Learner, v *model.View, tokenise func(*mime.Document) []F, lessons []model.Lesson, visit func(readingAs[F])) error {
 	p := &progress{total: int64(len(lessons))}
 	l.progress.Store(p)
+	defer l.progress.Store(nil)
 	group, ctx := errgroup.WithContext(ctx)
-	batches := make(chan chan []reading, runtime.GOMAXPROCS(0)+1)
+	batches := make(chan chan []readingAs[F], runtime.GOMAXPROCS(0)+1)
 	group.Go(func() error {
 		defer close(batches)
 		for batch := range slices.Chunk(lessons, batchSize/2) {
@@ -53,7 +60,7 @@ func (l *Learner) walk(ctx context.Context, v *model.View, c *classify.Classifie
 					return err
 				}
 			}
-			done := make(chan []reading, 1)
+			done := make(chan []readingAs[F], 1)
 			select {
 			case batches <- done:
 			case <-ctx.Done():
@@ -61,13 +68,13 @@ func (l *Learner) walk(ctx context.Context, v *model.View, c *classify.Classifie
 			}
 			group.Go(func() error {
 				defer close(done)
-				read := make([]reading, len(batch))
+				read := make([]readingAs[F], len(batch))
 				for i, lesson := range batch {
 					doc := new(mime.Document)
 					if err := doc.UnmarshalBinary(bodies[i]); err != nil {
 						return err
 					}
-					read[i] = reading{lesson, doc, c.Features(doc)}
+					read[i] = readingAs[F]{lesson, doc, tokenise(doc)}
 					l.pace.giveWay()
 				}
 				done <- read
