@@ -28,6 +28,7 @@ func schema() statedir.Schema {
 	return statedir.Schema{
 		Migrations: []string{format1},
 		Pragmas: []string{
+			"page_size(16384)",            // a few documents a page, and a quarter of the system calls
 			"synchronous(FULL)",           // a lesson is durable when it is acknowledged
 			"secure_delete(ON)",           // forgotten text leaves the file
 			"journal_size_limit(8388608)", // the log shrinks again after an import

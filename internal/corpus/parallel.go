@@ -27,7 +27,7 @@ func parseAll(ctx context.Context, entries iter.Seq2[entry, error], options mime
 	return func(yield func(entry, error) bool) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		batches := make(chan *batch, 2*runtime.GOMAXPROCS(0))
+		batches := make(chan *batch, 8*runtime.GOMAXPROCS(0))
 		go fillBatches(ctx, entries, options, batches)
 		for {
 			var b *batch
