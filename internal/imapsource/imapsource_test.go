@@ -157,7 +157,10 @@ func TestAnInterruptedReadingGivesNoHalfMessageAndMovesNoBookmark(t *testing.T) 
 	if err != nil {
 		t.Fatal(err)
 	}
-	for range s.Items(t.Context()) {
+	for _, err := range s.Items(t.Context()) {
+		if err != nil {
+			t.Fatal(err)
+		}
 		break
 	}
 	if done, total := s.Progress(); done != 1 || total != 2 || moved(s.Bookmarks) {
