@@ -81,7 +81,7 @@ They count from the next message, and leave any other list that they were on.
 A sender can be forged, so an allowed or VIP address or domain counts only if
 the verifier named by authserv_id vouches for it, or with --unverified.`,
 		Example: `  bayesmilter lists add block offers.example 192.0.2.0/24
-  bayesmilter lists add vip ann@example.org
+  bayesmilter lists add vip director@example.org
   bayesmilter lists add allow --unverified fax@example.org`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) < 2 {

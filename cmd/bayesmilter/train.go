@@ -32,7 +32,7 @@ the sources does not matter, a message that is known counts once, and
 		Example: `  bayesmilter train --ham ~/Maildir --spam ~/Maildir/.Junk
   bayesmilter train --ham inbox.mbox --ham archive.mbox --spam junk.mbox
   bayesmilter train --csv messages.csv --encoding GBK
-  bayesmilter train --imap imaps://ann@mail.example.org --imap-password-file ann.password \
+  bayesmilter train --imap imaps://user@mail.example.org --imap-password-file imap.password \
       --imap-spam Junk --imap-ham Archive`,
 		Args: noBareSources,
 		RunE: func(cmd *cobra.Command, _ []string) error {
