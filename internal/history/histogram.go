@@ -1,9 +1,6 @@
 package history
 
-import (
-	"iter"
-	"slices"
-)
+import "slices"
 
 // A Histogram counts messages by score, in steps of 0.1. Scores beyond ±100
 // count as ±100. It is nil while empty.
@@ -16,17 +13,6 @@ func (h *Histogram) add(tenths, n int) {
 		*h = make(Histogram, 2*histogramEdge+1)
 	}
 	(*h)[max(-histogramEdge, min(tenths, histogramEdge))+histogramEdge] += n
-}
-
-// Steps yields each score that occurs with its count, lowest first.
-func (h Histogram) Steps() iter.Seq2[float64, int] {
-	return func(yield func(float64, int) bool) {
-		for i, n := range h {
-			if n != 0 && !yield(float64(i-histogramEdge)/10, n) {
-				return
-			}
-		}
-	}
 }
 
 // Total returns the number of messages.
