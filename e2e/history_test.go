@@ -37,13 +37,6 @@ func filter(t *testing.T, d *testenv.Daemon, envelope milterclient.Envelope, mes
 	return stamp.ID
 }
 
-func wantFailure(t *testing.T, result testenv.Result, says string) {
-	t.Helper()
-	if result.Exit == 0 || !strings.Contains(result.Stderr, says) {
-		t.Errorf("want a failure that says %q, got %+v", says, result)
-	}
-}
-
 func TestVerdictsAreSearchedExplainedAndTaughtByID(t *testing.T) {
 	d := startTrained(t, "")
 	ham := filter(t, d, milterclient.Envelope{QueueID: "4HamQ1", To: []string{"Ann@example.org"}}, testenv.Sample(1000))
@@ -68,10 +61,10 @@ func TestVerdictsAreSearchedExplainedAndTaughtByID(t *testing.T) {
 	wantParts(t, d.Run("explain", "--json", "4SpamQ2"), `"features":[{"name":`, `"verdict":{"id":"`+spam)
 
 	noText := d.Try("", "explain", ham)
-	wantFailure(t, noText, "give the message's file")
+	testenv.WantFailure(t, noText, "give the message's file")
 	wantParts(t, noText.Stdout, "the score reaches no threshold")
-	wantFailure(t, d.Try("", "learn", "spam", spam, ham), "give the message's file")
-	wantFailure(t, d.Try("", "learn", "spam", spam, "4Missing"), "no such verdict")
+	testenv.WantFailure(t, d.Try("", "learn", "spam", spam, ham), "give the message's file")
+	testenv.WantFailure(t, d.Try("", "learn", "spam", spam, "4Missing"), "no such verdict")
 	wantParts(t, d.Run("status", "--json"), `"lessons":{"spam":220,"ham":220}`)
 
 	wantParts(t, d.Run("learn", "ham", spam), "learned as ham")
@@ -142,7 +135,7 @@ func TestADamagedHistoryStopsNeitherMailNorLessons(t *testing.T) {
 	filter(t, d, milterclient.Envelope{}, testenv.Sample(1))
 	d.Pipe(testenv.Sample(1), "learn", "spam")
 	wantParts(t, d.Run("status"), "1 verdicts were not recorded", "history is damaged")
-	wantFailure(t, d.Try("", "report"), "history is damaged")
+	testenv.WantFailure(t, d.Try("", "report"), "history is damaged")
 	d.Stop()
 	if kept, err := os.ReadFile(path); err != nil || !bytes.Equal(kept, []byte(junk)) {
 		t.Errorf("the damaged file was changed: %v", err)

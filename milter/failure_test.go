@@ -39,7 +39,7 @@ func TestFailedScanAcceptsTheMessageWithoutForgedHeaders(t *testing.T) {
 			scan.Remove = marks
 			f := serveFilter(t, func(*milter.Message) milter.Scan { return scan })
 			client, err := milterclient.Dial(f.address, testenv.Patience)
-			must(t, err)
+			testenv.Check(t, err)
 			defer client.Close()
 
 			mark := milter.Header{Name: "X-Mark"}

@@ -60,7 +60,7 @@ func serveFilter(t testing.TB, filter milter.Filter) *fixture {
 func listen(t testing.TB) net.Listener {
 	t.Helper()
 	listener, err := milter.Listen("inet:127.0.0.1:0", 0, "")
-	must(t, err)
+	testenv.Check(t, err)
 	return listener
 }
 
@@ -118,7 +118,7 @@ func (f *fixture) postfix(main ...string) *testenv.Postfix {
 func (f *fixture) send(message string) milterclient.Result {
 	f.t.Helper()
 	result, err := milterclient.Send(f.address, testenv.Patience, milterclient.Envelope{}, milterclient.NewMail([]byte(message)))
-	must(f.t, err)
+	testenv.Check(f.t, err)
 	return result
 }
 
@@ -141,14 +141,7 @@ func (f *fixture) drain(ctx context.Context) <-chan error {
 	done := make(chan error, 1)
 	go func() { done <- f.Shutdown(ctx) }()
 	network, target, err := milter.SplitAddress(f.address)
-	must(f.t, err)
+	testenv.Check(f.t, err)
 	testenv.Eventually(f.t, "the listener to close", func() bool { return !testenv.Listening(network, target) })
 	return done
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

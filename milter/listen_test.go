@@ -39,9 +39,9 @@ func TestUnixSocketGetsItsModeAndGroupAndGoesWithTheListener(t *testing.T) {
 		gid = testenv.Nobody
 	}
 	listener, err := milter.Listen("unix:"+path, 0o660, strconv.Itoa(gid))
-	must(t, err)
+	testenv.Check(t, err)
 	info, err := os.Stat(path)
-	must(t, err)
+	testenv.Check(t, err)
 	if got := int(info.Sys().(*syscall.Stat_t).Gid); info.Mode() != fs.ModeSocket|0o660 || got != gid {
 		t.Errorf("mode %v, group %d", info.Mode(), got)
 	}
@@ -55,19 +55,19 @@ func TestOnlyAStaleSocketIsReplaced(t *testing.T) {
 	dir := testenv.Dir(t)
 	socket := func(name string) net.Listener {
 		listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: filepath.Join(dir, name)})
-		must(t, err)
+		testenv.Check(t, err)
 		listener.SetUnlinkOnClose(false)
 		return listener
 	}
 	socket("stale").Close()
 	defer socket("live").Close()
 	testenv.WriteFile(t, filepath.Join(dir, "file"), "precious")
-	must(t, os.Symlink("stale", filepath.Join(dir, "link")))
+	testenv.Check(t, os.Symlink("stale", filepath.Join(dir, "link")))
 
 	for name, want := range map[string]string{"live": "another program", "file": "not a socket", "link": "not a socket"} {
 		path := filepath.Join(dir, name)
 		before, err := os.Lstat(path)
-		must(t, err)
+		testenv.Check(t, err)
 		if _, err := milter.Listen("unix:"+path, 0o600, ""); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", name, err, want)
 		}
@@ -77,7 +77,7 @@ func TestOnlyAStaleSocketIsReplaced(t *testing.T) {
 	}
 
 	listener, err := milter.Listen("unix:"+filepath.Join(dir, "stale"), 0o600, "")
-	must(t, err)
+	testenv.Check(t, err)
 	listener.Close()
 }
 

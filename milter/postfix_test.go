@@ -152,14 +152,14 @@ func TestMarkedMailKeepsItsDKIMSignature(t *testing.T) {
 	key := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
 	var signed strings.Builder
 	// The default, "simple", canonicalisation forgives no change at all.
-	must(t, dkim.Sign(&signed, strings.NewReader(crlf("X-Odd:   spacing \n\tkept\n"+letter)),
+	testenv.Check(t, dkim.Sign(&signed, strings.NewReader(crlf("X-Odd:   spacing \n\tkept\n"+letter)),
 		&dkim.SignOptions{Domain: "example.org", Selector: "test", Signer: key}))
 
 	delivered := serve(t, marked).postfix().Deliver(stranger, "X-Mark: forged\r\n"+signed.String())
 	record := "v=DKIM1; k=ed25519; p=" + base64.StdEncoding.EncodeToString(key.Public().(ed25519.PublicKey))
 	results, err := dkim.VerifyWithOptions(strings.NewReader(crlf(string(delivered))),
 		&dkim.VerifyOptions{LookupTXT: func(string) ([]string, error) { return []string{record}, nil }})
-	must(t, err)
+	testenv.Check(t, err)
 	if len(results) != 1 || results[0].Err != nil || delivered.Header("X-Mark") != "seen" {
 		t.Errorf("verification gave %+v for\n%s", results, delivered)
 	}
@@ -179,7 +179,7 @@ func TestShutdownWaitsForAnUploadThatHasBegun(t *testing.T) {
 	if delivered := p.Delivered(uploading.Upload(letter).QueueID()); delivered.Header("X-Mark") != "seen" {
 		t.Errorf("delivered as %s", delivered)
 	}
-	must(t, <-done)
+	testenv.Check(t, <-done)
 }
 
 // Postfix hides its own Received field from a milter, which then is not the top

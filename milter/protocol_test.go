@@ -32,9 +32,9 @@ var (
 func (f *fixture) dial(stream string) *net.TCPConn {
 	f.t.Helper()
 	conn, err := net.Dial("tcp", strings.TrimPrefix(f.address, "inet:"))
-	must(f.t, err)
+	testenv.Check(f.t, err)
 	f.t.Cleanup(func() { conn.Close() })
-	must(f.t, conn.SetDeadline(time.Now().Add(testenv.Patience)))
+	testenv.Check(f.t, conn.SetDeadline(time.Now().Add(testenv.Patience)))
 	_, _ = io.WriteString(conn, stream) // the server may hang up before the end
 	return conn.(*net.TCPConn)
 }
@@ -81,7 +81,7 @@ func TestPeerMayVanishAtAnyByte(t *testing.T) {
 	stream := offer + envelope + content + end
 	for cut := range len(stream) {
 		conn := f.dial(stream[:cut])
-		must(t, conn.SetLinger(cut%2-1)) // by turns a reset and an orderly close
+		testenv.Check(t, conn.SetLinger(cut%2-1)) // by turns a reset and an orderly close
 		conn.Close()
 	}
 	f.mustServe()
@@ -147,11 +147,11 @@ func TestMessageIsNotHeld(t *testing.T) {
 	for _, piece := range [][]byte{headers, chunk} {
 		for range size / 2 / len(piece) {
 			_, err := conn.Write(piece)
-			must(t, err)
+			testenv.Check(t, err)
 		}
 	}
 	_, err := io.WriteString(conn, end+quit)
-	must(t, err)
+	testenv.Check(t, err)
 	got := answers(t, conn)
 	runtime.ReadMemStats(&after)
 

@@ -21,14 +21,14 @@ func (f *fixture) midMessage(part string) net.Conn {
 	f.t.Helper()
 	conn := f.dial(offer + part)
 	_, err := conn.Read(make([]byte, 256))
-	must(f.t, err)
+	testenv.Check(f.t, err)
 	return conn
 }
 
 func mustFinish(t *testing.T, conn net.Conn, rest string) {
 	t.Helper()
 	_, err := io.WriteString(conn, rest)
-	must(t, err)
+	testenv.Check(t, err)
 	if got := answers(t, conn); got != accepted {
 		t.Errorf("the answers were %q", got)
 	}
@@ -96,7 +96,7 @@ func TestShutdownLetsAMessageFinishAndThenHangsUp(t *testing.T) {
 	conn := f.midMessage(envelope + content)
 	done := f.drain(t.Context())
 	mustFinish(t, conn, end)
-	must(t, <-done)
+	testenv.Check(t, <-done)
 }
 
 func TestShutdownGivesUpWithItsContext(t *testing.T) {
@@ -122,6 +122,6 @@ func BenchmarkMessage(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		_, err := milterclient.Send(f.address, testenv.Patience, milterclient.Envelope{}, mail)
-		must(b, err)
+		testenv.Check(b, err)
 	}
 }

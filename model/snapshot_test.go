@@ -6,19 +6,20 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"bayesmilter/internal/testenv"
 	"bayesmilter/model/statedir"
 )
 
 func TestTableIsTheSnapshotPlusLaterLessons(t *testing.T) {
 	s, table := openStore(t, t.TempDir()), NewTable()
 	teach(t, s, table, "first", 0, 5, Slots-1)
-	check(t, s.Snapshot(table, func() {}))
+	testenv.Check(t, s.Snapshot(table, func() {}))
 	teach(t, s, table, "second", 5, 6)
 	teach(t, s, table, "without features")
-	if !must(storedTable(s)).Equal(table) {
+	if !testenv.Must(storedTable(s)).Equal(table) {
 		t.Error("the stored table differs")
 	}
-	check(t, s.Update((*Tx).BreakLineage))
+	testenv.Check(t, s.Update((*Tx).BreakLineage))
 	if _, err := storedTable(s); err == nil {
 		t.Error("a snapshot from before a bulk change was used")
 	}
@@ -30,7 +31,7 @@ func encoded(t testing.TB, features int) (*Table, []byte) {
 		table.Add([]Slot{Slot(random.IntN(Slots))}, Label(random.IntN(2)), Weight(random.IntN(1<<20)))
 	}
 	var out bytes.Buffer
-	check(t, encodeSnapshot(&out, table, 3, 4))
+	testenv.Check(t, encodeSnapshot(&out, table, 3, 4))
 	return table, out.Bytes()
 }
 

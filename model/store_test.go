@@ -9,27 +9,14 @@ import (
 	"testing"
 	"time"
 
+	"bayesmilter/internal/testenv"
 	"bayesmilter/model/statedir"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func openStore(t *testing.T, dir string) *Store {
 	t.Helper()
 	s, err := Open(dir)
-	check(t, err)
+	testenv.Check(t, err)
 	t.Cleanup(func() { _ = s.Close() })
 	return s
 }
@@ -43,7 +30,7 @@ func teach(t *testing.T, s *Store, table *Table, text string, features ...Slot) 
 		Document: digest, Size: int64(len(text)), Taught: 5, Sent: -6, Born: 7, Stamp: Stamp{8, Tick{9, 10}, Tick{11, 12}},
 	}
 	delta := Delta{Label: Spam, Weight: lesson.Weight, Features: features}
-	check(t, s.Update(func(tx *Tx) error {
+	testenv.Check(t, s.Update(func(tx *Tx) error {
 		return errors.Join(tx.PutDocument(digest, []byte(text), time.Now()), tx.Put(Lesson{Identity: digest}, lesson), tx.Journal(delta))
 	}))
 	table.Apply(delta)
@@ -62,13 +49,13 @@ func TestLessonsComeBackAsTheyWereStored(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "odd ?#% name")
 	s := openStore(t, dir)
 	want := teach(t, s, NewTable(), "text")
-	check(t, s.Close())
+	testenv.Check(t, s.Close())
 
-	check(t, openStore(t, dir).View(func(v *View) error {
-		if got := must(v.Lesson(want.Identity)); got != want {
+	testenv.Check(t, openStore(t, dir).View(func(v *View) error {
+		if got := testenv.Must(v.Lesson(want.Identity)); got != want {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
-		if got := must(v.Document(want.Document)); string(got) != "text" {
+		if got := testenv.Must(v.Document(want.Document)); string(got) != "text" {
 			t.Errorf("the document is %q", got)
 		}
 		if v.Head.Kept != [2]int64{0, 1} || v.Head.Bytes != [2]int64{0, 4} || v.Head.Clock != 11 {
@@ -86,7 +73,7 @@ func TestFailedUpdateChangesNothing(t *testing.T) {
 	if !errors.Is(err, failure) || s.Head() != before {
 		t.Errorf("error %v, head %+v", err, s.Head())
 	}
-	check(t, s.View(func(v *View) error {
+	testenv.Check(t, s.View(func(v *View) error {
 		_, err := v.Document(lesson.Document)
 		return err
 	}))
@@ -99,7 +86,7 @@ func TestOneWriterAtATimeBesideAnyReaders(t *testing.T) {
 	if _, err := Open(dir); !errors.Is(err, statedir.ErrLocked) {
 		t.Errorf("a second writer got %v", err)
 	}
-	reader := must(OpenToRead(dir))
+	reader := testenv.Must(OpenToRead(dir))
 	defer reader.Close()
 	if reader.Head().Kept[Spam] != 1 {
 		t.Errorf("the reader sees %+v", reader.Head())
@@ -108,12 +95,12 @@ func TestOneWriterAtATimeBesideAnyReaders(t *testing.T) {
 		t.Errorf("the reader's update got %v", err)
 	}
 	writer.StopWriting()
-	check(t, openStore(t, dir).Writable())
+	testenv.Check(t, openStore(t, dir).Writable())
 }
 
 func TestReadingCreatesNoState(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "state")
-	check(t, must(OpenToRead(dir)).Close())
+	testenv.Check(t, testenv.Must(OpenToRead(dir)).Close())
 	if _, err := os.Stat(dir); !os.IsNotExist(err) {
 		t.Errorf("the folder is there: %v", err)
 	}
@@ -123,14 +110,14 @@ func TestStateFilesArePrivate(t *testing.T) {
 	dir := t.TempDir()
 	s, table := openStore(t, dir), NewTable()
 	teach(t, s, table, "text", 1)
-	check(t, s.Snapshot(table, func() {}))
-	check(t, s.Backup(filepath.Join(dir, "backup")))
-	files := must(os.ReadDir(dir))
+	testenv.Check(t, s.Snapshot(table, func() {}))
+	testenv.Check(t, s.Backup(filepath.Join(dir, "backup")))
+	files := testenv.Must(os.ReadDir(dir))
 	if len(files) != 5 {
 		t.Errorf("want the database with its two logs, a snapshot and a backup, got %v", files)
 	}
 	for _, f := range files {
-		if mode := must(f.Info()).Mode(); mode != 0o600 {
+		if mode := testenv.Must(f.Info()).Mode(); mode != 0o600 {
 			t.Errorf("%s has mode %v", f.Name(), mode)
 		}
 	}
@@ -139,26 +126,26 @@ func TestStateFilesArePrivate(t *testing.T) {
 func TestNewerStateIsRefusedUntouched(t *testing.T) {
 	for name, age := range map[string]func(path string){
 		LessonsFile: func(path string) {
-			db := must(sql.Open("sqlite", path))
-			must(db.Exec("PRAGMA user_version = 99"))
-			check(t, db.Close())
+			db := testenv.Must(sql.Open("sqlite", path))
+			testenv.Must(db.Exec("PRAGMA user_version = 99"))
+			testenv.Check(t, db.Close())
 		},
 		SnapshotFile: func(path string) {
-			check(t, os.WriteFile(path, appendBlock([]byte(snapshotMagic), []byte{snapshotFormat + 1}), 0o600))
+			testenv.Check(t, os.WriteFile(path, appendBlock([]byte(snapshotMagic), []byte{snapshotFormat + 1}), 0o600))
 		},
 	} {
 		dir := t.TempDir()
 		s, path := openStore(t, dir), filepath.Join(dir, name)
 		teach(t, s, NewTable(), "text")
-		check(t, s.Close())
+		testenv.Check(t, s.Close())
 		age(path)
-		before := must(os.ReadFile(path))
+		before := testenv.Must(os.ReadFile(path))
 		for _, open := range []func(string) (*Store, error){Open, OpenToRead} {
 			if _, err := open(dir); !errors.Is(err, statedir.ErrNewer) {
 				t.Errorf("%s: got %v", name, err)
 			}
 		}
-		if !bytes.Equal(before, must(os.ReadFile(path))) {
+		if !bytes.Equal(before, testenv.Must(os.ReadFile(path))) {
 			t.Errorf("%s was changed", name)
 		}
 	}
@@ -167,13 +154,13 @@ func TestNewerStateIsRefusedUntouched(t *testing.T) {
 func TestNewerEntryWins(t *testing.T) {
 	s := openStore(t, t.TempDir())
 	newest := Entry{"key", "b", Tick{2, 9}}
-	check(t, s.Update(func(tx *Tx) error {
+	testenv.Check(t, s.Update(func(tx *Tx) error {
 		for i, e := range []Entry{{"key", "a", Tick{2, 1}}, newest, newest, {"key", "c", Tick{1, 99}}} {
-			if stored := must(tx.PutEntry(e)); stored != (i < 2) {
+			if stored := testenv.Must(tx.PutEntry(e)); stored != (i < 2) {
 				t.Errorf("entry %d: stored is %v", i, stored)
 			}
 		}
-		if got := must(tx.Entries()); len(got) != 1 || got[0] != newest {
+		if got := testenv.Must(tx.Entries()); len(got) != 1 || got[0] != newest {
 			t.Errorf("got %v", got)
 		}
 		return nil
@@ -182,5 +169,5 @@ func TestNewerEntryWins(t *testing.T) {
 
 func TestWritableDoesNotWaitForAChange(t *testing.T) {
 	s := openStore(t, t.TempDir())
-	check(t, s.Update(func(*Tx) error { return s.Writable() }))
+	testenv.Check(t, s.Update(func(*Tx) error { return s.Writable() }))
 }

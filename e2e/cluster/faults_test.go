@@ -93,7 +93,7 @@ func TestNodeCutOffWhileTheStreamIsTrimmed(t *testing.T) {
 	converge(t, nodes...)
 	client := redis.NewClient(&redis.Options{Addr: server.Address})
 	defer client.Close()
-	if length := must(client.XLen(t.Context(), "bayesmilter:changes").Result()); length == 0 || length > 1000 {
+	if length := testenv.Must(client.XLen(t.Context(), "bayesmilter:changes").Result()); length == 0 || length > 1000 {
 		t.Errorf("the stream has %d entries", length)
 	}
 

@@ -18,15 +18,8 @@ import (
 	"bayesmilter/model"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func sample(n int) *mime.Document {
-	return must(mime.Parse(strings.NewReader(testenv.Sample(n)), mime.Options{}))
+	return testenv.Must(mime.Parse(strings.NewReader(testenv.Sample(n)), mime.Options{}))
 }
 
 type node struct {
@@ -75,7 +68,7 @@ func (n node) train(from, to int) {
 	n.Run(append([]string{"train"}, testenv.SampleFolders(n.t, from, to)...)...)
 }
 
-func (n node) status() site.Status { return must(do(n, control.Status, site.None{})) }
+func (n node) status() site.Status { return testenv.Must(do(n, control.Status, site.None{})) }
 
 func (n node) count() int64 {
 	lessons := n.status().Lessons
@@ -90,14 +83,14 @@ type holdings struct {
 }
 
 func (n node) holdings() (h holdings) {
-	store := must(model.OpenToRead(n.StateDir))
+	store := testenv.Must(model.OpenToRead(n.StateDir))
 	defer store.Close()
-	must(0, store.View(func(v *model.View) error {
-		h.lessons = slices.DeleteFunc(must(v.Lessons()), func(l model.Lesson) bool { return l.State == model.Forgotten })
-		h.entries = must(v.Entries())
+	testenv.Must(0, store.View(func(v *model.View) error {
+		h.lessons = slices.DeleteFunc(testenv.Must(v.Lessons()), func(l model.Lesson) bool { return l.State == model.Forgotten })
+		h.entries = testenv.Must(v.Entries())
 		return nil
 	}))
-	for _, scanned := range must(do(n, control.Scan, []*mime.Document{sample(1e6), sample(1e6 + 1), sample(0), sample(1)})) {
+	for _, scanned := range testenv.Must(do(n, control.Scan, []*mime.Document{sample(1e6), sample(1e6 + 1), sample(0), sample(1)})) {
 		h.scores = append(h.scores, scanned.Score)
 	}
 	return h
@@ -120,7 +113,7 @@ func converge(t testing.TB, nodes ...node) (agreed holdings) {
 		return !slices.ContainsFunc(nodes[1:], func(n node) bool { return !reflect.DeepEqual(n.holdings(), agreed) })
 	})
 	for _, n := range nodes {
-		if !must(do(n, control.Verify, site.None{})) {
+		if !testenv.Must(do(n, control.Verify, site.None{})) {
 			t.Fatal("a node's table differs from a rebuild")
 		}
 	}
@@ -145,7 +138,7 @@ type cable struct {
 }
 
 func newCable(t testing.TB, to string) *cable {
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	listener := testenv.Must(net.Listen("tcp", "127.0.0.1:0"))
 	c := &cable{address: listener.Addr().String()}
 	t.Cleanup(func() {
 		_ = listener.Close()

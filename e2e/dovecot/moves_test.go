@@ -38,7 +38,7 @@ func startPostfix(t *testing.T, d *testenv.Daemon, dovecot *testenv.Dovecot) (de
 			return false
 		})
 		score, err := strconv.ParseFloat(found.Header("X-Spam-Score"), 64)
-		check(t, err)
+		testenv.Check(t, err)
 		return score, folder
 	}
 }

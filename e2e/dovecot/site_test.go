@@ -54,22 +54,22 @@ func startSite(t *testing.T, daemonConfig, dovecotConfig string) (*testenv.Daemo
 	installed := testenv.Dir(t)
 	socket := filepath.Join(installed, "report.sock")
 	owner, err := user.LookupId(strconv.Itoa(testenv.Nobody))
-	check(t, err)
+	testenv.Check(t, err)
 	group, err := user.LookupGroupId(owner.Gid)
-	check(t, err)
+	testenv.Check(t, err)
 	d := testenv.StartDaemon(t, fmt.Sprintf("%s\n[learning]\nreport_socket = %q\nreport_group = %q\n", daemonConfig, socket, group.Name))
 
 	move := strings.NewReplacer("/etc/dovecot/bayesmilter", installed, "/run/bayesmilter/report.sock", socket,
 		"/usr/local/bin", filepath.Dir(testenv.Binary(t)), "vmail", owner.Username)
 	shipped, err := filepath.Glob(filepath.Join(testenv.Root(t), "configs", "dovecot", "*"))
-	check(t, err)
+	testenv.Check(t, err)
 	for _, path := range shipped {
 		content, err := os.ReadFile(path)
-		check(t, err)
+		testenv.Check(t, err)
 		info, err := os.Stat(path)
-		check(t, err)
+		testenv.Check(t, err)
 		copied := testenv.WriteFile(t, filepath.Join(installed, info.Name()), move.Replace(string(content)))
-		check(t, os.Chmod(copied, info.Mode()|0o444|info.Mode()&0o100>>6)) // whatever the umask of the checkout
+		testenv.Check(t, os.Chmod(copied, info.Mode()|0o444|info.Mode()&0o100>>6)) // whatever the umask of the checkout
 	}
 	dovecot := testenv.StartDovecot(t, dovecotConfig+"\n!include "+filepath.Join(installed, "95-bayesmilter.conf"))
 	dovecot.Run("sievec", installed)
@@ -87,12 +87,5 @@ func wantNoComplaint(t *testing.T, dovecot *testenv.Dovecot) {
 	t.Helper()
 	if log := dovecot.Log(); strings.Contains(log, "Error") || strings.Contains(log, "Warning") {
 		t.Error("Dovecot complains")
-	}
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }

@@ -18,7 +18,7 @@ func TestBenchCountsWhatTheDaemonJudged(t *testing.T) {
 
 	var result bench.Result
 	out := daemon.Run("bench", "--milter", daemon.Address, "--spam", spam, "--ham", ham, "--duration", "200ms", "--json")
-	must(t, json.Unmarshal([]byte(out), &result))
+	testenv.Check(t, json.Unmarshal([]byte(out), &result))
 	daemon.Stop()
 	log := daemon.Log()
 	if result.Messages != strings.Count(log, "queue_id=BENCH") || result.Refused != strings.Count(log, "action=reject") || result.Refused == 0 {

@@ -32,7 +32,7 @@ func stall(t *testing.T, daemon *testenv.Daemon, connections int) {
 	t.Helper()
 	for n := range connections {
 		conn, err := net.Dial("tcp", strings.TrimPrefix(daemon.Address, "inet:"))
-		must(t, err)
+		testenv.Check(t, err)
 		t.Cleanup(func() { conn.Close() })
 		_, _ = io.WriteString(conn, stalls[n%len(stalls)]) // it may have been closed already
 	}
@@ -56,18 +56,11 @@ func checkPeak(t *testing.T, daemon *testenv.Daemon) {
 	}
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestAThousandStalledConnectionsStarveNobody(t *testing.T) {
 	t.Parallel()
 	daemon := testenv.StartDaemon(t, "")
 	early, err := milterclient.Dial(daemon.Address, testenv.Patience)
-	must(t, err)
+	testenv.Check(t, err)
 	defer early.Close()
 
 	stall(t, daemon, 1000)

@@ -197,7 +197,7 @@ func (s *soak) checkFates(total int) {
 	fates := map[int][]fate{}
 	note := func(mail testenv.Mail, f fate) {
 		serial, err := strconv.Atoi(mail.Header("X-Serial"))
-		must(s.t, err)
+		testenv.Check(s.t, err)
 		fates[serial] = append(fates[serial], f)
 		if len(mail.Headers("X-Spam-Score")) != 1 || mail.QueueID() != s.replies[serial].QueueID() {
 			s.t.Errorf("message %d, answered with %v, was %s as:\n%.900s", serial, s.replies[serial], f, mail)
@@ -206,7 +206,7 @@ func (s *soak) checkFates(total int) {
 	s.postfix.Settle()
 	for _, path := range s.postfix.InboxFiles() {
 		mail, err := os.ReadFile(path)
-		must(s.t, err)
+		testenv.Check(s.t, err)
 		note(testenv.Mail(mail), delivered)
 	}
 	for _, id := range s.postfix.Held() {
@@ -224,7 +224,7 @@ func (s *soak) checkFates(total int) {
 
 func (s *soak) checkLessons() {
 	var status struct{ Lessons struct{ Spam, Ham int } }
-	must(s.t, json.Unmarshal([]byte(s.daemon.Run("status", "--json")), &status))
+	testenv.Check(s.t, json.Unmarshal([]byte(s.daemon.Run("status", "--json")), &status))
 	if got := status.Lessons.Spam + status.Lessons.Ham; got != s.lessons {
 		s.t.Errorf("%d lessons were taught, and %d are there", s.lessons, got)
 	}

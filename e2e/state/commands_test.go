@@ -39,13 +39,13 @@ func TestTrainSaysWhatItLearnedAndWhatItDidNot(t *testing.T) {
 func TestBadSourceTeachesNothing(t *testing.T) {
 	d := testenv.NewDaemon(t, "")
 	table := testenv.WriteFile(t, filepath.Join(d.Dir, "rows.csv"), "text,label\nhello there,ham\nbuy now,spam\nwho knows,perhaps\n")
-	wantFailure(t, d.Try("", append([]string{"train", "--csv", table}, testenv.SampleFolders(t, 0, 4)...)...), "perhaps", "Nothing was learned")
-	wantFailure(t, d.Try("", "train"), "--spam")
-	wantFailure(t, d.Try("", "train", "--spam", table, "stray"), "is stray spam or ham?")
-	wantFailure(t, d.Try("", "learn", "spam"), "not a mail")
-	wantFailure(t, d.Try(testenv.Sample(1), "learn", "junk"), "write spam or ham")
-	wantFailure(t, d.Try(testenv.Sample(1), "learn", "spam", "--user", ""), "needs --user with a name")
-	wantFailure(t, d.Try("", "model", "rollbak"), "unknown command")
+	testenv.WantFailure(t, d.Try("", append([]string{"train", "--csv", table}, testenv.SampleFolders(t, 0, 4)...)...), "perhaps", "Nothing was learned")
+	testenv.WantFailure(t, d.Try("", "train"), "--spam")
+	testenv.WantFailure(t, d.Try("", "train", "--spam", table, "stray"), "is stray spam or ham?")
+	testenv.WantFailure(t, d.Try("", "learn", "spam"), "not a mail")
+	testenv.WantFailure(t, d.Try(testenv.Sample(1), "learn", "junk"), "write spam or ham")
+	testenv.WantFailure(t, d.Try(testenv.Sample(1), "learn", "spam", "--user", ""), "needs --user with a name")
+	testenv.WantFailure(t, d.Try("", "model", "rollbak"), "unknown command")
 	d.WantLessons(0, 0)
 }
 
@@ -65,7 +65,7 @@ func TestLearnAndForgetAreExact(t *testing.T) {
 		forward := "Subject: Fwd\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\nsee this\n--b\nContent-Type: message/rfc822\n\n" + testenv.Sample(102) + "\n--b--\n"
 		d.Pipe(forward, "learn", "spam", "--attached", "--user", "user")
 		testenv.WantText(t, d.Pipe(testenv.Sample(102), "learn", "spam", "--user", "user"), "already learned")
-		wantFailure(t, d.Try(testenv.Sample(102), "learn", "spam", "--attached"), "no message is attached")
+		testenv.WantFailure(t, d.Try(testenv.Sample(102), "learn", "spam", "--attached"), "no message is attached")
 		testenv.WantText(t, d.Run("forget", "--user", "user"), "Forgot 1 report by")
 		if after := score(t, d, testenv.Sample(100)); after != before {
 			t.Errorf("the score was %v and is %v", before, after)
@@ -119,14 +119,14 @@ func TestBackupRestoresTheSameModelElsewhere(t *testing.T) {
 	source.Run("model", "export", backup)
 	source.Run("model", "export", weights)
 	table, err := os.ReadFile(weights)
-	check(t, err)
+	testenv.Check(t, err)
 	testenv.WantText(t, string(table), "feature\tweight\tspam\tham\n", "lottery\t")
 	testenv.WantText(t, source.Run("model", "top"), "for spam", "for ham")
 
 	withAndWithoutDaemon(t, func(t *testing.T, d *testenv.Daemon) {
 		train(t, d, 10, 40)
 		own := score(t, d, testenv.Sample(1001))
-		wantFailure(t, d.Try("", "model", "import", weights), "is not a backup")
+		testenv.WantFailure(t, d.Try("", "model", "import", weights), "is not a backup")
 		testenv.WantText(t, d.Run("model", "import", backup), "Suspended   20")
 		if got, want := score(t, d, testenv.Sample(1001)), score(t, source, testenv.Sample(1001)); got != want {
 			t.Errorf("the restored model scores %v, want %v", got, want)
@@ -153,7 +153,7 @@ func TestConcurrentWritersLoseNothing(t *testing.T) {
 	writers.Wait()
 	d.WantLessons(3, 3)
 	d.Run("model", "verify")
-	wantFailure(t, d.Try("", "serve"), "already running")
+	testenv.WantFailure(t, d.Try("", "serve"), "already running")
 }
 
 func TestDeepStateFolderStillHasAControlSocket(t *testing.T) {
@@ -172,7 +172,7 @@ func TestReportSocketTakesOnlyReports(t *testing.T) {
 	testenv.WantText(t, testenv.Run(t, testenv.Sample(1), "learn", "spam", "--user", "user", "--socket", socket).Output(t), "learned as spam")
 
 	client, err := control.Dial(socket)
-	check(t, err)
+	testenv.Check(t, err)
 	defer client.Close()
 	_, status := control.Status.Do(t.Context(), client, site.None{})
 	_, forget := control.ForgetUser.Do(t.Context(), client, "user")

@@ -76,10 +76,10 @@ func TestKillLosesNoAcknowledgedLesson(t *testing.T) {
 	d, acknowledged := testenv.StartDaemon(t, ""), &ledger{labels: map[model.Identity]model.Label{}}
 	for round := range *rounds {
 		client, err := control.Dial(control.SocketPath(d.StateDir))
-		check(t, err)
+		testenv.Check(t, err)
 		// One whole piece of bulk work tells how long the next may take.
 		began := time.Now()
-		check(t, acknowledged.train(ctx, client))
+		testenv.Check(t, acknowledged.train(ctx, client))
 		lifetime := time.Duration(random.Int64N(int64(2 * time.Since(began))))
 
 		rollsBack := round%3 == 2
@@ -99,7 +99,7 @@ func TestKillLosesNoAcknowledgedLesson(t *testing.T) {
 		time.Sleep(lifetime)
 		d.Kill()
 		workers.Wait()
-		check(t, client.Close())
+		testenv.Check(t, client.Close())
 
 		d.Start()
 		d.Run("model", "verify")
@@ -113,9 +113,9 @@ func TestKillLosesNoAcknowledgedLesson(t *testing.T) {
 func (l *ledger) wantAllIn(t *testing.T, dir string) {
 	t.Helper()
 	store, err := model.OpenToRead(dir)
-	check(t, err)
+	testenv.Check(t, err)
 	defer store.Close()
-	check(t, store.View(func(v *model.View) error {
+	testenv.Check(t, store.View(func(v *model.View) error {
 		for id, label := range l.labels {
 			lesson, err := v.Lesson(id)
 			if err != nil {

@@ -20,7 +20,7 @@ import (
 func onSmallDisk(t *testing.T) (*testenv.Daemon, float64) {
 	testenv.RequireRoot(t)
 	d := testenv.NewDaemon(t, "")
-	check(t, os.MkdirAll(d.StateDir, 0o700))
+	testenv.Check(t, os.MkdirAll(d.StateDir, 0o700))
 	testenv.RequireAllowed(t, "the right to mount", syscall.Mount("tmpfs", d.StateDir, "tmpfs", 0, "size=16m,mode=700"))
 	t.Cleanup(func() { _ = syscall.Unmount(d.StateDir, syscall.MNT_DETACH) })
 	train(t, d, 0, 20)
@@ -33,13 +33,13 @@ func fillDisk(t *testing.T, dir string) (free func()) {
 	if err := os.WriteFile(path, make([]byte, 17<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {
 		t.Fatalf("the disk is not full: %v", err)
 	}
-	return func() { check(t, os.Remove(path)) }
+	return func() { testenv.Check(t, os.Remove(path)) }
 }
 
 func wantMailScored(t *testing.T, d *testenv.Daemon, want float64) {
 	t.Helper()
 	result, err := milterclient.Send(d.Address, testenv.Patience, milterclient.Envelope{}, milterclient.NewMail([]byte(testenv.Sample(1001))))
-	check(t, err)
+	testenv.Check(t, err)
 	if got := result.Header("X-Spam-Score"); got != policy.FormatScore(want) {
 		t.Errorf("the milter scores %q, want %.1f", got, want)
 	}
@@ -59,9 +59,9 @@ func TestDiskFillsWhileServing(t *testing.T) {
 	d, want := onSmallDisk(t)
 	d.Start()
 	free := fillDisk(t, d.StateDir)
-	wantFailure(t, d.Try(testenv.Sample(23), "learn", "spam"), "nothing was changed", "full")
-	wantFailure(t, d.Try("", append([]string{"train"}, testenv.SampleFolders(t, 30, 40)...)...), "full")
-	wantFailure(t, d.Try("", "model", "retrain"), "full")
+	testenv.WantFailure(t, d.Try(testenv.Sample(23), "learn", "spam"), "nothing was changed", "full")
+	testenv.WantFailure(t, d.Try("", append([]string{"train"}, testenv.SampleFolders(t, 30, 40)...)...), "full")
+	testenv.WantFailure(t, d.Try("", "model", "retrain"), "full")
 	wantMailScored(t, d, want)
 	free()
 	wantNothingLost(t, d, want)
@@ -69,7 +69,7 @@ func TestDiskFillsWhileServing(t *testing.T) {
 
 func TestStartOnADiskThatCannotBeWritten(t *testing.T) {
 	remount := func(t *testing.T, dir string, flags uintptr) {
-		check(t, syscall.Mount("", dir, "", syscall.MS_REMOUNT|flags, ""))
+		testenv.Check(t, syscall.Mount("", dir, "", syscall.MS_REMOUNT|flags, ""))
 	}
 	faults := map[string]func(*testing.T, string) (repair func()){
 		"full": fillDisk,
@@ -91,7 +91,7 @@ func TestStartOnADiskThatCannotBeWritten(t *testing.T) {
 				repair := fault(t, d.StateDir)
 				d.Start()
 				wantMailScored(t, d, want)
-				wantFailure(t, d.Try(testenv.Sample(23), "learn", "spam"), "nothing was changed", name)
+				testenv.WantFailure(t, d.Try(testenv.Sample(23), "learn", "spam"), "nothing was changed", name)
 				d.WantLessons(11, 10)
 				d.Stop()
 				repair()
@@ -106,7 +106,7 @@ func TestDamagedSnapshotIsRebuilt(t *testing.T) {
 	train(t, d, 0, 20)
 	d.Pipe(testenv.Sample(21), "learn", "spam")
 	want := score(t, d, testenv.Sample(1001))
-	check(t, os.Truncate(filepath.Join(d.StateDir, model.SnapshotFile), 300))
+	testenv.Check(t, os.Truncate(filepath.Join(d.StateDir, model.SnapshotFile), 300))
 	d.Start()
 	d.WaitLog("rebuilding", "damaged")
 	wantMailScored(t, d, want)
@@ -118,11 +118,11 @@ func TestDamagedLessonsNameARemedyThatWorks(t *testing.T) {
 	train(t, d, 0, 20)
 	lessons, backup := filepath.Join(d.StateDir, model.LessonsFile), filepath.Join(d.Dir, "backup.db")
 	d.Run("model", "export", backup)
-	check(t, os.Truncate(lessons, 5000))
+	testenv.Check(t, os.Truncate(lessons, 5000))
 	for _, args := range [][]string{{"serve"}, {"status"}, {"model", "import", backup}} {
-		wantFailure(t, d.Try("", args...), "damaged", "move "+lessons+"* aside")
+		testenv.WantFailure(t, d.Try("", args...), "damaged", "move "+lessons+"* aside")
 	}
-	check(t, os.Rename(lessons, lessons+".damaged"))
+	testenv.Check(t, os.Rename(lessons, lessons+".damaged"))
 	d.Run("model", "import", backup)
 	d.WantLessons(10, 10)
 }
@@ -132,13 +132,13 @@ func TestStateFromANewerReleaseIsRefusedUntouched(t *testing.T) {
 	train(t, d, 0, 4)
 	path := filepath.Join(d.StateDir, model.LessonsFile)
 	db, err := sql.Open("sqlite", path)
-	check(t, err)
+	testenv.Check(t, err)
 	_, err = db.Exec("PRAGMA user_version = 99")
-	check(t, errors.Join(err, db.Close()))
+	testenv.Check(t, errors.Join(err, db.Close()))
 	before, err := os.ReadFile(path)
-	check(t, err)
+	testenv.Check(t, err)
 	for _, command := range [][]string{{"serve"}, {"status"}, {"learn", "spam"}} {
-		wantFailure(t, d.Try(testenv.Sample(5), command...), "newer bayesmilter")
+		testenv.WantFailure(t, d.Try(testenv.Sample(5), command...), "newer bayesmilter")
 	}
 	if after, err := os.ReadFile(path); err != nil || !bytes.Equal(before, after) {
 		t.Errorf("the file was changed (%v)", err)
@@ -148,8 +148,8 @@ func TestStateFromANewerReleaseIsRefusedUntouched(t *testing.T) {
 func TestCommandsRunByRootLeaveFilesThatTheDaemonCanOpen(t *testing.T) {
 	testenv.RequireRoot(t)
 	d := testenv.NewDaemon(t, "")
-	check(t, os.MkdirAll(d.StateDir, 0o700))
-	check(t, os.Chown(d.StateDir, testenv.Nobody, testenv.Nobody))
+	testenv.Check(t, os.MkdirAll(d.StateDir, 0o700))
+	testenv.Check(t, os.Chown(d.StateDir, testenv.Nobody, testenv.Nobody))
 	train(t, d, 0, 20)
 	d.Start()
 	d.Pipe(testenv.Sample(21), "learn", "spam")
@@ -161,7 +161,7 @@ func TestCommandsRunByRootLeaveFilesThatTheDaemonCanOpen(t *testing.T) {
 	d.Pipe(testenv.Sample(23), "learn", "spam")
 	d.WantLessons(12, 10)
 	files, err := os.ReadDir(d.StateDir)
-	check(t, err)
+	testenv.Check(t, err)
 	for _, f := range files {
 		var stat syscall.Stat_t
 		if err := syscall.Stat(filepath.Join(d.StateDir, f.Name()), &stat); err != nil || stat.Uid != testenv.Nobody {

@@ -18,21 +18,6 @@ func score(t *testing.T, d *testenv.Daemon, message string) float64 {
 	return testenv.Decode[struct{ Score float64 }](t, d.Pipe(message, "scan", "--json")).Score
 }
 
-func wantFailure(t *testing.T, r testenv.Result, parts ...string) {
-	t.Helper()
-	if r.Exit == 0 {
-		t.Errorf("the command succeeded: %s", r.Stdout)
-	}
-	testenv.WantText(t, r.Stderr, parts...)
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // withAndWithoutDaemon runs a test against both ways of reaching the state.
 func withAndWithoutDaemon(t *testing.T, test func(*testing.T, *testenv.Daemon)) {
 	t.Run("alone", func(t *testing.T) { test(t, testenv.NewDaemon(t, "")) })

@@ -35,9 +35,9 @@ type visitor struct {
 
 func newVisitor(t testing.TB, settings string) *visitor {
 	dir, log := testenv.Dir(t), slog.New(slog.DiscardHandler)
-	cfg := must(config.Load(testenv.WriteFile(t, filepath.Join(dir, "config.toml"),
+	cfg := testenv.Must(config.Load(testenv.WriteFile(t, filepath.Join(dir, "config.toml"),
 		fmt.Sprintf("state_dir = \"state\"\n%s\n[postfix]\nconfig_dir = \"missing\"\nhelper_socket = \"missing.sock\"\n", settings))))
-	s := must(site.Open(t.Context(), cfg, site.Serve, log))
+	s := testenv.Must(site.Open(t.Context(), cfg, site.Serve, log))
 	t.Cleanup(func() { _ = s.Close() })
 	return &visitor{Console: New(s, http.NotFoundHandler(), nil, log), t: t, cookies: map[string]*http.Cookie{}}
 }
@@ -46,13 +46,6 @@ func signedIn(t testing.TB, settings string) *visitor {
 	v := newVisitor(t, settings)
 	v.csrf = v.get("/signin?token=" + v.sessions.newToken()).find(`name="csrf" value="(\w+)"`)
 	return v
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }
 
 type answer struct {
@@ -68,7 +61,7 @@ func (v *visitor) send(r *http.Request) answer {
 	w := httptest.NewRecorder()
 	v.ServeHTTP(w, r)
 	for _, line := range w.Header().Values("Set-Cookie") {
-		c := must(http.ParseSetCookie(line))
+		c := testenv.Must(http.ParseSetCookie(line))
 		if v.cookies[c.Name] = c; c.Name == sessionCookie {
 			v.root = c.Path
 		}
@@ -114,12 +107,12 @@ func (v *visitor) record(at time.Time, score float64, doc *mime.Document) string
 }
 
 func (v *visitor) mail(score float64, subject, text string) string {
-	return v.record(time.Now(), score, must(mime.Parse(strings.NewReader("From: ann@example.org\nSubject: "+subject+"\n\n"+text), mime.Options{})))
+	return v.record(time.Now(), score, testenv.Must(mime.Parse(strings.NewReader("From: ann@example.org\nSubject: "+subject+"\n\n"+text), mime.Options{})))
 }
 
 func (v *visitor) wantLessons(spam, ham int64) {
 	v.t.Helper()
-	if got := must(v.site.Status(v.t.Context(), site.None{})).Lessons; got != (site.PerClass{Spam: spam, Ham: ham}) {
+	if got := testenv.Must(v.site.Status(v.t.Context(), site.None{})).Lessons; got != (site.PerClass{Spam: spam, Ham: ham}) {
 		v.t.Fatalf("the lessons are %+v, not %d spam and %d ham", got, spam, ham)
 	}
 }

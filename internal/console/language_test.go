@@ -17,9 +17,9 @@ import (
 func sources(patterns ...string) map[string]string {
 	all := map[string]string{}
 	for _, pattern := range patterns {
-		for _, name := range must(filepath.Glob(pattern)) {
+		for _, name := range testenv.Must(filepath.Glob(pattern)) {
 			if !strings.HasSuffix(name, "_test.go") {
-				all[name] = string(must(os.ReadFile(name)))
+				all[name] = string(testenv.Must(os.ReadFile(name)))
 			}
 		}
 	}
@@ -32,7 +32,7 @@ func TestEveryMessageHasATranslationAndNoneIsLeftOver(t *testing.T) {
 	for name, source := range sources("*.go", "templates/*") {
 		for _, match := range call.FindAllStringSubmatch(source, -1) {
 			if match[1] != "" {
-				used[must(strconv.Unquote(match[1]))] = true
+				used[testenv.Must(strconv.Unquote(match[1]))] = true
 			} else if strings.HasSuffix(name, ".html") || match[0] == ".T(" {
 				t.Errorf("%s translates something that is not a literal", name)
 			}

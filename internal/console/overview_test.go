@@ -12,6 +12,7 @@ import (
 
 	"bayesmilter/internal/cluster"
 	"bayesmilter/internal/policy"
+	"bayesmilter/internal/testenv"
 	"bayesmilter/mime"
 )
 
@@ -50,7 +51,7 @@ func TestTheSlidersCountAsThePolicyWould(t *testing.T) {
 	if err := json.Unmarshal([]byte(page.find(`data-reach="([^"]*)"`)), &reach); err != nil || len(reach["all"]) < 200 {
 		t.Fatal(reach, err)
 	}
-	low := must(strconv.Atoi(page.find(`type="range"[^>]* min="(-?\d+)"`)))
+	low := testenv.Must(strconv.Atoi(page.find(`type="range"[^>]* min="(-?\d+)"`)))
 	for step, got := range reach["all"] {
 		thresholds, want := policy.Thresholds{Tag: policy.At(float64(10*low+step) / 10)}, 0
 		for _, score := range all {

@@ -67,8 +67,8 @@ func TestAMessageIsTaughtFlippedAndForgotten(t *testing.T) {
 func TestReviewGoesByDoubtAndUndoRestoresTheEarlierLesson(t *testing.T) {
 	v := signedIn(t, "")
 	// A user reported a copy of the first mail before this one came.
-	earlier := must(v.site.Verdict(t.Context(), v.mail(30, "Newsletter", "garden tools in spring")))
-	must(v.site.Learn(t.Context(), site.Teaching{Document: earlier.Document, User: "ann"}))
+	earlier := testenv.Must(v.site.Verdict(t.Context(), v.mail(30, "Newsletter", "garden tools in spring")))
+	testenv.Must(v.site.Learn(t.Context(), site.Teaching{Document: earlier.Document, User: "ann"}))
 	taught := time.Now().UnixMilli()
 	testenv.Eventually(t, "history's clock to move on", func() bool { return time.Now().UnixMilli() > taught })
 	second, first := v.mail(6, "Invoice", "payment is due on Friday"), v.mail(5, "Newsletter", "garden tools in spring")
@@ -83,7 +83,7 @@ func TestReviewGoesByDoubtAndUndoRestoresTheEarlierLesson(t *testing.T) {
 	v.post("/review/undo", "id", second).want(200, "payment is due")
 	v.post("/review/undo", "id", first).want(200, "garden tools", "!Undo")
 	v.wantLessons(0, 1)
-	if n := must(v.site.ForgetUser(t.Context(), "ann")); n != 1 {
+	if n := testenv.Must(v.site.ForgetUser(t.Context(), "ann")); n != 1 {
 		t.Errorf("the lesson is no longer the user's")
 	}
 }
@@ -109,7 +109,7 @@ func TestListsAreEditedAllOrNothing(t *testing.T) {
 	for i := range 2 * pageSize {
 		many = append(many, policy.Entry{List: policy.Block, Match: fmt.Sprintf("shop%03d.example", i)})
 	}
-	must(v.site.AddToLists(t.Context(), many))
+	testenv.Must(v.site.AddToLists(t.Context(), many))
 	v.get("/lists?page=9").want(200, "201 to 202 of 202", "shop199", "!shop000")
 	v.get("/lists?find=SHOP007").want(200, "shop007", "!shop008")
 }
@@ -119,8 +119,8 @@ func TestACandidateIsComparedPromotedAndRolledBack(t *testing.T) {
 	v.post("/history/"+v.mail(6, "Prize", "claim your prize"), "label", "spam")
 	candidate := v.post("/model/retrain").want(200, "nothing to compare yet").find(`name="candidate" value="(\d+)"`)
 	scan := v.site.Filter(&milter.Message{})
-	must(scan.Content.Write([]byte(testenv.Sample(1))))
-	must(scan.Decide())
+	testenv.Must(scan.Content.Write([]byte(testenv.Sample(1))))
+	testenv.Must(scan.Decide())
 	v.get("/model").want(200, "Both have scored 1 messages")
 
 	v.post("/model/retrain").want(200, "out of date")
@@ -139,7 +139,7 @@ func TestACandidateIsComparedPromotedAndRolledBack(t *testing.T) {
 
 func TestTheComparisonShowsWhereTheCandidateDiffers(t *testing.T) {
 	v := signedIn(t, "")
-	made := must(v.site.Retrain(t.Context(), true))
+	made := testenv.Must(v.site.Retrain(t.Context(), true))
 	doc := mime.FromText("payment is due")
 	doc.Subject = "Invoice"
 	e := history.Entry{

@@ -13,6 +13,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"bayesmilter/internal/testenv"
 )
 
 func TestEveryPageNeedsASignIn(t *testing.T) {
@@ -58,8 +60,8 @@ func TestASessionTakesBothItsPathAndItsCookie(t *testing.T) {
 
 func TestNoTemplateLinksOutOfTheSession(t *testing.T) {
 	link := regexp.MustCompile(`(?:href|action)="/[^"]*`)
-	for _, name := range must(fs.Glob(files, "templates/*")) {
-		for _, found := range link.FindAllString(string(must(files.ReadFile(name))), -1) {
+	for _, name := range testenv.Must(fs.Glob(files, "templates/*")) {
+		for _, found := range link.FindAllString(string(testenv.Must(files.ReadFile(name))), -1) {
 			if !strings.HasPrefix(found, `href="/assets/`) {
 				t.Errorf("%s has %s", name, found)
 			}
@@ -72,13 +74,13 @@ func TestEveryLinkOfEveryPageLeadsToAPage(t *testing.T) {
 	v.mail(4, "Unsure", "text")
 	v.mail(6, "Flagged", "other text")
 	link, seen := regexp.MustCompile(`<a [^>]*href="([^"#]+)"`), map[string]bool{}
-	for queue := []*url.URL{must(url.Parse(v.root + "/"))}; len(queue) > 0; queue = queue[1:] {
+	for queue := []*url.URL{testenv.Must(url.Parse(v.root + "/"))}; len(queue) > 0; queue = queue[1:] {
 		page := v.get(queue[0].String())
 		if page.Code != http.StatusOK && path.Base(queue[0].Path) != "quarantine" { // there is no Postfix
 			t.Errorf("%s has the status %d", queue[0], page.Code)
 		}
 		for _, match := range link.FindAllStringSubmatch(page.Body.String(), -1) {
-			next := must(queue[0].Parse(html.UnescapeString(match[1])))
+			next := testenv.Must(queue[0].Parse(html.UnescapeString(match[1])))
 			if !strings.HasPrefix(next.Path, v.root+"/") {
 				t.Errorf("%s links out of the session, to %s", queue[0], next)
 			} else if !seen[next.Path] {

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"bayesmilter/internal/testenv"
 	"bayesmilter/mime"
 )
 
@@ -27,15 +28,8 @@ func enter(t testing.TB, files map[string]string) {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	for path, content := range files {
-		must(t, os.MkdirAll(filepath.Dir(path), 0o700))
-		must(t, os.WriteFile(path, []byte(content), 0o600))
-	}
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
+		testenv.Check(t, os.MkdirAll(filepath.Dir(path), 0o700))
+		testenv.Check(t, os.WriteFile(path, []byte(content), 0o600))
 	}
 }
 
@@ -98,7 +92,7 @@ func TestMaildirIsReadWithItsFoldersButNotItsBookkeeping(t *testing.T) {
 		"Maildir/.Lists.go/maildirfolder": "",
 	})
 	items, err := read(Sources{Ham: []string{"Maildir"}})
-	must(t, err)
+	testenv.Check(t, err)
 	expect(t, items,
 		"Maildir/.Lists.go/cur/5:2, ham list",
 		"Maildir/cur/1:2,S ham seen",
@@ -130,9 +124,9 @@ func TestFoldersThatContradictTheLabelAreSkipped(t *testing.T) {
 		t.Run(test.folder, func(t *testing.T) {
 			enter(t, map[string]string{"m/" + test.folder + "/cur/1": message("one"), "b/" + test.folder: fromLine + message("one")})
 			items, err := read(Sources{Ham: []string{"m", "b"}})
-			must(t, err)
+			testenv.Check(t, err)
 			asSpam, err := read(Sources{Spam: []string{"m", "b"}})
-			must(t, err)
+			testenv.Check(t, err)
 			var got []string
 			for _, item := range append(items, asSpam...) {
 				got = append(got, item.Skip)
@@ -148,9 +142,9 @@ func TestASourceInsideAnotherIsReadOnceWithItsOwnLabel(t *testing.T) {
 	enter(t, map[string]string{
 		"m/cur/1": message("good"), "m/.Rubbish/cur/2": message("bad"), "m/.Trash/cur/3": message("old"), "m/spam.eml": message("on spam"),
 	})
-	must(t, os.Symlink("m/.Rubbish", "link"))
+	testenv.Check(t, os.Symlink("m/.Rubbish", "link"))
 	items, err := read(Sources{Spam: []string{"link"}, Ham: []string{"m", "m/.Trash/", "./m"}})
-	must(t, err)
+	testenv.Check(t, err)
 	expect(t, items, "link/cur/2 spam bad", "m/cur/1 ham good", "m/spam.eml ham on spam", "m/.Trash/cur/3 ham old")
 
 	_, err = read(Sources{Spam: []string{"link"}, Ham: []string{"m/.Rubbish"}})
@@ -162,11 +156,11 @@ func TestEverySkippedFileHasAReason(t *testing.T) {
 		"d/a/b/deep.eml": message("deep"), "d/bom.eml": "\ufeff" + message("bom"),
 		"d/empty.eml": "", "d/notes.txt": "From here on, notes.\n\nSubject: none\n", "d/photo.jpg": "\xff\xd8\xff\xe0",
 	})
-	must(t, os.Symlink("gone", "d/dangling"))
-	must(t, os.Symlink("..", "d/a/loop"))
-	must(t, syscall.Mkfifo("d/pipe", 0o600))
+	testenv.Check(t, os.Symlink("gone", "d/dangling"))
+	testenv.Check(t, os.Symlink("..", "d/a/loop"))
+	testenv.Check(t, syscall.Mkfifo("d/pipe", 0o600))
 	items, err := read(Sources{Spam: []string{"d"}})
-	must(t, err)
+	testenv.Check(t, err)
 	expect(t, items,
 		"d/a/b/deep.eml spam deep",
 		"d/bom.eml spam bom",
@@ -199,7 +193,7 @@ func TestIndexKeepsEveryRowInOrder(t *testing.T) {
 		"data/2":     fromLine + message("two") + "\n" + fromLine + message("quoted"), "data/my mail": message("one"), "data/blank": "",
 	})
 	items, err := read(Sources{Index: []string{"full/index"}})
-	must(t, err)
+	testenv.Check(t, err)
 	expect(t, items,
 		"full/../data/2 spam two",
 		"full/../data/my mail ham one",
@@ -215,7 +209,7 @@ func TestANamedMessageIsReadHoweverBroken(t *testing.T) {
 	expect(t, items, "words -", "empty -", "stdin -", "box#1 - a", "box#2 - b")
 
 	items, err = collect(Messages(t.Context(), nil, strings.NewReader(fromLine+message("piped")), mime.Options{}))
-	must(t, err)
+	testenv.Check(t, err)
 	expect(t, items, "stdin - piped")
 
 	_, err = collect(Messages(t.Context(), nil, iotest.ErrReader(errors.New("broken pipe")), mime.Options{}))
@@ -227,7 +221,7 @@ func TestAMessageTooLargeToHoldIsReadToItsEnd(t *testing.T) {
 		strings.Repeat("QUJDREVG\n", holdBytes/8) + "--b\n\nthe last words\n--b--\n"
 	enter(t, map[string]string{"box": fromLine + large + "\n" + fromLine + message("small")})
 	items, err := read(Sources{Ham: []string{"box"}})
-	must(t, err)
+	testenv.Check(t, err)
 	expect(t, items, "box#1 ham large", "box#2 ham small")
 	if text := items[0].Document.Text; !strings.Contains(text, "the last words") {
 		t.Errorf("text is %q", text)
@@ -246,10 +240,10 @@ func TestItemsKeepTheirOrderAndProgressReachesTheTotal(t *testing.T) {
 	box := manyMessages(3000)
 	enter(t, map[string]string{"box": box})
 	c, err := Open(Sources{Ham: []string{"box"}}, mime.Options{})
-	must(t, err)
+	testenv.Check(t, err)
 	n := 0
 	for item, err := range c.Items(t.Context()) {
-		must(t, err)
+		testenv.Check(t, err)
 		if item.Document.Subject != fmt.Sprint(n) {
 			t.Fatalf("item %d is %q", n, item.Document.Subject)
 		}
@@ -279,10 +273,10 @@ func TestCancellingIsAnErrorAndNotAShortCorpus(t *testing.T) {
 func TestRawGivesTheStoredBytes(t *testing.T) {
 	enter(t, map[string]string{"d/1.eml": message("one"), "d/box": fromLine + message("two") + ">From me\n\n", "d/empty": "", "t.csv": "hi,ham"})
 	c, err := Open(Sources{Spam: []string{"d"}, CSV: []string{"t.csv"}}, mime.Options{})
-	must(t, err)
+	testenv.Check(t, err)
 	var got []string
 	for raw, err := range c.Raw(t.Context()) {
-		must(t, err)
+		testenv.Check(t, err)
 		got = append(got, string(raw.Data))
 	}
 	if want := []string{message("one"), message("two") + "From me\n"}; !slices.Equal(got, want) {
@@ -298,7 +292,7 @@ func BenchmarkItems(b *testing.B) {
 	enter(b, files)
 	for b.Loop() {
 		_, err := read(Sources{Ham: []string{"m"}})
-		must(b, err)
+		testenv.Check(b, err)
 	}
 	b.ReportMetric(float64(b.N*len(files))/b.Elapsed().Seconds(), "messages/s")
 }

@@ -9,6 +9,8 @@ import (
 	"testing/iotest"
 
 	"pgregory.net/rapid"
+
+	"bayesmilter/internal/testenv"
 )
 
 func splitMbox(t rapid.TB, box string) []string {
@@ -69,7 +71,7 @@ func TestMboxEntriesThatNoClientShowsAreSkipped(t *testing.T) {
 		"X-Mozilla-Status: 0001\nX-Status: Delivered\n" + message("live") + "X-Status: D\n",
 	})})
 	items, err := read(Sources{Ham: []string{"box"}})
-	must(t, err)
+	testenv.Check(t, err)
 	expect(t, items, "box#1 ham ("+skipInternal+")", "box#2 ham (marked as deleted)", "box#3 ham (marked as deleted)", "box#4 ham live")
 }
 

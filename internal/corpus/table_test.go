@@ -12,6 +12,8 @@ import (
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
+
+	"bayesmilter/internal/testenv"
 )
 
 // readRows gives "label text" for each row that is not skipped.
@@ -40,7 +42,7 @@ func expectRows(t *testing.T, table, encoding string, needLabel bool, want ...st
 func encode(t *testing.T, e encoding.Encoding, text string) string {
 	t.Helper()
 	encoded, err := e.NewEncoder().String(text)
-	must(t, err)
+	testenv.Check(t, err)
 	return encoded
 }
 
@@ -150,7 +152,7 @@ func TestDatesAsPeopleWriteThem(t *testing.T) {
 func TestOneClearDateSettlesTheOthersAndReachesTheDocument(t *testing.T) {
 	enter(t, map[string]string{"t.csv": "01/02/2024,hi,ham\n13/02/2024,buy,spam\n14/02/2024,,spam\n"})
 	items, err := read(Sources{CSV: []string{"t.csv"}})
-	must(t, err)
+	testenv.Check(t, err)
 	expect(t, items, "t.csv:1 ham", "t.csv:2 spam", "t.csv:3 spam (empty)")
 	if d := items[0].Document; d.Text != "hi" || !d.Date().Equal(time.Date(2024, 2, 1, 0, 0, 0, 0, time.UTC)) {
 		t.Errorf("text %q, date %v", d.Text, d.Date())

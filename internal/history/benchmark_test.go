@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"bayesmilter/internal/policy"
+	"bayesmilter/internal/testenv"
 	"bayesmilter/model"
 )
 
@@ -67,7 +68,7 @@ func BenchmarkAMillionVerdicts(b *testing.B) {
 		}
 		return all
 	}
-	search := func(q Query) func() { return func() { must(h.Search(ctx, q)) } }
+	search := func(q Query) func() { return func() { testenv.Must(h.Search(ctx, q)) } }
 	source := Corrected
 	for _, c := range []struct {
 		name string
@@ -81,13 +82,13 @@ func BenchmarkAMillionVerdicts(b *testing.B) {
 		{"no recipient", search(Query{Recipient: "user5001@"})},
 		{"no score", search(Query{MinScore: policy.At(99)})},
 		{"every field and no match", search(Query{Subject: "order", Sender: "example", Recipient: "user1", Actions: []policy.Action{policy.Reject}})},
-		{"queue ID", func() { must(h.Resolve(ctx, middle.QueueID)) }},
+		{"queue ID", func() { testenv.Must(h.Resolve(ctx, middle.QueueID)) }},
 		{"ID", func() { _, _, _ = h.Get(ctx, middle.ID) }},
 		{"histograms", func() { lastDays(b, h, 30) }},
-		{"days", func() { must(h.Summaries(ctx, edges(30, 24*time.Hour))) }},
-		{"volume by hour", func() { must(h.Volume(ctx, edges(720, time.Hour))) }},
-		{"unsure", func() { must(h.Unsure(ctx, 50)) }},
-		{"flagged", func() { must(h.Flagged(ctx, 5, 50)) }},
+		{"days", func() { testenv.Must(h.Summaries(ctx, edges(30, 24*time.Hour))) }},
+		{"volume by hour", func() { testenv.Must(h.Volume(ctx, edges(720, time.Hour))) }},
+		{"unsure", func() { testenv.Must(h.Unsure(ctx, 50)) }},
+		{"flagged", func() { testenv.Must(h.Flagged(ctx, 5, 50)) }},
 		{"lesson", func() {
 			source = Corrected + Reported - source
 			teach(h, middle, source, model.Spam)

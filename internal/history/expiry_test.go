@@ -9,12 +9,14 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"bayesmilter/internal/testenv"
 )
 
 // onDisk returns the bytes of the database and of its log.
 func onDisk(h *History) (all []byte) {
-	for _, path := range must(filepath.Glob(h.path + "*")) {
-		all = append(all, must(os.ReadFile(path))...)
+	for _, path := range testenv.Must(filepath.Glob(h.path + "*")) {
+		all = append(all, testenv.Must(os.ReadFile(path))...)
 	}
 	return all
 }
@@ -37,7 +39,7 @@ func TestExpiredMailLeavesTheDisk(t *testing.T) {
 	settings := defaults()
 	settings.Days = 7
 	h.Configure(settings)
-	recent := must(h.Search(t.Context(), Query{Subject: "recent"})).Entries
+	recent := testenv.Must(h.Search(t.Context(), Query{Subject: "recent"})).Entries
 	if len(recent) != 1 || !recent[0].HasText || bytes.Contains(onDisk(h), []byte("secret")) {
 		t.Errorf("recent mail: %+v; old mail on disk: %v", recent, bytes.Contains(onDisk(h), []byte("secret")))
 	}

@@ -9,6 +9,7 @@ import (
 
 	"bayesmilter/internal/config"
 	"bayesmilter/internal/policy"
+	"bayesmilter/internal/testenv"
 	"bayesmilter/mime"
 	"bayesmilter/model"
 )
@@ -25,13 +26,6 @@ func openAt(tb testing.TB, path string, settings config.History) *History {
 	h := Open(path, settings, slog.New(slog.DiscardHandler))
 	tb.Cleanup(func() { _ = h.Close() })
 	return h
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }
 
 // verdict is one in shadow, with tag at 5 and quarantine at 10.
@@ -78,5 +72,5 @@ func subjects(entries []Entry) (all []string) {
 }
 
 func lastDays(tb testing.TB, h *History, days int) Summary {
-	return must(h.Summary(tb.Context(), time.Now().AddDate(0, 0, -days), time.Now()))
+	return testenv.Must(h.Summary(tb.Context(), time.Now().AddDate(0, 0, -days), time.Now()))
 }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"bayesmilter/internal/policy"
+	"bayesmilter/internal/testenv"
 )
 
 func TestAVerdictComesBackWholeAfterARestart(t *testing.T) {
@@ -39,7 +40,7 @@ func TestAVerdictComesBackWholeAfterARestart(t *testing.T) {
 	if err != nil || !reflect.DeepEqual(got, want) || !reflect.DeepEqual(text, doc) {
 		t.Errorf("got %+v with %+v, %v\nwant %+v", got, text, err, want)
 	}
-	if mode := must(os.Stat(h.path)).Mode().Perm(); mode != 0o600 {
+	if mode := testenv.Must(os.Stat(h.path)).Mode().Perm(); mode != 0o600 {
 		t.Errorf("the file's mode is %o", mode)
 	}
 	if _, _, err := reader.Get(t.Context(), NewID(want.Time)); !errors.Is(err, ErrNotFound) {
@@ -78,7 +79,7 @@ func TestConcurrentVerdictsAreEachWrittenOnce(t *testing.T) {
 	}
 	senders.Wait()
 	ids := map[ID]bool{}
-	for _, e := range must(h.Search(t.Context(), Query{Limit: MaxPage})).Entries {
+	for _, e := range testenv.Must(h.Search(t.Context(), Query{Limit: MaxPage})).Entries {
 		ids[e.ID] = true
 	}
 	if total := lastDays(t, h, 1).Verdicts.Total(); len(ids) != 2400 || total != 2400 {
@@ -91,9 +92,9 @@ func TestAStalledDiskLosesVerdictsAndHoldsUpNoMail(t *testing.T) {
 	path := filepath.Join(t.TempDir(), FileName)
 	h := Open(path, defaults(), slog.New(slog.NewTextHandler(&log, nil)))
 	_ = h.Flush(t.Context())
-	other := must(schema().Open(path))
+	other := testenv.Must(schema().Open(path))
 	defer other.Close()
-	lock := must(other.Begin())
+	lock := testenv.Must(other.Begin())
 
 	const sent = 120
 	text := strings.Repeat("x", maxQueuedBytes/40)
@@ -111,7 +112,7 @@ func TestAStalledDiskLosesVerdictsAndHoldsUpNoMail(t *testing.T) {
 
 func TestAFullDiskLosesOnlyNewVerdictsAndThenRecovers(t *testing.T) {
 	h := newHistory(filepath.Join(t.TempDir(), FileName), defaults(), slog.New(slog.DiscardHandler))
-	w := must(h.openWriter())
+	w := testenv.Must(h.openWriter())
 	defer h.db.Close()
 	defer w.conn.Close()
 	record(h, 20, "before", "text")
@@ -127,7 +128,7 @@ func TestAFullDiskLosesOnlyNewVerdictsAndThenRecovers(t *testing.T) {
 		t.Errorf("with room again: %v, %+v", err, h.Health())
 	}
 	h.giveUp(nil)
-	if got := subjects(must(h.Search(t.Context(), Query{})).Entries); fmt.Sprint(got) != "[after before]" {
+	if got := subjects(testenv.Must(h.Search(t.Context(), Query{})).Entries); fmt.Sprint(got) != "[after before]" {
 		t.Errorf("history has %v", got)
 	}
 }
@@ -135,7 +136,7 @@ func TestAFullDiskLosesOnlyNewVerdictsAndThenRecovers(t *testing.T) {
 func TestAnUnusableFileIsLeftAsItIs(t *testing.T) {
 	overwrite := func(from int) func(string) {
 		return func(path string) {
-			data := must(os.ReadFile(path))
+			data := testenv.Must(os.ReadFile(path))
 			copy(data[from:], bytes.Repeat([]byte("junk"), len(data)))
 			_ = os.WriteFile(path, data, 0o600)
 		}
@@ -147,8 +148,8 @@ func TestAnUnusableFileIsLeftAsItIs(t *testing.T) {
 		"not a database": {overwrite(0), "aside"},
 		"damaged pages":  {overwrite(pageSize), "aside"},
 		"newer": {func(path string) {
-			db := must(sql.Open("sqlite", path))
-			must(db.Exec("PRAGMA user_version = 99"))
+			db := testenv.Must(sql.Open("sqlite", path))
+			testenv.Must(db.Exec("PRAGMA user_version = 99"))
 			_ = db.Close()
 		}, "newer"},
 	} {
@@ -157,7 +158,7 @@ func TestAnUnusableFileIsLeftAsItIs(t *testing.T) {
 			record(first, 20, "subject", "text")
 			_ = first.Close()
 			c.spoil(first.path)
-			before := must(os.ReadFile(first.path))
+			before := testenv.Must(os.ReadFile(first.path))
 
 			h := openAt(t, first.path, defaults())
 			record(h, 20, "subject", "text")
@@ -166,7 +167,7 @@ func TestAnUnusableFileIsLeftAsItIs(t *testing.T) {
 			if health := h.Health(); err == nil || !strings.Contains(err.Error(), c.says) || health.Lost != 1 || !strings.Contains(health.Problem, c.says) {
 				t.Errorf("search gave %v; health is %+v", err, health)
 			}
-			if !bytes.Equal(must(os.ReadFile(first.path)), before) {
+			if !bytes.Equal(testenv.Must(os.ReadFile(first.path)), before) {
 				t.Error("the file was changed")
 			}
 		})

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"bayesmilter/internal/policy"
+	"bayesmilter/internal/testenv"
 	"bayesmilter/model"
 )
 
@@ -49,7 +50,7 @@ func TestCountersEqualTheMarksAfterAnyLessons(t *testing.T) {
 	if got != want {
 		t.Errorf("counted %+v, want %+v", got, want)
 	}
-	if found := must(h.Search(t.Context(), Query{Labels: []model.Label{model.Ham}, MinScore: policy.At(5)})); len(found.Entries) != want.lost {
+	if found := testenv.Must(h.Search(t.Context(), Query{Labels: []model.Label{model.Ham}, MinScore: policy.At(5)})); len(found.Entries) != want.lost {
 		t.Errorf("a search finds %d lost ham, want %d", len(found.Entries), want.lost)
 	}
 }
@@ -65,7 +66,7 @@ func TestCopiesOfAMessageCountOnceByTheWorst(t *testing.T) {
 	if known := lastDays(t, h, 1).KnownHam; known.Total() != 1 || known.Of(policy.Quarantine) != 1 {
 		t.Errorf("known ham is %v, want one that was held", known)
 	}
-	if found := must(h.Search(t.Context(), Query{Labels: []model.Label{model.Ham}})).Entries; len(found) != 2 || found[0].ID == later.ID {
+	if found := testenv.Must(h.Search(t.Context(), Query{Labels: []model.Label{model.Ham}})).Entries; len(found) != 2 || found[0].ID == later.ID {
 		t.Errorf("marked %+v, want the two copies from before the lesson", found)
 	}
 }
@@ -100,7 +101,7 @@ func TestVolumeIsSplitAtTheEdges(t *testing.T) {
 	for _, after := range []time.Duration{-time.Second, 0, time.Hour - time.Second, 2 * time.Hour, 3 * time.Hour} {
 		h.Record(verdict(start.Add(after), 6), nil)
 	}
-	v := must(h.Volume(t.Context(), []time.Time{start, start.Add(time.Hour), start.Add(3 * time.Hour)}))
+	v := testenv.Must(h.Volume(t.Context(), []time.Time{start, start.Add(time.Hour), start.Add(3 * time.Hour)}))
 	if v[0].Of(policy.Tag) != 2 || v[1].Of(policy.Tag) != 1 {
 		t.Errorf("volume is %v, want 2 and 1", v)
 	}

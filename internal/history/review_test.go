@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"bayesmilter/internal/policy"
+	"bayesmilter/internal/testenv"
 	"bayesmilter/model"
 )
 
@@ -32,7 +33,7 @@ func TestReviewHasTheMostDoubtfulFirstAndOneOfEachCampaign(t *testing.T) {
 
 	expect := func(want ...string) {
 		t.Helper()
-		q := must(h.Unsure(t.Context(), 3))
+		q := testenv.Must(h.Unsure(t.Context(), 3))
 		if got := subjects(q.Entries); !slices.Equal(got, want[:3]) || q.Waiting != len(want) {
 			t.Errorf("the queue starts %q and has %d, want %q", got, q.Waiting, want)
 		}
@@ -53,7 +54,7 @@ func TestTheFlaggedSampleReachesAllUncheckedMail(t *testing.T) {
 	}
 	seen := map[string]bool{}
 	for range 60 {
-		q := must(h.Flagged(t.Context(), 10, 2))
+		q := testenv.Must(h.Flagged(t.Context(), 10, 2))
 		if q.Waiting != 4 || len(q.Entries) != 2 {
 			t.Fatalf("%d of %d waiting, want 2 of 4", len(q.Entries), q.Waiting)
 		}
@@ -82,7 +83,7 @@ func TestOnlyOldMailThatWasDeliveredWithATagIsUndisputed(t *testing.T) {
 	add("disputed", 8, 7, policy.Enforce, Reported)
 	add("forgotten", 8, 7, policy.Enforce, Forgotten)
 	add("learned already", 8, 7, policy.Enforce, Automatic)
-	if got := subjects(must(h.Undisputed(t.Context(), now.AddDate(0, 0, -7), 10))); !slices.Equal(got, []string{"undisputed"}) {
+	if got := subjects(testenv.Must(h.Undisputed(t.Context(), now.AddDate(0, 0, -7), 10))); !slices.Equal(got, []string{"undisputed"}) {
 		t.Errorf("undisputed: %q", got)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"bayesmilter/internal/policy"
+	"bayesmilter/internal/testenv"
 )
 
 func pick[T any](r *rand.Rand, from ...T) T { return from[r.IntN(len(from))] }
@@ -60,7 +61,7 @@ func TestPagesOfASearchEqualAPlainScan(t *testing.T) {
 			}
 		}
 		for more := true; more; more = !q.Before.IsZero() {
-			page := must(h.Search(t.Context(), q))
+			page := testenv.Must(h.Search(t.Context(), q))
 			for _, e := range page.Entries {
 				got = append(got, e.ID)
 			}

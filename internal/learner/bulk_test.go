@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"bayesmilter/classify"
+	"bayesmilter/internal/testenv"
 	"bayesmilter/model"
 )
 
@@ -21,7 +22,7 @@ func TestOrderOfTrainingDoesNotMatter(t *testing.T) {
 		for _, label := range []model.Label{first, first.Other()} {
 			class := slices.DeleteFunc(f.staged(0, 60, natural), func(s Staged) bool { return s.Label != label })
 			slices.Reverse(class)
-			must(f.Import(t.Context(), importer, class, false))
+			testenv.Must(f.Import(t.Context(), importer, class, false))
 		}
 		f.wantScores(together.scores(), "with "+first.String()+" first")
 	}
@@ -42,18 +43,18 @@ func TestSmallImportsRetrainOnceTheyAddUp(t *testing.T) {
 func TestRollbackUndoesABadImportAndCanBeUndone(t *testing.T) {
 	f := newFixture(t)
 	f.train(0, 40)
-	must(f.Learn(user, model.Spam, message(41)))
+	testenv.Must(f.Learn(user, model.Spam, message(41)))
 	good := f.scores()
-	bad := must(f.Import(t.Context(), importer, f.staged(30, 90, wrong), false))
+	bad := testenv.Must(f.Import(t.Context(), importer, f.staged(30, 90, wrong), false))
 	spoiled := f.scores()
 
-	if result := must(f.Rollback(t.Context(), 0)); result.Suspended != 49 {
+	if result := testenv.Must(f.Rollback(t.Context(), 0)); result.Suspended != 49 {
 		t.Errorf("suspended %d", result.Suspended)
 	}
 	f.wantScores(good, "after the rollback")
 	f.reopen()
 	f.wantScores(good, "after a restart")
-	must(f.Rollback(t.Context(), bad.Version.Number))
+	testenv.Must(f.Rollback(t.Context(), bad.Version.Number))
 	f.wantScores(spoiled, "after rolling forward")
 }
 
@@ -61,9 +62,9 @@ func TestEachRollbackGoesOneStepFurther(t *testing.T) {
 	f := newFixture(t)
 	f.train(0, 10)
 	f.train(10, 20)
-	must(f.Learn(user, model.Ham, message(20)))
+	testenv.Must(f.Learn(user, model.Ham, message(20)))
 	for _, want := range []int64{10, 5, 0} {
-		must(f.Rollback(t.Context(), 0))
+		testenv.Must(f.Rollback(t.Context(), 0))
 		f.wantLessons(want, want)
 	}
 	for _, version := range []int{0, 99} {
@@ -71,19 +72,19 @@ func TestEachRollbackGoesOneStepFurther(t *testing.T) {
 			t.Errorf("rolled back to %d", version)
 		}
 	}
-	must(f.Restore(t.Context(), false))
+	testenv.Must(f.Restore(t.Context(), false))
 	f.wantLessons(1, 0)
-	must(f.Restore(t.Context(), true))
+	testenv.Must(f.Restore(t.Context(), true))
 	f.wantLessons(11, 10)
 }
 
 func TestForgottenLessonsNeverReturn(t *testing.T) {
 	f := newFixture(t)
 	version := f.train(0, 10).Version.Number
-	must(f.Forget(message(0).Identity))
-	must(f.Forget(message(1).Identity))
-	must(f.Learn(user, model.Ham, message(1)))
-	must(f.Rollback(t.Context(), version))
+	testenv.Must(f.Forget(message(0).Identity))
+	testenv.Must(f.Forget(message(1).Identity))
+	testenv.Must(f.Learn(user, model.Ham, message(1)))
+	testenv.Must(f.Rollback(t.Context(), version))
 	f.wantLessons(4, 4)
 	f.wantRebuildEqual()
 }
@@ -96,7 +97,7 @@ func TestRetrainAgesOutLessonsButStaysReady(t *testing.T) {
 	f.train(0, 2*classify.ReadyAt+20)
 	f.travel(31 * day)
 	f.train(1000, 1004)
-	if result := must(f.Retrain(t.Context(), false)); result.Suspended != 24 || f.lesson(1000).State != model.Active {
+	if result := testenv.Must(f.Retrain(t.Context(), false)); result.Suspended != 24 || f.lesson(1000).State != model.Active {
 		t.Errorf("suspended %d", result.Suspended)
 	}
 	f.wantLessons(classify.ReadyAt, classify.ReadyAt)
@@ -124,7 +125,7 @@ func TestUnfinishedImportLeavesNothingBehind(t *testing.T) {
 	f.travel(2 * keepUnclaimed)
 	f.check(f.Tidy())
 	f.check(f.store.View(func(v *model.View) error {
-		if left := must(v.Unclaimed()); len(left) > 0 {
+		if left := testenv.Must(v.Unclaimed()); len(left) > 0 {
 			t.Errorf("%d documents are left", len(left))
 		}
 		return nil
@@ -136,18 +137,18 @@ func TestCandidateLeavesTheLiveModelAloneUntilPromoted(t *testing.T) {
 	f := newFixture(t)
 	f.train(0, 20)
 	live := f.scores()
-	must(f.Import(t.Context(), importer, f.staged(20, 60, natural), true))
+	testenv.Must(f.Import(t.Context(), importer, f.staged(20, 60, natural), true))
 	f.wantScores(live, "with a candidate")
 
-	must(f.Learn(user, model.Spam, message(101)))
-	must(f.Forget(message(0).Identity))
-	must(f.Forget(message(20).Identity)) // which only the candidate has
+	testenv.Must(f.Learn(user, model.Spam, message(101)))
+	testenv.Must(f.Forget(message(0).Identity))
+	testenv.Must(f.Forget(message(20).Identity)) // which only the candidate has
 	proposed := scoresOf(f.Candidate())
 	f.reopen()
 	if got := scoresOf(f.Candidate()); !slices.Equal(got, proposed) {
 		t.Errorf("after a restart the candidate scores %v, want %v", got, proposed)
 	}
-	must(f.Promote(t.Context()))
+	testenv.Must(f.Promote(t.Context()))
 	f.wantScores(proposed, "after promotion")
 	f.wantLessons(28, 31)
 	if _, err := f.Promote(t.Context()); !errors.Is(err, ErrNoCandidate) || f.Candidate() != nil {
@@ -158,10 +159,10 @@ func TestCandidateLeavesTheLiveModelAloneUntilPromoted(t *testing.T) {
 func TestLessonsTaughtDuringBulkWorkAreKept(t *testing.T) {
 	f := newFixture(t)
 	f.train(0, 20)
-	must(f.run(t.Context(), plan{reason: "test", fill: func(ctx context.Context, d *draft) error {
-		must(f.Learn(user, model.Spam, message(101)))
-		must(f.Learn(admin, model.Spam, message(2)))
-		must(f.Forget(message(4).Identity))
+	testenv.Must(f.run(t.Context(), plan{reason: "test", fill: func(ctx context.Context, d *draft) error {
+		testenv.Must(f.Learn(user, model.Spam, message(101)))
+		testenv.Must(f.Learn(admin, model.Spam, message(2)))
+		testenv.Must(f.Forget(message(4).Identity))
 		return f.reweigh(ctx, d)
 	}}))
 	f.wantLessons(8, 12)
@@ -173,28 +174,28 @@ func TestLessonsTaughtDuringBulkWorkAreKept(t *testing.T) {
 func TestRollbackHoldsForTheCandidateToo(t *testing.T) {
 	f := newFixture(t)
 	f.train(0, 10)
-	must(f.Import(t.Context(), importer, f.staged(9, 15, wrong), false))
-	must(f.Retrain(t.Context(), true))
-	must(f.Rollback(t.Context(), 0))
-	must(f.Promote(t.Context()))
+	testenv.Must(f.Import(t.Context(), importer, f.staged(9, 15, wrong), false))
+	testenv.Must(f.Retrain(t.Context(), true))
+	testenv.Must(f.Rollback(t.Context(), 0))
+	testenv.Must(f.Promote(t.Context()))
 	f.wantLessons(5, 5)
 }
 
 func TestRestoreRedoesTheCorrectionsThatARollbackUndid(t *testing.T) {
 	f := newFixture(t)
 	good := f.train(0, 10).Version.Number
-	must(f.Import(t.Context(), importer, f.staged(8, 20, wrong), false))
-	must(f.Learn(admin, model.Ham, message(1)))
-	must(f.Learn(admin, model.Ham, message(3)))
-	must(f.Rollback(t.Context(), good))
-	must(f.Retrain(t.Context(), false))
-	must(f.Learn(admin, model.Spam, message(3)))
+	testenv.Must(f.Import(t.Context(), importer, f.staged(8, 20, wrong), false))
+	testenv.Must(f.Learn(admin, model.Ham, message(1)))
+	testenv.Must(f.Learn(admin, model.Ham, message(3)))
+	testenv.Must(f.Rollback(t.Context(), good))
+	testenv.Must(f.Retrain(t.Context(), false))
+	testenv.Must(f.Learn(admin, model.Spam, message(3)))
 
-	if result := must(f.Restore(t.Context(), false)); result.Restored != 1 || f.lesson(1).Label != model.Ham || f.lesson(1).Teacher != admin {
+	if result := testenv.Must(f.Restore(t.Context(), false)); result.Restored != 1 || f.lesson(1).Label != model.Ham || f.lesson(1).Teacher != admin {
 		t.Errorf("restored %d, and the corrected lesson is %+v", result.Restored, f.lesson(1))
 	}
 	f.wantLessons(6, 4)
-	if result := must(f.Restore(t.Context(), true)); result.Restored != 12 || f.lesson(8).Label != wrong(8) {
+	if result := testenv.Must(f.Restore(t.Context(), true)); result.Restored != 12 || f.lesson(8).Label != wrong(8) {
 		t.Errorf("restored %d, and the imported lesson is %+v", result.Restored, f.lesson(8))
 	}
 	f.wantRebuildEqual()
@@ -205,17 +206,17 @@ func TestWorkAfterARollbackToTheOldestVersionCanBeUndone(t *testing.T) {
 	oldest := f.train(0, 10).Version.Number
 	f.check(f.store.Update(func(tx *model.Tx) error {
 		for range model.KeptVersions - 1 {
-			f.check(tx.SaveVersion("test", f.tick().Clock, must(tx.Lessons())))
+			f.check(tx.SaveVersion("test", f.tick().Clock, testenv.Must(tx.Lessons())))
 		}
 		return nil
 	}))
-	must(f.Learn(user, model.Ham, message(10)))
-	must(f.Rollback(t.Context(), oldest))
+	testenv.Must(f.Learn(user, model.Ham, message(10)))
+	testenv.Must(f.Rollback(t.Context(), oldest))
 	f.train(20, 30)
-	must(f.Rollback(t.Context(), 0))
+	testenv.Must(f.Rollback(t.Context(), 0))
 	f.wantLessons(5, 5)
 	f.check(f.store.View(func(v *model.View) error {
-		if kept := must(v.Versions()); len(kept) != model.KeptVersions+1 || kept[0].Number != oldest {
+		if kept := testenv.Must(v.Versions()); len(kept) != model.KeptVersions+1 || kept[0].Number != oldest {
 			t.Errorf("kept %+v", kept)
 		}
 		return nil
@@ -226,23 +227,23 @@ func TestForgetBetweenStagingAndImportSpoilsNeither(t *testing.T) {
 	f := newFixture(t)
 	f.train(0, 4)
 	staged := f.staged(0, 10, natural)
-	must(f.Forget(message(0).Identity))
-	if result := must(f.Import(t.Context(), importer, staged, false)); result.Outcomes[Forgotten] != [2]int{1, 0} {
+	testenv.Must(f.Forget(message(0).Identity))
+	if result := testenv.Must(f.Import(t.Context(), importer, staged, false)); result.Outcomes[Forgotten] != [2]int{1, 0} {
 		t.Errorf("got %v", result.Outcomes)
 	}
 	f.wantLessons(4, 5)
 
 	backup := Backup{Settings: f.Live().Settings(), Lessons: []model.Lesson{f.lesson(1), f.lesson(2)}}
-	must(f.Forget(message(1).Identity))
-	must(f.Load(t.Context(), backup, false))
+	testenv.Must(f.Forget(message(1).Identity))
+	testenv.Must(f.Load(t.Context(), backup, false))
 	f.wantLessons(1, 0)
 }
 
 func TestBackupAddsEntriesAndRemovesNone(t *testing.T) {
 	f := newFixture(t)
 	f.check(f.SetEntries(model.Entry{Key: "added since", Value: "allow"}))
-	must(f.Load(t.Context(), Backup{Entries: []model.Entry{{Key: "added since"}, {Key: "old", Value: "block"}}}, false))
-	if entries := must(f.Entries()); len(entries) != 2 || entries[0].Value != "allow" || entries[1].Value != "block" {
+	testenv.Must(f.Load(t.Context(), Backup{Entries: []model.Entry{{Key: "added since"}, {Key: "old", Value: "block"}}}, false))
+	if entries := testenv.Must(f.Entries()); len(entries) != 2 || entries[0].Value != "allow" || entries[1].Value != "block" {
 		t.Errorf("got %+v", entries)
 	}
 }

@@ -21,16 +21,9 @@ var (
 	user     = model.Teacher{Role: model.ByUser, User: "user@example.org"}
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // message returns the nth made-up message. Odd ones read as spam.
 func message(n int) *mime.Document {
-	return must(mime.Parse(strings.NewReader(testenv.Sample(n)), mime.Options{}))
+	return testenv.Must(mime.Parse(strings.NewReader(testenv.Sample(n)), mime.Options{}))
 }
 
 func natural(n int) model.Label { return model.Label(n % 2) }
@@ -58,7 +51,7 @@ func (f *fixture) check(err error) {
 }
 
 func (f *fixture) open() {
-	f.Learner = must(Open(f.t.Context(), must(model.Open(f.dir)), f.options, slog.New(slog.DiscardHandler)))
+	f.Learner = testenv.Must(Open(f.t.Context(), testenv.Must(model.Open(f.dir)), f.options, slog.New(slog.DiscardHandler)))
 	f.check(f.LoadCandidate(f.t.Context()))
 }
 
@@ -73,7 +66,7 @@ func (f *fixture) staged(from, to int, label func(int) model.Label) []Staged {
 	for n := from; n < to; n++ {
 		docs = append(docs, message(n))
 	}
-	staged := must(f.Stage(docs))
+	staged := testenv.Must(f.Stage(docs))
 	for i := range staged {
 		staged[i].Label = label(from + i)
 	}
@@ -81,7 +74,7 @@ func (f *fixture) staged(from, to int, label func(int) model.Label) []Staged {
 }
 
 func (f *fixture) train(from, to int) Result {
-	return must(f.Import(f.t.Context(), importer, f.staged(from, to, natural), false))
+	return testenv.Must(f.Import(f.t.Context(), importer, f.staged(from, to, natural), false))
 }
 
 func scoresOf(m *Model) (scores []float64) {
@@ -113,7 +106,7 @@ func (f *fixture) wantLessons(ham, spam int64) {
 
 func (f *fixture) wantRebuildEqual() {
 	f.t.Helper()
-	if !must(f.Verify(f.t.Context())) {
+	if !testenv.Must(f.Verify(f.t.Context())) {
 		f.t.Fatal("the table differs from a rebuild")
 	}
 }
@@ -132,9 +125,9 @@ func TestBadSnapshotIsRebuilt(t *testing.T) {
 	f := newFixture(t)
 	f.train(0, 20)
 	path := filepath.Join(f.dir, model.SnapshotFile)
-	outdated := must(os.ReadFile(path))
+	outdated := testenv.Must(os.ReadFile(path))
 	f.train(20, 40)
-	must(f.Learn(user, model.Spam, message(41)))
+	testenv.Must(f.Learn(user, model.Spam, message(41)))
 	want := f.scores()
 	for name, spoil := range map[string]func() error{
 		"missing":  func() error { return os.Remove(path) },
@@ -170,7 +163,7 @@ func TestChangedFeatureSettingsRetrain(t *testing.T) {
 	reloaded.check(reloaded.Configure(t.Context(), fresh.options))
 	reloaded.wantScores(fresh.scores(), "after a reload")
 
-	must(reloaded.Rollback(t.Context(), 2))
+	testenv.Must(reloaded.Rollback(t.Context(), 2))
 	reloaded.wantScores(fresh.scores(), "after a rollback to a version with other settings")
 	reloaded.wantRebuildEqual()
 }
@@ -179,9 +172,9 @@ func TestTopNamesTheStrongestFeatures(t *testing.T) {
 	f := newFixture(t)
 	for n := range 12 {
 		text := []string{"minutes", "lottery"}[n%2] + strings.Repeat(" "+string(rune('a'+n)), n%3) + " q" + strings.Repeat("x", n)
-		must(f.Learn(user, natural(n), mime.FromText(text)))
+		testenv.Must(f.Learn(user, natural(n), mime.FromText(text)))
 	}
-	top := must(f.Top(t.Context(), 1))
+	top := testenv.Must(f.Top(t.Context(), 1))
 	if ham, spam := top[model.Ham][0], top[model.Spam][0]; !strings.Contains(ham.Name, "minutes") || ham.Ham != 6 || ham.Weight >= 0 ||
 		!strings.Contains(spam.Name, "lottery") || spam.Spam != 6 || spam.Weight <= 0 {
 		t.Errorf("got %+v", top)

@@ -7,17 +7,18 @@ import (
 	"testing"
 	"time"
 
+	"bayesmilter/internal/testenv"
 	"bayesmilter/model"
 )
 
 // pull merges all that another node holds.
 func (f *fixture) pull(from *fixture) {
 	f.check(from.store.View(func(v *model.View) error {
-		lessons := must(v.Lessons())
+		lessons := testenv.Must(v.Lessons())
 		var bodies [][]byte
 		for _, lesson := range lessons {
 			if lesson.State != model.Forgotten {
-				bodies = append(bodies, must(v.Document(lesson.Document)))
+				bodies = append(bodies, testenv.Must(v.Document(lesson.Document)))
 			}
 		}
 		f.check(f.StageEncoded(bodies))
@@ -44,9 +45,9 @@ func TestLessonOutlastsAnEarlierForgetThatItHadNotSeen(t *testing.T) {
 	for _, teacher := range []model.Teacher{user, importer} {
 		for _, forgetterFirst := range []bool{false, true} {
 			a, b := newFixture(t), newFixture(t)
-			must(a.Learn(admin, model.Ham, message(1)))
-			must(a.Forget(message(1).Identity))
-			must(b.Learn(teacher, model.Spam, message(1)))
+			testenv.Must(a.Learn(admin, model.Ham, message(1)))
+			testenv.Must(a.Forget(message(1).Identity))
+			testenv.Must(b.Learn(teacher, model.Spam, message(1)))
 			if forgetterFirst {
 				a.pull(b)
 			}
@@ -58,18 +59,18 @@ func TestLessonOutlastsAnEarlierForgetThatItHadNotSeen(t *testing.T) {
 
 func TestCorrectionOutlastsALaterReportThatHadNotSeenIt(t *testing.T) {
 	a, b := newFixture(t), newFixture(t)
-	must(a.Learn(admin, model.Ham, message(1)))
-	must(b.Learn(user, model.Spam, message(1)))
+	testenv.Must(a.Learn(admin, model.Ham, message(1)))
+	testenv.Must(b.Learn(user, model.Spam, message(1)))
 	meet(a, b)
 	b.wantLessons(1, 0)
 }
 
 func TestRepeatedCorrectionOutlastsAnEarlierFlipThatItHadNotSeen(t *testing.T) {
 	a, b := newFixture(t), newFixture(t)
-	must(a.Learn(admin, model.Ham, message(0)))
+	testenv.Must(a.Learn(admin, model.Ham, message(0)))
 	meet(a, b)
-	must(a.Learn(admin, model.Spam, message(0)))
-	must(b.Learn(admin, model.Ham, message(0)))
+	testenv.Must(a.Learn(admin, model.Spam, message(0)))
+	testenv.Must(b.Learn(admin, model.Ham, message(0)))
 	meet(a, b)
 	a.wantLessons(1, 0)
 }
@@ -77,25 +78,25 @@ func TestRepeatedCorrectionOutlastsAnEarlierFlipThatItHadNotSeen(t *testing.T) {
 func TestRetrainOnAnAbsentNodeUndoesNoRollback(t *testing.T) {
 	a, absent := newFixture(t), newFixture(t)
 	a.train(0, 10)
-	must(a.Import(t.Context(), importer, a.staged(9, 15, wrong), false))
+	testenv.Must(a.Import(t.Context(), importer, a.staged(9, 15, wrong), false))
 	meet(a, absent)
-	must(absent.Learn(user, model.Ham, message(20)))
-	must(absent.Learn(importer, model.Ham, message(10))) // which the rollback has not seen
-	must(a.Rollback(t.Context(), 0))
-	must(absent.Retrain(t.Context(), false))
+	testenv.Must(absent.Learn(user, model.Ham, message(20)))
+	testenv.Must(absent.Learn(importer, model.Ham, message(10))) // which the rollback has not seen
+	testenv.Must(a.Rollback(t.Context(), 0))
+	testenv.Must(absent.Retrain(t.Context(), false))
 	meet(a, absent)
 	a.wantLessons(7, 5)
 }
 
 func TestEvictionUndoesNoTeachingThatItHadNotSeen(t *testing.T) {
 	a, full := newFixture(t), newFixture(t)
-	must(a.Learn(user, model.Spam, message(0)))
+	testenv.Must(a.Learn(user, model.Spam, message(0)))
 	meet(a, full)
-	must(a.Learn(user, model.Ham, message(0)))
+	testenv.Must(a.Learn(user, model.Ham, message(0)))
 	full.options.MaxLessons = 1
 	full.reopen()
 	full.travel(time.Minute)
-	must(full.Learn(user, model.Spam, message(1)))
+	testenv.Must(full.Learn(user, model.Spam, message(1)))
 	meet(a, full)
 	a.wantLessons(1, 1)
 }
@@ -107,17 +108,17 @@ func TestNodesAgreeAfterAnyWorkApart(t *testing.T) {
 			for range 80 {
 				switch f, n := nodes[random.IntN(3)], random.IntN(6); random.IntN(16) {
 				case 0:
-					must(f.Retrain(t.Context(), false))
+					testenv.Must(f.Retrain(t.Context(), false))
 				case 1:
 					if f.Live().Version > 0 {
-						must(f.Rollback(t.Context(), 1+random.IntN(f.Live().Version)))
+						testenv.Must(f.Rollback(t.Context(), 1+random.IntN(f.Live().Version)))
 					}
 				case 2, 3, 4:
-					must(f.Forget(message(n).Identity))
+					testenv.Must(f.Forget(message(n).Identity))
 				case 5, 6, 7:
 					f.pull(nodes[random.IntN(3)])
 				default:
-					must(f.Learn([]model.Teacher{admin, importer, user, user}[random.IntN(4)], model.Label(random.IntN(2)), message(n)))
+					testenv.Must(f.Learn([]model.Teacher{admin, importer, user, user}[random.IntN(4)], model.Label(random.IntN(2)), message(n)))
 				}
 			}
 			meet(slices.Concat(nodes, nodes)...)

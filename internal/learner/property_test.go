@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"bayesmilter/internal/testenv"
 	"bayesmilter/model"
 )
 
@@ -22,9 +23,9 @@ func TestAfterAnyLearnFlipAndForgetTheTableEqualsARebuild(t *testing.T) {
 			for range 150 {
 				n, label := random.IntN(pool), model.Label(random.IntN(2))
 				if random.IntN(4) == 0 {
-					must(f.Forget(message(n).Identity))
+					testenv.Must(f.Forget(message(n).Identity))
 					delete(labels, n)
-				} else if must(f.Learn([]model.Teacher{admin, user}[random.IntN(2)], label, message(n))) != Overruled {
+				} else if testenv.Must(f.Learn([]model.Teacher{admin, user}[random.IntN(2)], label, message(n))) != Overruled {
 					labels[n] = label
 				}
 			}
@@ -35,7 +36,7 @@ func TestAfterAnyLearnFlipAndForgetTheTableEqualsARebuild(t *testing.T) {
 			f.wantLessons(want[model.Ham], want[model.Spam])
 			f.wantRebuildEqual()
 			for n := range pool {
-				must(f.Forget(message(n).Identity))
+				testenv.Must(f.Forget(message(n).Identity))
 			}
 			if !f.Live().Table.Equal(model.NewTable()) {
 				t.Error("forgetting everything left something")
@@ -53,26 +54,26 @@ func TestAfterAnyBulkWorkTheTablesEqualARebuild(t *testing.T) {
 			for range 40 {
 				switch n, candidate := random.IntN(2*pool), random.IntN(3) == 0; random.IntN(12) {
 				case 0:
-					must(f.Import(ctx, importer, f.staged(n, n+1+random.IntN(2)*9, anyLabel), candidate))
+					testenv.Must(f.Import(ctx, importer, f.staged(n, n+1+random.IntN(2)*9, anyLabel), candidate))
 				case 1:
-					must(f.Retrain(ctx, candidate))
+					testenv.Must(f.Retrain(ctx, candidate))
 				case 2:
-					must(f.Rollback(ctx, 1+random.IntN(f.Live().Version)))
+					testenv.Must(f.Rollback(ctx, 1+random.IntN(f.Live().Version)))
 				case 3:
-					must(f.Restore(ctx, candidate))
+					testenv.Must(f.Restore(ctx, candidate))
 				case 4:
 					before := f.scores()
 					f.reopen()
 					f.wantScores(before, "after a restart")
 				case 5, 6:
-					must(f.Forget(message(n).Identity))
+					testenv.Must(f.Forget(message(n).Identity))
 				default:
-					must(f.Learn([]model.Teacher{admin, user}[random.IntN(2)], anyLabel(n), message(n)))
+					testenv.Must(f.Learn([]model.Teacher{admin, user}[random.IntN(2)], anyLabel(n), message(n)))
 				}
 			}
 			f.wantRebuildEqual()
 			if candidate := f.Candidate(); candidate != nil {
-				must(f.Promote(ctx))
+				testenv.Must(f.Promote(ctx))
 				if !slices.Equal(f.scores(), scoresOf(candidate)) || !f.Live().Table.Equal(candidate.Table) {
 					t.Error("the promoted model is not the one that scored as the candidate")
 				}

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"bayesmilter/internal/testenv"
 	"bayesmilter/mime"
 	"bayesmilter/model"
 )
@@ -22,18 +23,18 @@ func TestMessageCountsOnceFlipsAndIsForgottenExactly(t *testing.T) {
 				t.Errorf("%s: got %s, want %s", teacher, got, want)
 			}
 		}
-		step(must(f.Learn(teacher, model.Ham, doc)), Learned)
+		step(testenv.Must(f.Learn(teacher, model.Ham, doc)), Learned)
 		asHam := f.scores()
-		step(must(f.Learn(teacher, model.Ham, doc)), Duplicate)
+		step(testenv.Must(f.Learn(teacher, model.Ham, doc)), Duplicate)
 		f.wantScores(asHam, "after a repeat")
 		f.wantLessons(21, 20)
-		step(must(f.Learn(teacher, model.Spam, doc)), Relabelled)
+		step(testenv.Must(f.Learn(teacher, model.Spam, doc)), Relabelled)
 		f.wantLessons(20, 21)
-		step(must(f.Learn(teacher, model.Ham, doc)), Relabelled)
+		step(testenv.Must(f.Learn(teacher, model.Ham, doc)), Relabelled)
 		f.wantScores(asHam, "after flipping twice")
-		step(must(f.Forget(doc.Identity)), Forgotten)
+		step(testenv.Must(f.Forget(doc.Identity)), Forgotten)
 		f.wantScores(untaught, "after forgetting")
-		step(must(f.Forget(doc.Identity)), Unknown)
+		step(testenv.Must(f.Forget(doc.Identity)), Unknown)
 	}
 }
 
@@ -43,15 +44,15 @@ func TestCorrectionChangesTheVerdictAndSurvivesARetrain(t *testing.T) {
 		if trained > 0 {
 			f.train(0, trained)
 		}
-		must(f.Learn(admin, model.Spam, message(1000)))
+		testenv.Must(f.Learn(admin, model.Spam, message(1000)))
 		if score := f.score(1000); score < 5 {
 			t.Errorf("with %d lessons the corrected spam scores %.1f", trained, score)
 		}
-		must(f.Retrain(t.Context(), false))
+		testenv.Must(f.Retrain(t.Context(), false))
 		if score := f.score(1000); score < 5 {
 			t.Errorf("with %d lessons and a retrain the corrected spam scores %.1f", trained, score)
 		}
-		must(f.Learn(admin, model.Ham, message(1001)))
+		testenv.Must(f.Learn(admin, model.Ham, message(1001)))
 		if score := f.score(1001); score >= 5 {
 			t.Errorf("with %d lessons the corrected ham scores %.1f", trained, score)
 		}
@@ -64,12 +65,12 @@ func TestNobodyOverrulesAHigherTeacher(t *testing.T) {
 	for i, first := range ranked {
 		for j, second := range ranked {
 			n := i*len(ranked) + j
-			must(f.Learn(first, model.Ham, message(n)))
+			testenv.Must(f.Learn(first, model.Ham, message(n)))
 			want, label := Relabelled, model.Spam
 			if j < i {
 				want, label = Overruled, model.Ham
 			}
-			if got := must(f.Learn(second, model.Spam, message(n))); got != want || f.lesson(n).Label != label {
+			if got := testenv.Must(f.Learn(second, model.Spam, message(n))); got != want || f.lesson(n).Label != label {
 				t.Errorf("%s after %s: got %s, want %s", second, first, got, want)
 			}
 		}
@@ -79,19 +80,19 @@ func TestNobodyOverrulesAHigherTeacher(t *testing.T) {
 func TestForgettingAUserLeavesWhatOthersTaught(t *testing.T) {
 	f := newFixture(t)
 	f.train(0, 20)
-	must(f.Learn(model.Teacher{Role: model.ByUser, User: "other@example.org"}, model.Spam, message(21)))
+	testenv.Must(f.Learn(model.Teacher{Role: model.ByUser, User: "other@example.org"}, model.Spam, message(21)))
 	before := f.scores()
 	for n := 100; n < 200; n++ {
-		must(f.Learn(user, natural(n).Other(), message(n)))
+		testenv.Must(f.Learn(user, natural(n).Other(), message(n)))
 	}
-	if n := must(f.ForgetUser("User@example.org")); n != 100 {
+	if n := testenv.Must(f.ForgetUser("User@example.org")); n != 100 {
 		t.Errorf("forgot %d", n)
 	}
 	f.wantScores(before, "after forgetting the user")
 
-	must(f.Learn(user, model.Spam, message(301)))
-	must(f.Learn(admin, model.Spam, message(301)))
-	if n := must(f.ForgetUser(user.User)); n != 0 {
+	testenv.Must(f.Learn(user, model.Spam, message(301)))
+	testenv.Must(f.Learn(admin, model.Spam, message(301)))
+	if n := testenv.Must(f.ForgetUser(user.User)); n != 0 {
 		t.Error("forgot a lesson that an administrator had confirmed")
 	}
 }
@@ -101,16 +102,16 @@ func TestForgottenTextLeavesTheDisk(t *testing.T) {
 	doc := mime.FromText("a very private matter")
 	onDisk := func() (found bool) {
 		f.reopen()
-		for _, path := range must(filepath.Glob(filepath.Join(f.dir, "*"))) {
-			found = found || bytes.Contains(must(os.ReadFile(path)), []byte(doc.Text))
+		for _, path := range testenv.Must(filepath.Glob(filepath.Join(f.dir, "*"))) {
+			found = found || bytes.Contains(testenv.Must(os.ReadFile(path)), []byte(doc.Text))
 		}
 		return found
 	}
-	must(f.Learn(admin, model.Ham, doc))
+	testenv.Must(f.Learn(admin, model.Ham, doc))
 	if !onDisk() {
 		t.Fatal("the test cannot see stored text")
 	}
-	must(f.Forget(doc.Identity))
+	testenv.Must(f.Forget(doc.Identity))
 	if onDisk() {
 		t.Error("the text is still there")
 	}
@@ -120,10 +121,10 @@ func TestOldestLessonsOfAFullClassAreForgotten(t *testing.T) {
 	f := newFixture(t)
 	f.options.MaxLessons = 5
 	f.reopen()
-	must(f.Learn(user, model.Ham, message(0)))
+	testenv.Must(f.Learn(user, model.Ham, message(0)))
 	for i := range 7 {
 		f.travel(time.Duration(i) * time.Minute)
-		must(f.Learn(user, model.Spam, message(2*i+1)))
+		testenv.Must(f.Learn(user, model.Spam, message(2*i+1)))
 	}
 	f.wantLessons(1, 5)
 	if f.lesson(3).State != model.Forgotten || f.lesson(5).State != model.Active {
