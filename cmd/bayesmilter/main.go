@@ -19,10 +19,10 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, func() {
 		stop() // a second signal ends the process at once
-		// Only the daemon has work to finish. Another command gets a moment to
-		// tidy up, for it may be stuck reading a pipe.
-		if cmd == nil || cmd.Name() != "serve" {
-			time.Sleep(time.Second)
+		// Only the two servers have work to finish. Another command gets a
+		// moment to tidy up, for it may be stuck reading a pipe.
+		if cmd == nil || cmd.Name() != "serve" && cmd.Name() != "helper" {
+			time.Sleep(2 * time.Second)
 			os.Exit(1)
 		}
 	})
