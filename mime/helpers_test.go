@@ -2,7 +2,6 @@ package mime
 
 import (
 	"encoding/base64"
-	"flag"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -10,6 +9,8 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/simplifiedchinese"
+
+	"bayesmilter/internal/testenv/seeded"
 )
 
 const (
@@ -23,13 +24,7 @@ const (
 	htmlPart  = "--b\nContent-Type: text/html\n\n"
 )
 
-// TestMain fixes the seed of the property tests. -rapid.seed gives another.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	m.Run()
-}
+func TestMain(m *testing.M) { seeded.Main(m) }
 
 func read(message string) *Document { return readWith(message, Options{}) }
 

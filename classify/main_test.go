@@ -1,0 +1,9 @@
+package classify
+
+import (
+	"testing"
+
+	"bayesmilter/internal/testenv/seeded"
+)
+
+func TestMain(m *testing.M) { seeded.Main(m) }
