@@ -9,7 +9,6 @@ import (
 
 	"bayesmilter/internal/config"
 	"bayesmilter/internal/eval"
-	"bayesmilter/internal/policy"
 )
 
 func newEvalCommand(a *app) *cobra.Command {
@@ -83,12 +82,7 @@ func evaluate(cmd *cobra.Command, cfg *config.Config, opts eval.Options) (*eval.
 	case opts.Folds > 1 && given("test-share"):
 		return nil, errors.New("--folds makes equal parts, so it takes no --test-share")
 	}
-	opts.Reading, opts.Features = cfg.Reading, cfg.Features
-	tag := cfg.Policy.Thresholds.Lowest()
-	if !tag.On {
-		tag = policy.Default().Thresholds.Tag
-	}
-	opts.Tag = tag.Score
+	opts.Reading, opts.Features, opts.Tag = cfg.Reading, cfg.Features, cfg.Policy.Thresholds.SpamLine()
 
 	// The heap is mostly features, which hold no pointers and cost little to
 	// collect around. The default would let it grow to twice their size.
