@@ -52,7 +52,7 @@ func printConfig(w io.Writer, cfg *config.Config) {
 	row("listen", cfg.Listen)
 	row("state", cfg.StateDir)
 	row("mode", p.Rollout())
-	row("actions", fmt.Sprintf("tag %s, quarantine %s, reject %s", t.Tag, t.Quarantine, t.Reject))
+	row("actions", t.Summary())
 	if n := len(p.Recipients); n > 0 {
 		row("recipients", fmt.Sprint(n, " with settings of their own"))
 	}

@@ -50,7 +50,7 @@ func printStatus(w io.Writer, s fullStatus) {
 		row("daemon", "not running")
 	}
 	row("mode", s.Mode)
-	row("actions", fmt.Sprintf("tag %s, quarantine %s, reject %s", s.Thresholds.Tag, s.Thresholds.Quarantine, s.Thresholds.Reject))
+	row("actions", s.Thresholds.Summary())
 	row("model", s.Model+", "+s.Readiness())
 	lessons := fmt.Sprintf("%d spam, %d ham", s.Lessons.Spam, s.Lessons.Ham)
 	if s.Suspended > 0 {

@@ -122,7 +122,7 @@ func printVerdict(w io.Writer, e *history.Entry) {
 	if e.Candidate.Key != 0 {
 		row("candidate", policy.FormatScore(e.Candidate.Score))
 	}
-	row("thresholds", fmt.Sprintf("tag %s, quarantine %s, reject %s", e.Thresholds.Tag, e.Thresholds.Quarantine, e.Thresholds.Reject))
+	row("thresholds", e.Thresholds.Summary())
 	row("action", fmt.Sprintf("%s (%s): %s", e.Action, e.Mode, e.Why()))
 	row("limits", strings.Join(e.Limits, ", "))
 	if e.Mark.Known() {

@@ -97,6 +97,11 @@ func (t Thresholds) SpamLine() float64 {
 	return Default().Thresholds.Tag.Score
 }
 
+// Summary lists the thresholds in a line, such as "tag 5.0, quarantine off, reject off".
+func (t Thresholds) Summary() string {
+	return "tag " + t.Tag.String() + ", quarantine " + t.Quarantine.String() + ", reject " + t.Reject.String()
+}
+
 // from returns the score from which the action is a or stronger.
 func (t Thresholds) from(a Action) Threshold {
 	for ; a <= Reject; a++ {
