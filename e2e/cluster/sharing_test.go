@@ -107,7 +107,7 @@ func TestPasswordAndTLS(t *testing.T) {
 	cert, key := testenv.Certificate(t, dir)
 	_, port, _ := net.SplitHostPort(address)
 	testenv.StartRedis(t, "--tls-port", port, "--tls-cert-file", cert, "--tls-key-file", key, "--tls-auth-clients", "no", "--requirepass", "open sesame")
-	password := testenv.WriteFile(t, filepath.Join(dir, "password"), "open sesame\r\n")
+	password := testenv.WriteFile(t, filepath.Join(dir, "password"), "\r\nopen sesame\r\n")
 	trusting := fmt.Sprintf("ca_file = %q\n", cert)
 	url := func(password string) string {
 		return fmt.Sprintf("[cluster]\nurl = \"rediss://%s%s\"\n", password, address)

@@ -2,11 +2,8 @@ package cluster
 
 import (
 	"context"
-	"crypto/x509"
 	"errors"
 	"fmt"
-	"os"
-	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -14,6 +11,7 @@ import (
 	"github.com/redis/go-redis/v9/maintnotifications"
 
 	"bayesmilter/internal/config"
+	"bayesmilter/internal/credentials"
 )
 
 func connect(c config.Cluster) (*redis.Client, error) {
@@ -22,20 +20,16 @@ func connect(c config.Cluster) (*redis.Client, error) {
 		return nil, errors.New("cluster.url is not a Redis URL") // err might quote its password
 	}
 	if c.CAFile != "" && options.TLSConfig != nil {
-		pem, err := os.ReadFile(c.CAFile)
-		if err != nil {
-			return nil, err
-		}
-		if options.TLSConfig.RootCAs = x509.NewCertPool(); !options.TLSConfig.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, fmt.Errorf("%s holds no PEM certificate", c.CAFile)
+		if options.TLSConfig.RootCAs, err = credentials.Authorities(c.CAFile); err != nil {
+			return nil, fmt.Errorf("cluster.ca_file: %w", err)
 		}
 	}
 	if c.PasswordFile != "" {
 		// It is read for each connection, so that changing it needs no restart.
 		user := options.Username
 		options.CredentialsProviderContext = func(context.Context) (string, string, error) {
-			password, err := os.ReadFile(c.PasswordFile)
-			return user, strings.TrimRight(strings.TrimPrefix(string(password), "\ufeff"), "\r\n"), err
+			password, err := credentials.Password(c.PasswordFile)
+			return user, password, err
 		}
 	}
 	// Our own loops try again, and say once what the library would log each time.

@@ -8,11 +8,12 @@ import (
 	"fmt"
 	"net"
 	"net/url"
-	"os"
 	"strings"
 	"time"
 
 	"github.com/emersion/go-imap/v2/imapclient"
+
+	"bayesmilter/internal/credentials"
 )
 
 // patience is how long the server may stay silent.
@@ -49,43 +50,18 @@ func newAccount(s Settings) (*account, error) {
 		port = map[string]string{"imaps": "993", "imap": "143"}[u.Scheme]
 	}
 	a.address = net.JoinHostPort(strings.ToLower(u.Hostname()), port)
-	if a.password, err = readPassword(s.PasswordFile); err != nil {
-		return nil, err
+	if s.PasswordFile == "" {
+		return nil, errors.New("--imap needs --imap-password-file")
+	}
+	if a.password, err = credentials.Password(s.PasswordFile); err != nil {
+		return nil, fmt.Errorf("--imap-password-file: %w", err)
 	}
 	if s.CAFile != "" {
-		if a.tls.RootCAs, err = readAuthorities(s.CAFile); err != nil {
-			return nil, err
+		if a.tls.RootCAs, err = credentials.Authorities(s.CAFile); err != nil {
+			return nil, fmt.Errorf("--imap-ca-file: %w", err)
 		}
 	}
 	return a, nil
-}
-
-func readPassword(path string) (string, error) {
-	if path == "" {
-		return "", errors.New("--imap needs --imap-password-file")
-	}
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return "", fmt.Errorf("--imap-password-file: %w", err)
-	}
-	// Spaces may be part of a password. What editors add around a line is not.
-	password := strings.Trim(strings.TrimPrefix(string(content), "\ufeff"), "\r\n")
-	if password == "" || strings.ContainsAny(password, "\r\n\x00") {
-		return "", fmt.Errorf("--imap-password-file: %s must hold the password alone, on one line", path)
-	}
-	return password, nil
-}
-
-func readAuthorities(path string) (*x509.CertPool, error) {
-	pem, err := os.ReadFile(path)
-	if err != nil {
-		return nil, fmt.Errorf("--imap-ca-file: %w", err)
-	}
-	pool := x509.NewCertPool()
-	if !pool.AppendCertsFromPEM(pem) {
-		return nil, fmt.Errorf("--imap-ca-file: %s holds no certificate in PEM form", path)
-	}
-	return pool, nil
 }
 
 // login returns a session that ends when ctx does.

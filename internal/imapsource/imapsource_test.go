@@ -227,7 +227,4 @@ func TestBadSettingsAreRefusedBeforeConnecting(t *testing.T) {
 			t.Errorf("got the error %v, want one with %q and no password", err, want)
 		}
 	}
-	if got, err := readPassword(file("\ufeff two words \r\n\r\n")); got != " two words " {
-		t.Errorf("the password is %q, %v", got, err)
-	}
 }
