@@ -13,6 +13,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"golang.org/x/net/netutil"
@@ -78,7 +79,9 @@ func (s server) converse(ctx context.Context, conn net.Conn) (err error) {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	budget := &io.LimitedReader{R: conn, N: math.MaxInt64}
+	calling, requests := untilHangUp(ctx, conn)
+	defer requests.Close()
+	budget := &io.LimitedReader{R: requests, N: math.MaxInt64}
 	in, out := gob.NewDecoder(budget), gob.NewEncoder(conn)
 	for {
 		if s.limited {
@@ -96,14 +99,30 @@ func (s server) converse(ctx context.Context, conn net.Conn) (err error) {
 		}
 		i := slices.IndexFunc(s.calls, func(h handler) bool { return h.callName() == name })
 		if i >= 0 {
-			err = s.calls[i].serve(ctx, s.site, in, out)
+			err = s.calls[i].serve(calling, s.site, in, out)
 		} else if err = in.DecodeValue(reflect.Value{}); err == nil {
 			err = out.Encode(struct{ Error string }{s.refusal(name)})
 		}
-		if err != nil {
+		if errors.Is(err, syscall.EPIPE) {
+			return nil // the command was interrupted
+		} else if err != nil {
 			return err
 		}
 	}
+}
+
+// untilHangUp returns what comes from conn, and a context that ends when no
+// more can come. So interrupting a command stops its work in the daemon, as it
+// would in the command's own process.
+func untilHangUp(ctx context.Context, conn net.Conn) (context.Context, io.ReadCloser) {
+	ctx, cancel := context.WithCancel(ctx)
+	r, w := io.Pipe()
+	go func() {
+		defer cancel()
+		_, err := io.Copy(w, conn)
+		w.CloseWithError(err)
+	}()
+	return ctx, r
 }
 
 func (s server) refusal(name string) string {

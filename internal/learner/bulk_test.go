@@ -113,6 +113,24 @@ func TestRetrainAgesOutLessonsButStaysReady(t *testing.T) {
 	}
 }
 
+func TestBulkWorkThatWasCalledOffIsNotStored(t *testing.T) {
+	f := newFixture(t)
+	f.train(0, 4)
+	f.train(4, 6)
+	before := f.store.Head()
+	stopped, stop := context.WithCancel(t.Context())
+	stop()
+	for name, work := range map[string]func() (Result, error){
+		"retrain":   func() (Result, error) { return f.Retrain(stopped, false) },
+		"candidate": func() (Result, error) { return f.Retrain(stopped, true) },
+		"rollback":  func() (Result, error) { return f.Rollback(stopped, 0) },
+	} {
+		if _, err := work(); !errors.Is(err, context.Canceled) || f.store.Head() != before {
+			t.Errorf("%s: got %v and the head %+v", name, err, f.store.Head())
+		}
+	}
+}
+
 func TestUnfinishedImportLeavesNothingBehind(t *testing.T) {
 	f := newFixture(t)
 	f.train(0, 4)

@@ -2,6 +2,7 @@ package learner
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"maps"
 	"runtime/debug"
@@ -73,8 +74,9 @@ func (l *Learner) run(ctx context.Context, p plan) (result Result, err error) {
 	if err != nil || !changed || p.candidate {
 		return result, err
 	}
-	// The work is done and durable. Upkeep that fails is tried again later.
-	if err := l.loadCandidate(ctx); err != nil {
+	// The work is done and durable, so it is too late to call it off. Upkeep
+	// that fails is tried again later.
+	if err := l.loadCandidate(context.WithoutCancel(ctx)); err != nil {
 		l.log.Warn("the candidate could not be loaded", "error", err)
 	}
 	if result.Evicted, err = l.shrink(); err == nil {
@@ -112,7 +114,7 @@ func (l *Learner) withDraft(ctx context.Context, p plan, finish func(*draft) err
 		}
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		if err := l.catchUp(d); err != nil {
+		if err := cmp.Or(ctx.Err(), l.catchUp(d)); err != nil {
 			return err
 		}
 		return finish(d)
