@@ -1,6 +1,7 @@
 package model
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -125,6 +126,22 @@ func (s *Store) StopWriting() {
 		_ = s.lock.Close()
 		s.lock = nil
 	}
+}
+
+// Scrub removes the last copies of deleted text from the disk. While a [View]
+// needs them it does nothing, rather than hold up a lesson, so call it often.
+func (s *Store) Scrub() error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	if s.readOnly.Load() != nil {
+		return nil
+	}
+	conn, err := s.db.Conn(context.Background())
+	if err != nil {
+		return err
+	}
+	_, err = statedir.EmptyLog(conn, 0)
+	return errors.Join(err, conn.Close())
 }
 
 // Close closes the store. Every change is durable already.

@@ -7,6 +7,8 @@ import (
 	"math"
 	"os"
 	"time"
+
+	"bayesmilter/model/statedir"
 )
 
 const (
@@ -54,10 +56,8 @@ func (w *writer) tidy(now time.Time) error {
 	if !w.erased {
 		return nil
 	}
-	var busy bool
-	var pages, moved int
-	err := w.conn.QueryRowContext(context.Background(), "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &pages, &moved)
-	w.erased = busy || err != nil
+	done, err := statedir.EmptyLog(w.conn, statedir.Patience)
+	w.erased = !done
 	return err
 }
 

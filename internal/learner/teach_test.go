@@ -101,20 +101,35 @@ func TestForgottenTextLeavesTheDisk(t *testing.T) {
 	f := newFixture(t)
 	doc := mime.FromText("a very private matter")
 	onDisk := func() (found bool) {
-		f.reopen()
 		for _, path := range testenv.Must(filepath.Glob(filepath.Join(f.dir, "*"))) {
 			found = found || bytes.Contains(testenv.Must(os.ReadFile(path)), []byte(doc.Text))
 		}
 		return found
 	}
-	testenv.Must(f.Learn(admin, model.Ham, doc))
-	if !onDisk() {
-		t.Fatal("the test cannot see stored text")
+	for after, tidy := range map[string]func(){"a stop": f.reopen, "a scrub": func() { f.check(f.store.Scrub()) }} {
+		testenv.Must(f.Learn(admin, model.Ham, doc))
+		if tidy(); !onDisk() {
+			t.Fatal("the test cannot see stored text")
+		}
+		testenv.Must(f.Learn(admin, model.Spam, mime.FromText("on the same page, before "+after)))
+		testenv.Must(f.Forget(doc.Identity))
+		if tidy(); onDisk() {
+			t.Errorf("the text is still there after %s", after)
+		}
 	}
-	testenv.Must(f.Forget(doc.Identity))
-	if onDisk() {
-		t.Error("the text is still there")
-	}
+}
+
+func TestScrubLeavesAReaderItsView(t *testing.T) {
+	f := newFixture(t)
+	f.train(0, 2)
+	lesson := f.lesson(0)
+	f.check(f.store.View(func(v *model.View) error {
+		testenv.Must(f.Forget(lesson.Identity))
+		f.check(f.store.Scrub())
+		_, err := v.Document(lesson.Document)
+		return err
+	}))
+	f.wantRebuildEqual()
 }
 
 func TestOldestLessonsOfAFullClassAreForgotten(t *testing.T) {

@@ -26,6 +26,9 @@ func (s *Site) Maintain(ctx context.Context) {
 			return
 		case <-often.C:
 			s.learner.SnapshotIfDue()
+			if err := s.learner.Store().Scrub(); err != nil {
+				s.log.Warn("forgotten text could not be removed from the disk", "error", err)
+			}
 		case <-hourly.C:
 			s.autoLearn(ctx)
 			if err := s.learner.Tidy(); err != nil {

@@ -1,6 +1,7 @@
 package statedir
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"time"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -15,6 +17,9 @@ import (
 
 // ErrNewer means that a later release wrote the file, which was left as it is.
 var ErrNewer = errors.New("it was written by a newer bayesmilter: upgrade this one")
+
+// Patience is how long a connection waits for a lock.
+const Patience = 30 * time.Second
 
 // Damaged reports whether err says that a database's file is no longer sound.
 func Damaged(err error) bool {
@@ -97,7 +102,7 @@ func (s Schema) connect(path string, query url.Values) (db *sql.DB, version int,
 	if path, err = filepath.Abs(path); err != nil {
 		return nil, 0, err
 	}
-	query["_pragma"] = append([]string{"busy_timeout(30000)"}, s.Pragmas...)
+	query["_pragma"] = append([]string{busyTimeout(Patience)}, s.Pragmas...)
 	db, err = sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: query.Encode()}).String())
 	if err != nil {
 		return nil, 0, err
@@ -133,4 +138,21 @@ func (s Schema) migrate(db *sql.DB, version int) error {
 		}
 	}
 	return nil
+}
+
+func busyTimeout(d time.Duration) string { return fmt.Sprintf("busy_timeout(%d)", d.Milliseconds()) }
+
+// EmptyLog moves the write-ahead log into the database and cuts it to nothing.
+// Until then it holds earlier copies of pages, with whatever was deleted from
+// them. It is not done if a reader needs the log for longer than patience.
+func EmptyLog(conn *sql.Conn, patience time.Duration) (done bool, err error) {
+	ctx := context.Background()
+	if _, err := conn.ExecContext(ctx, "PRAGMA "+busyTimeout(patience)); err != nil {
+		return false, err
+	}
+	var busy bool
+	var pages, moved int
+	err = conn.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &pages, &moved)
+	_, restoring := conn.ExecContext(ctx, "PRAGMA "+busyTimeout(Patience))
+	return err == nil && !busy, errors.Join(err, restoring)
 }
