@@ -19,6 +19,12 @@ const (
 	maxCaution = 4.0
 )
 
+// headerLimit is the most that headers say for spam on their own. When a site
+// gets a new relay and its users report only missed spam, the relay's headers
+// are in spam lessons alone, and yet on all mail. So the limit falls as teaching
+// gets one-sided, and beyond it headers only back up other evidence, by half.
+const headerLimit = 6.0
+
 // Padding is answered by also scoring the text without its start or its end.
 const (
 	cutStep     = 32  // features between the cuts that are tried
@@ -104,7 +110,14 @@ func (r *rule) vote(c model.Counts) vote {
 // unit is what one of a sum's weight adds to the score.
 func (v vote) unit() float64 { return gain / bit / math.Sqrt(float64(v.spread+leastSpread)) }
 
-func (v vote) score() float64 { return float64(float64(v.weight) * v.unit()) }
+// score returns the score of a sum and what was withheld from it, given the
+// part of its weight that is of headers and speaks for spam.
+func (r *rule) score(v vote, ofHeaders int64) (score, withheld float64) {
+	unit := v.unit()
+	headers, rest := float64(float64(ofHeaders)*unit), float64(float64(v.weight-ofHeaders)*unit)
+	allowed := min(headers, headerLimit+(max(0, rest)-r.caution)/2)
+	return rest + allowed, headers - allowed
+}
 
 // A tally is the Bayes sum over a document's features.
 type tally struct {
@@ -112,7 +125,8 @@ type tally struct {
 	best  float64 // the same, more if the text is padded, less the rule's caution
 
 	unit             float64
-	dropFrom, dropTo int // the features that best leaves out as padding
+	withheld         float64 // from best, by the limit on headers
+	dropFrom, dropTo int     // the features that best leaves out as padding
 }
 
 // tally sums the votes of features, whose counts are given in the same order.
@@ -123,22 +137,28 @@ func (r *rule) tally(features []model.Slot, counts []model.Counts) tally {
 	}
 	var room [maxFeatures/cutStep + 1]cut
 	cuts, next := room[:0], slices.Index(features, hashOf(textMarker).slot())
+	lastOfHeaders := slices.Index(features[:max(0, next)], hashOf(headerMarker).slot())
 	var sum vote
+	var ofHeaders int64
 	for i, c := range counts {
 		if i == next {
 			cuts, next = append(cuts, cut{i, sum}), next+cutStep
 		}
-		sum = sum.plus(r.vote(c))
+		v := r.vote(c)
+		if sum = sum.plus(v); i <= lastOfHeaders {
+			ofHeaders += max(0, v.weight)
+		}
 	}
-	t := tally{whole: sum.score(), best: sum.score(), unit: sum.unit()}
+	whole, withheld := r.score(sum, ofHeaders)
+	t := tally{whole: whole, best: whole, unit: sum.unit(), withheld: withheld}
 	try := func(from, to cut) {
 		dropped := to.at - from.at
 		if dropped < minDropped || len(counts)-cuts[0].at-dropped < minKept {
 			return
 		}
 		kept := sum.minus(to.before.minus(from.before))
-		if score := kept.score() - paddingToll; score > t.best {
-			t.best, t.unit, t.dropFrom, t.dropTo = score, kept.unit(), from.at, to.at
+		if score, withheld := r.score(kept, ofHeaders); score-paddingToll > t.best {
+			t = tally{whole: whole, best: score - paddingToll, unit: kept.unit(), withheld: withheld, dropFrom: from.at, dropTo: to.at}
 		}
 	}
 	for _, c := range cuts {

@@ -16,6 +16,7 @@ const (
 	NamePrior     = "the configured prior"
 	NameImbalance = "more spam than ham was taught"
 	NamePadding   = "part of the text was set aside as padding"
+	NameHeaders   = "the headers say more than the rest bears out"
 )
 
 // Evidence is one feature's part of a score.
@@ -84,6 +85,7 @@ func (o *opinion) explain(terms []Term, spans [][]Span, add func(Evidence)) {
 		}
 	}
 	add(Evidence{Name: NameImbalance, Weight: -scale * o.rule.caution})
+	add(Evidence{Name: NameHeaders, Weight: -scale * o.tally.withheld})
 	if o.tally.dropTo > 0 {
 		add(Evidence{Name: NamePadding, Weight: -scale * paddingToll})
 	}

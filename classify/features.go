@@ -9,9 +9,11 @@ import (
 // of its own, and together they stay below this one.
 const maxFeatures = 1 << 12
 
-// textMarker names the one feature that every document has. It stands in front
-// of those of the text, so that a bare list of slots shows where the text starts.
-const textMarker = "any message"
+// Two features also show the layout of a bare list of slots.
+const (
+	headerMarker = "any header"  // follows those of the headers, if there are any
+	textMarker   = "any message" // stands in front of those of the text
+)
 
 // A Term is a feature with its name.
 type Term struct {
@@ -28,8 +30,8 @@ type Span struct {
 }
 
 // An extractor collects the distinct features of one document at a time, in
-// this order: the local ones; structure and subject; the marker; the text, from
-// top to bottom.
+// this order: the local ones, headers first; structure and subject; the text,
+// from top to bottom.
 //
 // Local features mean something only at one site and time, so the starter model
 // has none: they are the routing headers, the form of the subject, and the use
@@ -99,6 +101,12 @@ func (x *extractor) add(h hash) int {
 		*entry = uint16(len(x.slots))
 	}
 	return int(*entry) - 1
+}
+
+func (x *extractor) addMarker(name string) {
+	if i := x.add(hashOf(name)); x.naming {
+		x.name(i, name)
+	}
 }
 
 // addNamed adds the member of a family whose name is the parts, joined.

@@ -105,7 +105,7 @@ func TestVersionChangesWithFeaturesAndWeights(t *testing.T) {
 		fmt.Fprint(sum, c.Features(d), c.Weigh(readyTable(), c.Features(d), model.Ham))
 	}
 	fmt.Fprint(sum, readyTable().Totals(), chineseWords, englishWords, simplifiedPairs, generalStopWords, lookAlikes)
-	if got, want := fmt.Sprintf("%d-%x", version, sum.Sum(nil)[:6]), "3-67ceff6684da"; got != want {
+	if got, want := fmt.Sprintf("%d-%x", version, sum.Sum(nil)[:6]), "4-a81159cccb5a"; got != want {
 		t.Errorf("features or weights are %s, not %s: raise version, rebuild the starter model (docs/scoring.md), and put the new value here", got, want)
 	}
 }

@@ -62,6 +62,7 @@ func (x *extractor) addHeaders(headers []mime.Header) {
 	if hops > 0 && from != "" {
 		x.addNamed(route, either(viaSender, "a", "no"), " hop in the sender's domain")
 	}
+	x.addMarker(headerMarker)
 }
 
 func either(condition bool, yes, no string) string {

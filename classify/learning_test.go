@@ -1,6 +1,7 @@
 package classify
 
 import (
+	"math"
 	"slices"
 	"testing"
 	"time"
@@ -40,6 +41,41 @@ func TestFeedbackDoesNotSpoilTheModel(t *testing.T) {
 		if ham, spam := w.tagged(c, table, model.Ham), w.tagged(c, table, model.Spam); ham > 0 || spam < 85 {
 			t.Errorf("%s: %d%% of ham and %d%% of spam are tagged", name, ham, spam)
 		}
+	}
+}
+
+// relayed returns the mail as a relay with wordy headers passes it on.
+func relayed(d *mime.Document) *mime.Document {
+	for _, value := range []string{
+		"from gw1.edge.example (gw1.edge.example [198.51.100.23]) (using TLSv1.3) by inbound.example.org (Postfix) with ESMTPS",
+		"from scanner7.cloudgate.example (unknown [10.44.2.9]) by gw1.edge.example (CloudGate Appliance 8.2) with LMTP",
+	} {
+		d.Headers = append(d.Headers, mime.Header{Name: "received", Value: value})
+	}
+	return d
+}
+
+func TestNewRelayDoesNotTagHamWhenOnlyMissedSpamIsReported(t *testing.T) {
+	c, w, table := newClassifier(t), newWriter(13), readyTable().Clone()
+	for range 60 { // the spam that gets through reads like ham
+		teach(c, table, relayed(mime.FromText(w.text(model.Ham, 12)+w.text(model.Spam, 8))), model.Spam)
+	}
+	var tagged [2]int
+	for _, s := range w.samples(100, 100) {
+		if c.Judge(table, relayed(s.Document)).Score >= tag {
+			tagged[s.Label]++
+		}
+	}
+	if tagged[model.Ham] > 0 || tagged[model.Spam] < 95 {
+		t.Errorf("%d%% of ham and %d%% of spam are tagged", tagged[model.Ham], tagged[model.Spam])
+	}
+	e := c.Explain(table, relayed(w.mail(model.Ham)))
+	sum, withheld := 0.0, false
+	for _, item := range e.Evidence {
+		sum, withheld = sum+item.Weight, withheld || item.Name == NameHeaders
+	}
+	if !withheld || math.Abs(sum-e.Score) > 1e-9 {
+		t.Errorf("the score is %v, and the evidence sums to %v: %v", e.Score, sum, e.Evidence)
 	}
 }
 

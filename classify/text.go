@@ -32,9 +32,7 @@ func (x *extractor) addBody(text string) {
 	tokens, end := x.cut(text, 0, maxHeadWords)
 	x.addLength(x.words)
 	short := x.words < shortText
-	if i := x.add(hashOf(textMarker)); x.naming {
-		x.name(i, textMarker)
-	}
+	x.addMarker(textMarker)
 	if len(x.stop) > 0 { // find the Chinese stop words, adding nothing
 		(&phrase{extractor: x}).addTokens(tokens)
 	}

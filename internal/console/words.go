@@ -57,6 +57,8 @@ func (l *language) evidence(name string) string {
 		return l.T("more spam than ham was taught")
 	case classify.NamePadding:
 		return l.T("part of the text was set aside as padding")
+	case classify.NameHeaders:
+		return l.T("the headers say more than the rest bears out")
 	}
 	return name
 }
