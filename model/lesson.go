@@ -30,9 +30,16 @@ type Lesson struct {
 
 	Taught int64 // when, in Unix seconds
 	Sent   int64 // the message's own date, in Unix seconds
-	Born   Clock // when it was first taught, or first after being forgotten
+	Born   Clock // the first teaching that this node knows of, since any forget
 
 	Stamp Stamp
+}
+
+// Reteaches reports whether l says something new of its message, and does not
+// merely weigh it anew.
+func (l Lesson) Reteaches(before Lesson) bool {
+	return l.Stamp.Teaching != before.Stamp.Teaching &&
+		(l.Stamp.Teaching.Clock != before.Stamp.Teaching.Clock || l.State != before.State || l.Label != before.Label)
 }
 
 // State says whether a lesson counts. The numbers are stored.
@@ -114,4 +121,14 @@ type Stamp struct {
 // Compare returns -1, 0 or 1 as s is older than, the same as or newer than other.
 func (s Stamp) Compare(other Stamp) int {
 	return cmp.Or(cmp.Compare(s.Authority, other.Authority), s.Teaching.Compare(other.Teaching), s.Revision.Compare(other.Revision))
+}
+
+// Over returns a stamp for the state that s stands for, just above a higher one
+// of the same authority. Every node computes the same, and no two states share it.
+func (s Stamp) Over(higher Stamp) Stamp {
+	if s.Teaching.Compare(s.Revision) > 0 {
+		s.Revision = s.Teaching
+	}
+	s.Teaching = higher.Teaching.Next()
+	return s
 }

@@ -48,7 +48,7 @@ func (t *Tx) Put(before, after Lesson) error {
 		}
 	}
 	// What is taught after a candidate was made holds for the candidate too.
-	if t.Head.Candidate.Created != 0 && before.Stamp.Teaching != after.Stamp.Teaching {
+	if t.Head.Candidate.Created != 0 && after.Reteaches(before) {
 		if err := t.statements.Exec("DELETE FROM candidate WHERE identity = ?", after.Identity[:]); err != nil {
 			return err
 		}

@@ -87,6 +87,9 @@ func (n node) holdings() (h holdings) {
 	defer store.Close()
 	testenv.Must(0, store.View(func(v *model.View) error {
 		h.lessons = slices.DeleteFunc(testenv.Must(v.Lessons()), func(l model.Lesson) bool { return l.State == model.Forgotten })
+		for i := range h.lessons {
+			h.lessons[i].Born = 0 // which is each node's own, like its versions
+		}
 		h.entries = testenv.Must(v.Entries())
 		return nil
 	}))

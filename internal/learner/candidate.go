@@ -51,6 +51,9 @@ func (l *Learner) fillCandidate(ctx context.Context, d *draft) error {
 		return err
 	}
 	for _, lesson := range own {
+		if live := d.base[lesson.Identity].Stamp; live.Teaching.Compare(lesson.Stamp.Teaching) > 0 {
+			lesson.Stamp = live // a rollback has moved it, and other nodes would keep theirs
+		}
 		d.revise(lesson)
 	}
 	if d.view.Head.Candidate.Settings != d.settings {

@@ -89,7 +89,7 @@ func (e *edit) passToCandidate(before, after model.Lesson) error {
 		return nil
 	}
 	own, has, err := e.tx.CandidateLesson(after.Identity)
-	if err != nil || has && before.Stamp.Teaching == after.Stamp.Teaching {
+	if err != nil || has && !after.Reteaches(before) {
 		return err
 	}
 	if has {

@@ -65,6 +65,9 @@ func (l *Learner) Newer(theirs []model.Lesson) (newer []model.Lesson, lacking in
 // merged returns the lesson to keep. That is ours if the winner's document is lacking.
 func merged(v *model.View, theirs, ours model.Lesson) (kept model.Lesson, lacks bool, err error) {
 	kept = winner(theirs, ours)
+	if kept.State != model.Forgotten && ours.State != model.Forgotten {
+		kept.Born = min(kept.Born, ours.Born) // our versions have had it since then
+	}
 	if kept.State == model.Forgotten || kept.Document == ours.Document {
 		return kept, false, nil
 	}
@@ -82,12 +85,24 @@ func winner(a, b model.Lesson) model.Lesson {
 	if a.Stamp.Compare(b.Stamp) <= 0 {
 		a, b = b, a
 	}
+	if neverSaw(a, b) {
+		b.Stamp = b.Stamp.Over(a.Stamp)
+		return b
+	}
 	b.Stamp.Authority = a.Stamp.Authority
 	overruled := b.Teacher.Role == model.ByFilter || a.State == model.Active && a.Teacher.Role > b.Teacher.Role
 	if !overruled && b.Stamp.Compare(a.Stamp) > 0 {
 		return b
 	}
 	return a
+}
+
+// neverSaw reports whether later is a teaching that a node made and took back
+// without knowing the earlier one, as on a host that was tried out before it
+// joined. That takes nothing from the earlier one.
+func neverSaw(later, earlier model.Lesson) bool {
+	return later.State == model.Suspended && earlier.State == model.Active &&
+		later.Born > earlier.Stamp.Teaching.Clock && later.Stamp.Authority == earlier.Stamp.Authority
 }
 
 func (e *edit) merge(settings string, theirs []model.Lesson) error {

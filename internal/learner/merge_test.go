@@ -88,6 +88,73 @@ func TestRetrainOnAnAbsentNodeUndoesNoRollback(t *testing.T) {
 	a.wantLessons(7, 5)
 }
 
+func TestRollbackKeepsItsWeightsAgainstARetrainThatHadNotSeenIt(t *testing.T) {
+	for name, badUpTo := range map[string]int{"an import that retrained": 120, "one too small for that": 103} {
+		a, absent := newFixture(t), newFixture(t)
+		a.train(0, 100)
+		good := a.scores()
+		testenv.Must(a.Import(t.Context(), importer, a.staged(100, badUpTo, wrong), false))
+		meet(a, absent)
+		testenv.Must(a.Rollback(t.Context(), 0))
+		testenv.Must(absent.Retrain(t.Context(), false))
+		meet(a, absent)
+		absent.wantScores(good, "after the rollback of "+name)
+	}
+}
+
+func TestCandidateThatOutlastedARollbackIsPromotedOnEveryNode(t *testing.T) {
+	a, b := newFixture(t), newFixture(t)
+	a.train(0, 10)
+	testenv.Must(a.Import(t.Context(), importer, a.staged(10, 20, natural), true))
+	proposed := scoresOf(a.Candidate())
+	testenv.Must(a.Learn(user, model.Spam, message(21)))
+	meet(a, b)
+	testenv.Must(b.Retrain(t.Context(), false))
+	testenv.Must(a.Rollback(t.Context(), 0))
+	meet(a, b)
+	testenv.Must(a.Promote(t.Context()))
+	meet(a, b)
+	b.wantScores(proposed, "after the promotion")
+}
+
+func TestRollbackKeepsTheLessonsThatAJoiningNodeHadToo(t *testing.T) {
+	a, joining := newFixture(t), newFixture(t)
+	before := a.train(0, 10).Version.Number
+	good := a.scores()
+	joining.train(0, 14)
+	meet(a, joining)
+	testenv.Must(a.Rollback(t.Context(), before))
+	meet(a, joining)
+	joining.wantScores(good, "after the rollback")
+}
+
+func TestRollbackBeforeJoiningTakesBackOnlyTheNodesOwnTeaching(t *testing.T) {
+	for _, joinerPullsFirst := range []bool{false, true} {
+		a, b, joining := newFixture(t), newFixture(t), newFixture(t)
+		a.train(0, 10)
+		good := a.scores()
+		meet(a, b)
+		joining.train(0, 14)
+		testenv.Must(joining.Rollback(t.Context(), 0))
+		if joinerPullsFirst {
+			joining.pull(a)
+		}
+		meet(a, joining, b)
+		b.wantScores(good, "after the node joined")
+	}
+}
+
+func TestAbsentNodeBringsNoForgottenLessonBackThroughARollback(t *testing.T) {
+	a, absent := newFixture(t), newFixture(t)
+	a.train(0, 2)
+	meet(a, absent)
+	testenv.Must(a.Forget(message(1).Identity))
+	a.train(1, 3)
+	testenv.Must(a.Rollback(t.Context(), 0))
+	meet(a, absent)
+	a.wantLessons(1, 0)
+}
+
 func TestEvictionUndoesNoTeachingThatItHadNotSeen(t *testing.T) {
 	a, full := newFixture(t), newFixture(t)
 	testenv.Must(a.Learn(user, model.Spam, message(0)))
@@ -106,12 +173,20 @@ func TestNodesAgreeAfterAnyWorkApart(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			nodes, random := []*fixture{newFixture(t), newFixture(t), newFixture(t)}, rand.New(rand.NewPCG(seed, 2))
 			for range 80 {
-				switch f, n := nodes[random.IntN(3)], random.IntN(6); random.IntN(16) {
+				switch f, n := nodes[random.IntN(3)], random.IntN(6); random.IntN(20) {
 				case 0:
 					testenv.Must(f.Retrain(t.Context(), false))
 				case 1:
 					if f.Live().Version > 0 {
 						testenv.Must(f.Rollback(t.Context(), 1+random.IntN(f.Live().Version)))
+					}
+				case 8:
+					testenv.Must(f.Restore(t.Context(), true))
+				case 9, 10:
+					testenv.Must(f.Import(t.Context(), importer, f.staged(n, 6, natural), n%2 == 0))
+				case 11:
+					if f.Candidate() != nil {
+						testenv.Must(f.Promote(t.Context()))
 					}
 				case 2, 3, 4:
 					testenv.Must(f.Forget(message(n).Identity))
@@ -123,7 +198,9 @@ func TestNodesAgreeAfterAnyWorkApart(t *testing.T) {
 			}
 			meet(slices.Concat(nodes, nodes)...)
 			for n := range 6 {
-				if a, b, c := nodes[0].lesson(n), nodes[1].lesson(n), nodes[2].lesson(n); a != b || b != c {
+				a, b, c := nodes[0].lesson(n), nodes[1].lesson(n), nodes[2].lesson(n)
+				a.Born, b.Born = c.Born, c.Born // which is each node's own, like its versions
+				if a != b || b != c {
 					t.Errorf("the nodes hold %+v, %+v and %+v", a, b, c)
 				}
 			}

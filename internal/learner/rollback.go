@@ -84,12 +84,10 @@ func (d *draft) suspend(lesson model.Lesson) {
 	}
 }
 
-// revert is revise for a change that must outlast a retrain which has not seen
-// it, be that another node's or the candidate's.
+// revert is revise for a state and weight that must outlast another node's
+// retrain which has not seen them, and so still counted what they take back.
 func (d *draft) revert(lesson model.Lesson) {
-	if base := d.base[lesson.Identity]; lesson.State != base.State || lesson.Label != base.Label {
-		lesson.Stamp.Teaching = lesson.Stamp.Teaching.Next()
-	}
+	lesson.Stamp.Teaching = lesson.Stamp.Teaching.Next()
 	d.revise(lesson)
 }
 
