@@ -21,9 +21,9 @@ const (
 
 // headerLimit is the most that headers say for spam on their own. When a site
 // gets a new relay and its users report only missed spam, the relay's headers
-// are in spam lessons alone, and yet on all mail. So the limit falls as teaching
-// gets one-sided, and beyond it headers only back up other evidence, by half.
-const headerLimit = 6.0
+// are in spam lessons alone, and yet on all mail. So they reach the default tag
+// threshold at most, and beyond it only back up other evidence, by half.
+const headerLimit = 5.0
 
 // Padding is answered by also scoring the text without its start or its end.
 const (
@@ -112,10 +112,10 @@ func (v vote) unit() float64 { return gain / bit / math.Sqrt(float64(v.spread+le
 
 // score returns the score of a sum and what was withheld from it, given the
 // part of its weight that is of headers and speaks for spam.
-func (r *rule) score(v vote, ofHeaders int64) (score, withheld float64) {
+func (v vote) score(ofHeaders int64) (score, withheld float64) {
 	unit := v.unit()
 	headers, rest := float64(float64(ofHeaders)*unit), float64(float64(v.weight-ofHeaders)*unit)
-	allowed := min(headers, headerLimit+(max(0, rest)-r.caution)/2)
+	allowed := min(headers, headerLimit+max(0, rest)/2)
 	return rest + allowed, headers - allowed
 }
 
@@ -149,7 +149,12 @@ func (r *rule) tally(features []model.Slot, counts []model.Counts) tally {
 			ofHeaders += max(0, v.weight)
 		}
 	}
-	whole, withheld := r.score(sum, ofHeaders)
+	// The limit is for mail that is unlike spam in some way. On a spam lesson
+	// itself it would only make a correction of a blank mail take on weight in vain.
+	if !slices.ContainsFunc(counts, func(c model.Counts) bool { return c.Lessons[model.Spam] == 0 }) {
+		ofHeaders = 0
+	}
+	whole, withheld := sum.score(ofHeaders)
 	t := tally{whole: whole, best: whole, unit: sum.unit(), withheld: withheld}
 	try := func(from, to cut) {
 		dropped := to.at - from.at
@@ -157,7 +162,7 @@ func (r *rule) tally(features []model.Slot, counts []model.Counts) tally {
 			return
 		}
 		kept := sum.minus(to.before.minus(from.before))
-		if score, withheld := r.score(kept, ofHeaders); score-paddingToll > t.best {
+		if score, withheld := kept.score(ofHeaders); score-paddingToll > t.best {
 			t = tally{whole: whole, best: score - paddingToll, unit: kept.unit(), withheld: withheld, dropFrom: from.at, dropTo: to.at}
 		}
 	}

@@ -114,6 +114,23 @@ func TestCorrectionChangesTheVerdictWithoutOvershoot(t *testing.T) {
 	}
 }
 
+func TestCorrectionOfBlankSpamIsLightAndSparesShortHam(t *testing.T) {
+	c, w := newClassifier(t), newWriter(14)
+	for state, table := range map[string]*model.Table{"even": readyTable().Clone(), "one-sided": c.Train(w.samples(ReadyAt, 5*ReadyAt))} {
+		for _, sender := range []string{"kelly", "tom", "ann", "joe"} {
+			blank := relayed(&mime.Document{Subject: "hi", Headers: []mime.Header{{Name: "from", Value: sender + "@example.net"}}})
+			weight := c.Correct(table, blank, model.Spam, tag)
+			table.Add(c.Features(blank), model.Spam, weight)
+			if score := c.Judge(table, blank).Score; score < tag || weight > 2*fullLesson {
+				t.Errorf("%s model: with the weight %d, the mail from %s scores %.1f", state, weight, sender, score)
+			}
+			if score := c.Judge(table, relayed(mime.FromText(w.text(model.Ham, 20)))).Score; score >= tag {
+				t.Errorf("%s model: short ham by the same route scores %.1f", state, score)
+			}
+		}
+	}
+}
+
 func TestCorrectionIsCapped(t *testing.T) {
 	if weight := newClassifier(t).Correct(readyTable(), newWriter(9).mail(model.Ham), model.Spam, 900); weight != maxCorrection {
 		t.Errorf("the weight is %d", weight)
