@@ -122,15 +122,16 @@ func newQuarantineShowCommand(a *app) *cobra.Command {
   bayesmilter quarantine show --raw 4dQm1x0Zk9z5Wq | bayesmilter explain`,
 		Args: cobra.ExactArgs(1),
 		RunE: a.withQuarantine(func(cmd *cobra.Command, q *quarantine.Quarantine, args []string) error {
+			out := cmd.OutOrStdout()
+			if raw {
+				if term.IsTerminal(int(os.Stdout.Fd())) {
+					out = &terminalWriter{out: out}
+				}
+				return q.WriteRaw(cmd.Context(), out, args[0])
+			}
 			c, err := q.Show(cmd.Context(), args[0])
-			switch {
-			case err != nil:
-			case !raw:
-				printContent(cmd.OutOrStdout(), c)
-			case term.IsTerminal(int(os.Stdout.Fd())):
-				_, err = io.WriteString(cmd.OutOrStdout(), plain.Text(string(c.Raw)))
-			default:
-				_, err = cmd.OutOrStdout().Write(c.Raw)
+			if err == nil {
+				printContent(out, c)
 			}
 			return err
 		}),

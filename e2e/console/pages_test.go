@@ -86,7 +86,7 @@ func wantInert(t *testing.T, b browser) {
 }
 
 func TestAMailFullOfScriptIsOnlyText(t *testing.T) {
-	s, postfix := startHoldingSite(t)
+	s, postfix, _ := startHoldingSite(t)
 	mail := strings.ReplaceAll(scriptedMail, "{trap}", s.url("/trap"))
 	postfix.Send(testenv.Envelope{From: `"<script>"@example.org`}, mail)
 	b := s.signIn()
@@ -117,7 +117,7 @@ func TestAMailFullOfScriptIsOnlyText(t *testing.T) {
 }
 
 func TestEveryPageFitsAPhoneInBothLanguagesAndThemes(t *testing.T) {
-	s, postfix := startHoldingSite(t)
+	s, postfix, _ := startHoldingSite(t)
 	s.Run(append([]string{"train"}, testenv.SampleFolders(t, 0, 10)...)...)
 	s.Run("model", "retrain", "--candidate")
 	long := strings.Repeat("unbroken", 7)

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -16,24 +18,29 @@ import (
 
 // startHoldingSite starts a daemon that holds GTUBE mail in a Postfix. As in
 // the package, it is not root, and reaches the queue through the helper.
-func startHoldingSite(t *testing.T) (site, *testenv.Postfix) {
-	s := newSite(t)
-	postfix := testenv.StartPostfix(t, testenv.PostfixOptions{Milter: s.Address})
+func startHoldingSite(t *testing.T) (s site, postfix *testenv.Postfix, helper *testenv.Process) {
+	s = newSite(t)
+	postfix = testenv.StartPostfix(t, testenv.PostfixOptions{Milter: s.Address})
 	s.configure("shadow = false\n[actions]\nquarantine = 10", postfix.ConfigDir)
 	if err := errors.Join(os.Mkdir(s.StateDir, 0o700), os.Chown(s.StateDir, testenv.Nobody, testenv.Nobody)); err != nil {
 		t.Fatal(err)
 	}
-	testenv.StartProcess(t, s.Command("quarantine", "helper")).Await("the helper to listen", func() bool {
+	helper = testenv.StartProcess(t, s.Command("quarantine", "helper"))
+	helper.Await("the helper to listen", func() bool {
 		return testenv.Listening("unix", filepath.Join(s.Dir, "helper.sock"))
 	})
-	serve := s.Command("serve")
-	serve.Dir, serve.SysProcAttr = "/", &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: testenv.Nobody, Gid: testenv.Nobody}}
-	s.StartCommand(serve)
-	return s, postfix
+	s.StartCommand(s.asNobody("serve"))
+	return s, postfix, helper
+}
+
+func (s site) asNobody(args ...string) *exec.Cmd {
+	cmd := s.Command(args...)
+	cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: testenv.Nobody, Gid: testenv.Nobody}}
+	return cmd
 }
 
 func TestALargeQuarantineShowsItsNewestFirstAndReachesItsOldest(t *testing.T) {
-	s, postfix := startHoldingSite(t)
+	s, postfix, _ := startHoldingSite(t)
 	hold := func(subject string) string {
 		return filepath.Join(postfix.QueueDir, "hold", postfix.Send(testenv.Envelope{}, "Subject: "+subject+"\n\n"+testenv.GTUBE+"\n").QueueID())
 	}
@@ -60,7 +67,7 @@ func TestALargeQuarantineShowsItsNewestFirstAndReachesItsOldest(t *testing.T) {
 }
 
 func TestHeldMailIsReleasedThroughPostfixAndDeletedOnlyAfterAsking(t *testing.T) {
-	s, postfix := startHoldingSite(t)
+	s, postfix, _ := startHoldingSite(t)
 	var ids []string
 	for n := range 4 {
 		ids = append(ids, postfix.Send(testenv.Envelope{}, fmt.Sprintf("From: ann@example.org\nSubject: Held %d\n\n%s\n", n, testenv.GTUBE)).QueueID())
@@ -103,4 +110,47 @@ func TestHeldMailIsReleasedThroughPostfixAndDeletedOnlyAfterAsking(t *testing.T)
 		t.Errorf("%d held and %d delivered", len(held), len(inbox))
 	}
 	s.wantLessons(0, 2)
+}
+
+func TestHugeHeldMailIsShownAndReleasedWithoutBeingHeldInMemory(t *testing.T) {
+	const size = 42_000_000
+	s, postfix, helper := startHoldingSite(t)
+	hold := func(subject, attachment string) string {
+		return postfix.Send(testenv.Envelope{}, "Subject: "+subject+"\nMIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=part\n\n"+
+			"--part\nContent-Type: application/pdf; name=a.pdf\nContent-Transfer-Encoding: base64\n\n"+attachment+
+			"\n--part\n\nAfter the attachment of "+subject+"\n"+testenv.GTUBE+"\n--part--\n").QueueID()
+	}
+	b := s.signIn()
+	// A small mail goes first, so that what any mail costs is not counted.
+	b.visit("/quarantine/" + hold("small", "QUJD"))
+	b.Follow("button.ham")
+	ids := []string{
+		hold("many lines", strings.Repeat(strings.Repeat("QUJD", 19)+"\n", size/77)),
+		hold("one line", strings.Repeat("QUJD", size/4)),
+	}
+	processes := map[string]*testenv.Process{"daemon": s.Process, "helper": helper}
+	before := map[string]int{}
+	for name, p := range processes {
+		before[name] = p.Memory("VmHWM")
+	}
+
+	for _, id := range ids {
+		if raw := testenv.Capture(t, s.asNobody("quarantine", "show", "--raw", id)).Output(t); raw != string(postfix.Queued(id)) {
+			t.Errorf("--raw differs from postcat, and has %d bytes", len(raw))
+		}
+		b.visit("/quarantine/" + id)
+		wantIn(t, b.Text("main"), "After the attachment", "a.pdf")
+		b.Follow("button.ham")
+		wantIn(t, b.Text("main"), "Released for delivery: 1.")
+	}
+	s.wantLessons(0, 3)
+
+	for name, p := range processes {
+		peak := p.Memory("VmHWM")
+		t.Logf("the %s's peak went from %d to %d MB", name, before[name]/1e6, peak/1e6)
+		// The race detector multiplies what a process takes in all.
+		if peak-before[name] > size/2 || peak > 200e6 && !testenv.Race() {
+			t.Errorf("the %s took too much", name)
+		}
+	}
 }

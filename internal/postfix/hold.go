@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"iter"
 	"maps"
@@ -83,7 +84,7 @@ func (h *HoldQueue) Messages(ctx context.Context) iter.Seq2[Message, error] {
 			return
 		}
 		for _, path := range paths {
-			m, _, err := readFile(path, false)
+			m, err := readMessage(path)
 			if errors.Is(err, ErrNotHeld) || errors.Is(err, errDamaged) {
 				continue
 			}
@@ -110,14 +111,21 @@ func (h *HoldQueue) newestFirst() ([]string, error) {
 
 // Message returns the envelope and header of one held mail.
 func (h *HoldQueue) Message(id string) (Message, error) {
-	m, _, err := h.read(id, false)
-	return m, err
+	path, err := h.find(id)
+	if err != nil {
+		return Message{}, err
+	}
+	return readMessage(path)
 }
 
-// Content returns the whole text of one held mail.
-func (h *HoldQueue) Content(id string) ([]byte, error) {
-	_, content, err := h.read(id, true)
-	return content, err
+// WriteContent streams the whole text of one held mail to w. After an error, w
+// may have got a part of it.
+func (h *HoldQueue) WriteContent(w io.Writer, id string) error {
+	path, err := h.find(id)
+	if err != nil {
+		return err
+	}
+	return readFile(path, func(q *queueFile) error { return q.writeContent(w) })
 }
 
 // Release takes a mail off hold and has Postfix deliver it at once. Milters do
@@ -165,14 +173,6 @@ func (h *HoldQueue) postsuper(ctx context.Context, option, id string) error {
 	return cmp.Or(failure, errors.New("postsuper left the mail on hold; Postfix's log says why"))
 }
 
-func (h *HoldQueue) read(id string, withContent bool) (Message, []byte, error) {
-	path, err := h.find(id)
-	if err != nil {
-		return Message{}, nil, err
-	}
-	return readFile(path, withContent)
-}
-
 func (h *HoldQueue) find(id string) (string, error) {
 	if err := CheckID(id); err != nil {
 		return "", err
@@ -210,30 +210,32 @@ func (h *HoldQueue) walk(visit func(path string) error) error {
 	})
 }
 
-func readFile(path string, withContent bool) (Message, []byte, error) {
+func readMessage(path string) (m Message, err error) {
+	err = readFile(path, func(q *queueFile) error {
+		m, err = q.message()
+		return err
+	})
+	m.ID = filepath.Base(path)
+	return m, err
+}
+
+func readFile(path string, read func(*queueFile) error) error {
 	// We are root in a directory that another user owns: follow no link, and
 	// wait for no pipe.
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ELOOP) {
-		return Message{}, nil, ErrNotHeld
+		return ErrNotHeld
 	} else if err != nil {
-		return Message{}, nil, err
+		return err
 	}
 	defer file.Close()
 	info, err := file.Stat()
 	if err != nil {
-		return Message{}, nil, err
+		return err
 	}
 	// Postfix sets the owner's execute bit once a file is complete.
 	if !info.Mode().IsRegular() || info.Mode()&0o100 == 0 {
-		return Message{}, nil, ErrNotHeld
+		return ErrNotHeld
 	}
-	q := newQueueFile(file, info.Size())
-	m, err := q.message()
-	m.ID = info.Name()
-	if err != nil || !withContent {
-		return m, nil, err
-	}
-	content, err := q.content()
-	return m, content, err
+	return read(newQueueFile(file, info.Size()))
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -83,7 +84,7 @@ func (q *queueFile) next() (record, error) {
 			return record{}, errDamaged
 		}
 		q.unread -= int64(length) + 1
-		q.data = append(q.data[:0], make([]byte, length)...)
+		q.data = slices.Grow(q.data[:0], int(length)+1)[:length] // with room for a line ending
 		if _, err := io.ReadFull(q.in, q.data); err != nil {
 			return record{}, errDamaged
 		}
@@ -132,23 +133,30 @@ func (q *queueFile) envelope(m *Message, until byte) error {
 	}
 }
 
-// lines calls visit with each line of the message, until it returns false.
+// text returns the next record of the message, or false at its end.
+func (q *queueFile) text() (r record, more bool, err error) {
+	for {
+		if r, err = q.next(); err != nil || r.kind == recordExtra {
+			return record{}, false, err
+		}
+		if r.kind == recordLine || r.kind == recordLinePart { // the others are padding
+			return r, true, nil
+		}
+	}
+}
+
+// lines calls visit with each line of the message, until it returns false. It
+// is for the header, whose lines Postfix limits: one of the body can be any size.
 func (q *queueFile) lines(visit func(line []byte, appended bool) bool) error {
 	var line []byte
 	appended := false
 	for {
-		r, err := q.next()
-		if err != nil {
-			return err
-		}
-		if r.kind == recordExtra {
-			if len(line) > 0 {
+		r, more, err := q.text()
+		if !more {
+			if err == nil && len(line) > 0 {
 				visit(line, appended)
 			}
-			return nil
-		}
-		if r.kind != recordLine && r.kind != recordLinePart {
-			continue // padding
+			return err
 		}
 		if len(line) == 0 {
 			appended = r.appended
@@ -193,17 +201,28 @@ func (q *queueFile) message() (Message, error) {
 	return m, q.envelope(&m, recordEnd)
 }
 
-// content returns the whole message, as postcat -bh prints it.
-func (q *queueFile) content() ([]byte, error) {
-	q.seek(0)
-	q.unread = q.size
+// writeContent writes the whole message as postcat -bh prints it, a record at a time.
+func (q *queueFile) writeContent(w io.Writer) error {
 	if err := q.envelope(new(Message), recordContent); err != nil {
-		return nil, err
+		return err
 	}
-	text := make([]byte, 0, q.size)
-	err := q.lines(func(line []byte, _ bool) bool {
-		text = append(append(text, line...), '\n')
-		return true
-	})
-	return text, err
+	out := bufio.NewWriterSize(w, 64<<10)
+	for inLine := false; ; {
+		r, more, err := q.text()
+		if err != nil {
+			return err
+		}
+		if !more {
+			if inLine {
+				_ = out.WriteByte('\n') // Flush reports a failure
+			}
+			return out.Flush()
+		}
+		if inLine = r.kind == recordLinePart; !inLine {
+			r.data = append(r.data, '\n')
+		}
+		if _, err := out.Write(r.data); err != nil {
+			return err
+		}
+	}
 }

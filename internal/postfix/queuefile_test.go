@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,12 +35,21 @@ func sample() []byte {
 		encode(recordLine, "Added: 1") + encode(recordLine, "Moved: 2") + pointer(start+pointerLength))
 }
 
+func open(file []byte) *queueFile { return newQueueFile(bytes.NewReader(file), int64(len(file))) }
+
 func TestOnlyWhatAMilterAddedCountsAsItsOwn(t *testing.T) {
-	q := newQueueFile(bytes.NewReader(sample()), int64(len(sample())))
-	m, err := q.message()
+	m, err := open(sample()).message()
 	want := []Field{{"Added", "1", true}, {"Moved", "2", false}, {"Subject", "cut here\n\tfolded", false}}
 	if err != nil || !slices.Equal(m.Fields, want) || !slices.Equal(m.Recipients, []string{"bob@example.test"}) || m.Arrived.Unix() != 1800000000 {
 		t.Errorf("read %+v, %v", m, err)
+	}
+}
+
+func TestAQueueFileThatIsCutShortNeverReadsAsWhole(t *testing.T) {
+	for cut := range len(sample()) {
+		if err := open(sample()[:cut]).writeContent(io.Discard); !errors.Is(err, errDamaged) {
+			t.Errorf("cut at %d: %v", cut, err)
+		}
 	}
 }
 
@@ -50,11 +60,10 @@ func FuzzADamagedQueueFileNeitherHangsNorSwells(f *testing.F) {
 	f.Add(sample())
 	f.Add([]byte(encode(recordContent, "") + encode(recordLine, "A: "+strings.Repeat("loop", 900)) + pointer(2)))
 	f.Fuzz(func(t *testing.T, file []byte) {
-		q := newQueueFile(bytes.NewReader(file), int64(len(file)))
-		_, headerErr := q.message()
-		content, err := q.content()
-		if len(content) > len(file) {
-			t.Errorf("%d bytes of content from a file of %d: %v, %v", len(content), len(file), headerErr, err)
+		_, headerErr := open(file).message()
+		var content bytes.Buffer
+		if err := open(file).writeContent(&content); content.Len() > len(file) {
+			t.Errorf("%d bytes of content from a file of %d: %v, %v", content.Len(), len(file), headerErr, err)
 		}
 	})
 }
@@ -79,16 +88,17 @@ func TestHeldMailReadsAsPostcatPrintsItAndStrayFilesArePassedOver(t *testing.T) 
 	}
 	count := 0
 	for m, err := range queue.Messages(t.Context()) {
-		content, contentErr := queue.Content(m.ID)
-		if count++; err != nil || contentErr != nil || string(content) != string(p.Queued(m.ID)) {
-			t.Errorf("%s reads as %q (%v, %v), but postcat prints %q", m.ID, content, err, contentErr, p.Queued(m.ID))
+		var content strings.Builder
+		contentErr := queue.WriteContent(&content, m.ID)
+		if count++; err != nil || contentErr != nil || content.String() != string(p.Queued(m.ID)) {
+			t.Errorf("%s reads as %q (%v, %v), but postcat prints %q", m.ID, &content, err, contentErr, p.Queued(m.ID))
 		}
 	}
 	if count != len(ids) {
 		t.Errorf("read %d mails, want %d", count, len(ids))
 	}
 	for _, id := range []string{"DAMAGED", "UNFINISHED", "ALINK0", "ALL", "../hold/" + ids[0]} {
-		if _, err := queue.Content(id); err == nil {
+		if err := queue.WriteContent(io.Discard, id); err == nil {
 			t.Errorf("%s was read as a mail", id)
 		}
 	}

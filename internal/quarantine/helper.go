@@ -9,6 +9,7 @@ import (
 	"io"
 	"log/slog"
 	"net"
+	"net/http/httputil"
 	"os"
 	"strings"
 	"sync"
@@ -17,8 +18,10 @@ import (
 	"bayesmilter/internal/config"
 )
 
-// The helper's protocol: the client sends one line, "VERB" or "VERB ID", and
-// gets one reply in JSON.
+// The helper's protocol: the client sends one line, "VERB" or "VERB ID". It
+// gets a mail's content in the chunks of RFC 9112 section 7.1, empty unless the
+// verb is show, and then one reply in JSON. The reply comes last so that it can
+// vouch for the content: a stream that is cut anywhere has none.
 const (
 	maxRequest    = 64
 	helperTimeout = time.Minute
@@ -64,13 +67,14 @@ func serveRequest(ctx context.Context, conn net.Conn, configPath string, log *sl
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 
 	var r reply
+	content := httputil.NewChunkedWriter(conn)
 	req, err := readRequest(conn)
 	var cfg *config.Config
 	if err == nil {
 		cfg, err = config.Load(configPath)
 	}
 	if err == nil {
-		r.answer, err = keeperOf(cfg).answer(ctx, req)
+		r.answer, err = keeperOf(cfg).answer(ctx, req, content)
 	}
 	if err != nil {
 		r.Error, r.NotFound = err.Error(), errors.Is(err, ErrNotFound)
@@ -78,7 +82,9 @@ func serveRequest(ctx context.Context, conn net.Conn, configPath string, log *sl
 	} else if req.verb == verbRelease || req.verb == verbDelete {
 		log.Info("request done", "verb", req.verb, "queue_id", req.id)
 	}
-	_ = json.NewEncoder(conn).Encode(r) // a client that has gone needs no reply
+	if content.Close() == nil {
+		_ = json.NewEncoder(conn).Encode(r) // a client that has gone needs no reply
+	}
 }
 
 func readRequest(conn io.Reader) (request, error) {
@@ -92,7 +98,7 @@ func readRequest(conn io.Reader) (request, error) {
 
 type helperClient struct{ socket string }
 
-func (c helperClient) answer(ctx context.Context, req request) (answer, error) {
+func (c helperClient) answer(ctx context.Context, req request, content io.Writer) (answer, error) {
 	ctx, cancel := context.WithTimeout(ctx, helperTimeout)
 	defer cancel()
 	conn, err := new(net.Dialer).DialContext(ctx, "unix", c.socket)
@@ -104,15 +110,23 @@ func (c helperClient) answer(ctx context.Context, req request) (answer, error) {
 
 	var r reply
 	if _, err = fmt.Fprintf(conn, "%s %s\n", req.verb, req.id); err == nil {
-		err = json.NewDecoder(conn).Decode(&r)
+		r, err = readReply(conn, content)
 	}
 	switch {
 	case err != nil:
-		return answer{}, fmt.Errorf("the quarantine helper gave no answer: %w", err)
+		return answer{}, fmt.Errorf("the quarantine helper gave no whole answer: %w", err)
 	case r.NotFound:
 		return answer{}, ErrNotFound
 	case r.Error != "":
 		return answer{}, errors.New(r.Error)
 	}
 	return r.answer, nil
+}
+
+func readReply(conn io.Reader, content io.Writer) (r reply, err error) {
+	in := bufio.NewReader(conn) // shared, so that the chunks' reader takes nothing of the reply
+	if _, err = io.Copy(content, httputil.NewChunkedReader(in)); err == nil {
+		err = json.NewDecoder(in).Decode(&r)
+	}
+	return r, err
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"strings"
@@ -34,7 +35,6 @@ type request struct {
 type answer struct {
 	Summary Summary
 	Held    []held
-	Content []byte
 	Delay   string // why a released mail is not on its way yet
 }
 
@@ -55,7 +55,8 @@ func keeperOf(cfg *config.Config) keeper {
 	return keeper{postfix.Instance{ConfigDir: cfg.Postfix.ConfigDir}}
 }
 
-func (k keeper) answer(ctx context.Context, req request) (answer, error) {
+// answer streams the mail to content if the request is to show one.
+func (k keeper) answer(ctx context.Context, req request, content io.Writer) (answer, error) {
 	queue, err := k.postfix.HoldQueue(ctx)
 	if err != nil {
 		return answer{}, fmt.Errorf("%w: %w", ErrUnavailable, err)
@@ -91,7 +92,7 @@ func (k keeper) answer(ctx context.Context, req request) (answer, error) {
 	case verbDelete:
 		err = queue.Delete(ctx, h.ID)
 	default:
-		a.Content, err = queue.Content(h.ID)
+		err = queue.WriteContent(content, h.ID)
 	}
 	if errors.Is(err, postfix.ErrNotHeld) {
 		err = ErrNotFound // someone else was quicker

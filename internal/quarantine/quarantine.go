@@ -7,10 +7,10 @@
 package quarantine
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"time"
@@ -46,7 +46,6 @@ type Mail struct {
 type Content struct {
 	Mail
 	Document *mime.Document
-	Raw      []byte
 }
 
 // A Summary says how much is waiting.
@@ -67,7 +66,7 @@ func (s Summary) String() string {
 // A Quarantine is safe for concurrent use.
 type Quarantine struct {
 	reading mime.Options
-	ask     func(context.Context, request) (answer, error)
+	ask     func(ctx context.Context, req request, content io.Writer) (answer, error)
 }
 
 // New returns the quarantine of the Postfix that a config names: root uses its
@@ -81,7 +80,7 @@ func New(cfg *config.Config) *Quarantine {
 
 // Summary counts the held mail and finds the oldest.
 func (q *Quarantine) Summary(ctx context.Context) (Summary, error) {
-	a, err := q.ask(ctx, request{verb: verbCount})
+	a, err := q.ask(ctx, request{verb: verbCount}, io.Discard)
 	return a.Summary, err
 }
 
@@ -95,7 +94,7 @@ const NewestCount = 500
 func (q *Quarantine) Newest(ctx context.Context) ([]Mail, error) { return q.list(ctx, verbNewest) }
 
 func (q *Quarantine) list(ctx context.Context, v verb) ([]Mail, error) {
-	a, err := q.ask(ctx, request{verb: v})
+	a, err := q.ask(ctx, request{verb: v}, io.Discard)
 	if err != nil {
 		return nil, err
 	}
@@ -111,19 +110,23 @@ func (q *Quarantine) list(ctx context.Context, v verb) ([]Mail, error) {
 	return mails, nil
 }
 
-// Show returns one held mail.
+// Show returns one held mail. It is parsed as it comes, and never held whole.
 func (q *Quarantine) Show(ctx context.Context, id string) (Content, error) {
-	a, err := q.askAbout(ctx, verbShow, id)
+	parser := mime.NewParser(q.reading)
+	a, err := q.askAbout(ctx, verbShow, id, parser)
 	if err != nil {
 		return Content{}, err
 	}
-	doc, err := mime.Parse(bytes.NewReader(a.Content), q.reading)
-	if err != nil {
-		return Content{}, err
-	}
-	c := Content{a.Held[0].Mail, doc, a.Content}
-	c.Subject = doc.Subject
+	c := Content{a.Held[0].Mail, parser.Document()}
+	c.Subject = c.Document.Subject
 	return c, nil
+}
+
+// WriteRaw streams one held mail to w as Postfix holds it. After an error, w
+// may have got a part of it.
+func (q *Quarantine) WriteRaw(ctx context.Context, w io.Writer, id string) error {
+	_, err := q.askAbout(ctx, verbShow, id, w)
+	return err
 }
 
 // Release has Postfix deliver a held mail at once, and then hands it to
@@ -135,7 +138,7 @@ func (q *Quarantine) Release(ctx context.Context, id string, teachHam func(*mime
 	if err != nil {
 		return false, err
 	}
-	a, err := q.askAbout(ctx, verbRelease, id)
+	a, err := q.askAbout(ctx, verbRelease, id, io.Discard)
 	if err != nil {
 		return false, err
 	}
@@ -150,15 +153,15 @@ func (q *Quarantine) Release(ctx context.Context, id string, teachHam func(*mime
 
 // Delete removes a held mail for good. It teaches nothing and tells nobody.
 func (q *Quarantine) Delete(ctx context.Context, id string) error {
-	_, err := q.askAbout(ctx, verbDelete, id)
+	_, err := q.askAbout(ctx, verbDelete, id, io.Discard)
 	return err
 }
 
-func (q *Quarantine) askAbout(ctx context.Context, v verb, id string) (answer, error) {
+func (q *Quarantine) askAbout(ctx context.Context, v verb, id string, content io.Writer) (answer, error) {
 	if err := postfix.CheckID(id); err != nil {
 		return answer{}, err
 	}
-	a, err := q.ask(ctx, request{v, id})
+	a, err := q.ask(ctx, request{v, id}, content)
 	if err != nil {
 		err = fmt.Errorf("%s: %w", id, err)
 	}
