@@ -115,18 +115,19 @@ func TestHeldMailIsReleasedThroughPostfixAndDeletedOnlyAfterAsking(t *testing.T)
 func TestHugeHeldMailIsShownAndReleasedWithoutBeingHeldInMemory(t *testing.T) {
 	const size = 42_000_000
 	s, postfix, helper := startHoldingSite(t)
-	hold := func(subject, attachment string) string {
-		return postfix.Send(testenv.Envelope{}, "Subject: "+subject+"\nMIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=part\n\n"+
+	hold := func(subject, header, attachment string) string {
+		return postfix.Send(testenv.Envelope{}, header+"Subject: "+subject+"\nMIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=part\n\n"+
 			"--part\nContent-Type: application/pdf; name=a.pdf\nContent-Transfer-Encoding: base64\n\n"+attachment+
 			"\n--part\n\nAfter the attachment of "+subject+"\n"+testenv.GTUBE+"\n--part--\n").QueueID()
 	}
 	b := s.signIn()
 	// A small mail goes first, so that what any mail costs is not counted.
-	b.visit("/quarantine/" + hold("small", "QUJD"))
+	b.visit("/quarantine/" + hold("small", "", "QUJD"))
 	b.Follow("button.ham")
 	ids := []string{
-		hold("many lines", strings.Repeat(strings.Repeat("QUJD", 19)+"\n", size/77)),
-		hold("one line", strings.Repeat("QUJD", size/4)),
+		hold("many lines", "", strings.Repeat(strings.Repeat("QUJD", 19)+"\n", size/77)),
+		hold("one line", "", strings.Repeat("QUJD", size/4)),
+		hold("many fields", strings.Repeat("X-Filler: "+strings.Repeat("x", 989)+"\n", size/1000), "QUJD"),
 	}
 	processes := map[string]*testenv.Process{"daemon": s.Process, "helper": helper}
 	before := map[string]int{}
@@ -143,7 +144,7 @@ func TestHugeHeldMailIsShownAndReleasedWithoutBeingHeldInMemory(t *testing.T) {
 		b.Follow("button.ham")
 		wantIn(t, b.Text("main"), "Released for delivery: 1.")
 	}
-	s.wantLessons(0, 3)
+	s.wantLessons(0, 1+len(ids))
 
 	for name, p := range processes {
 		peak := p.Memory("VmHWM")

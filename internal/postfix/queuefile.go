@@ -2,6 +2,7 @@ package postfix
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -30,6 +31,10 @@ const (
 	recordEnd       = 'E'
 )
 
+// maxSendersHeader bounds what is kept of the header that arrived with a mail.
+// Postfix limits the size of a field, but not how many there are.
+const maxSendersHeader = 256 << 10
+
 var errDamaged = errors.New("not a queue file, or a damaged one")
 
 // A Message is the envelope and header of a mail in the queue.
@@ -39,7 +44,7 @@ type Message struct {
 	Size       int64
 	Sender     string // "" for a bounce
 	Recipients []string
-	Fields     []Field
+	Fields     []Field // all that milters wrote, and the sender's first 256 KiB
 }
 
 // A Field is one header field, not decoded. Folded lines are joined by "\n".
@@ -171,28 +176,45 @@ func (q *queueFile) lines(visit func(line []byte, appended bool) bool) error {
 	}
 }
 
+func (q *queueFile) header() (fields []Field, err error) {
+	var value strings.Builder
+	started, byMilter, room := false, false, maxSendersHeader
+	err = q.lines(func(line []byte, appended bool) bool {
+		folded := started && len(line) > 0 && (line[0] == ' ' || line[0] == '\t')
+		name, rest, isField := bytes.Cut(line, []byte(":"))
+		if !folded {
+			if !isField {
+				return false
+			}
+			started, byMilter = true, appended
+		}
+		if !byMilter {
+			if room -= len(line) + 1; room < 0 {
+				return true
+			}
+		}
+		if folded {
+			value.WriteByte('\n')
+			value.Write(line)
+		} else {
+			value.Reset()
+			value.Write(bytes.TrimLeft(rest, " \t"))
+			fields = append(fields, Field{Name: string(name), ByMilter: byMilter})
+		}
+		fields[len(fields)-1].Value = value.String()
+		return true
+	})
+	return fields, err
+}
+
 // message reads the envelope and the header, and skips the body.
 func (q *queueFile) message() (Message, error) {
 	var m Message
 	if err := q.envelope(&m, recordContent); err != nil {
 		return m, err
 	}
-	var value strings.Builder
-	err := q.lines(func(line []byte, appended bool) bool {
-		if len(m.Fields) > 0 && len(line) > 0 && (line[0] == ' ' || line[0] == '\t') {
-			value.WriteByte('\n')
-			value.Write(line)
-			m.Fields[len(m.Fields)-1].Value = value.String()
-			return true
-		}
-		name, rest, isField := strings.Cut(string(line), ":")
-		if isField {
-			value.Reset()
-			value.WriteString(strings.TrimLeft(rest, " \t"))
-			m.Fields = append(m.Fields, Field{name, value.String(), appended})
-		}
-		return isField
-	})
+	var err error
+	m.Fields, err = q.header()
 	if err != nil {
 		return m, err
 	}

@@ -45,6 +45,21 @@ func TestOnlyWhatAMilterAddedCountsAsItsOwn(t *testing.T) {
 	}
 }
 
+func TestAFloodOfFieldsIsCutButHidesNoneOfAMilters(t *testing.T) {
+	flood := strings.Repeat(encode(recordLine, "A: b")+encode(recordLine, " c"), maxSendersHeader)
+	end := encode(recordExtra, "")
+	added := encode(recordLine, "Added: 1") + encode(recordLine, "\t2") + pointer(len(flood)+pointerLength)
+	q := open([]byte(flood + pointer(len(flood)+pointerLength+len(end)) + end + added))
+	q.contentEnd = int64(len(flood) + pointerLength)
+	fields, err := q.header()
+	if err != nil || len(fields) != maxSendersHeader/len("A: b\n c\n")+1 {
+		t.Fatalf("read %d fields, %v", len(fields), err)
+	}
+	if got, want := fields[len(fields)-2:], []Field{{"A", "b\n c", false}, {"Added", "1\n\t2", true}}; !slices.Equal(got, want) {
+		t.Errorf("the last fields are %+v", got)
+	}
+}
+
 func TestAQueueFileThatIsCutShortNeverReadsAsWhole(t *testing.T) {
 	for cut := range len(sample()) {
 		if err := open(sample()[:cut]).writeContent(io.Discard); !errors.Is(err, errDamaged) {
