@@ -1,6 +1,7 @@
 package console
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -11,7 +12,10 @@ import (
 	"strings"
 	"testing"
 
+	"bayesmilter/internal/site"
 	"bayesmilter/internal/testenv"
+	"bayesmilter/mime"
+	"bayesmilter/model"
 )
 
 func sources(patterns ...string) map[string]string {
@@ -83,4 +87,43 @@ func TestEvidenceInOurOwnWordsIsTranslated(t *testing.T) {
 	v := signedIn(t, "")
 	v.post("/preferences", "language", "zh-Hans")
 	v.post("/explain", "text", testenv.GTUBE).want(200, "GTUBE 测试字符串", "!test string")
+}
+
+func TestTrainingOfAnySizeIsNamedInTheVisitorsLanguage(t *testing.T) {
+	v := signedIn(t, "")
+	for _, size := range []int{1, 2, 1200} {
+		var docs []*mime.Document
+		for n := range size {
+			docs = append(docs, mime.FromText(fmt.Sprint("minutes ", n, " of ", size)))
+		}
+		staged := testenv.Must(v.site.Stage(t.Context(), docs))
+		testenv.Must(v.site.Import(t.Context(), site.Import{Messages: staged, Role: model.ByImport, Candidate: size == 1200}))
+	}
+	v.get("/model").want(200, "Training on 1 message ", "Training on 2 messages", "Training on 1,200 messages", "The empty model", "!train on")
+	v.post("/preferences", "language", "zh-Hans")
+	v.get("/model").want(200, "用 1 封邮件训练", "用 2 封邮件训练", "用 1,200 封邮件训练", "!train on", "!empty")
+}
+
+// These reach the console as English text, so the compiler misses a new or reworded one.
+func TestEveryReasonForAVersionAndEveryNameOfEvidenceIsTranslated(t *testing.T) {
+	chinese := loadLanguages()[1]
+	for _, kind := range []struct {
+		files, literal string
+		translate      func(string) string
+	}{
+		{"../learner/*.go", `(?:\breason:|\bleft :?=) "([^"]+)"`, func(s string) string { return chinese.origin(model.Version{Reason: s}) }},
+		{"../../classify/*.go", `\bName[A-Z]\w* += "([^"]+)"`, chinese.evidence},
+	} {
+		found := 0
+		for name, source := range sources(kind.files) {
+			for _, match := range regexp.MustCompile(kind.literal).FindAllStringSubmatch(source, -1) {
+				if found++; kind.translate(match[1]) == match[1] {
+					t.Errorf("%q of %s is shown in English", match[1], name)
+				}
+			}
+		}
+		if found == 0 {
+			t.Errorf("nothing in %s matches %s", kind.files, kind.literal)
+		}
+	}
 }

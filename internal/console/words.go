@@ -1,7 +1,7 @@
 package console
 
 import (
-	"fmt"
+	"regexp"
 
 	"bayesmilter/classify"
 	"bayesmilter/internal/history"
@@ -83,13 +83,16 @@ func (l *language) why(v policy.Verdict) string {
 	return l.T("The mail was accepted without a score.")
 }
 
+// The number has its thousands set apart already, as [count] would.
+var trainingReason = regexp.MustCompile(`^train on ([0-9,]+) messages$`)
+
 // origin says what made a version. The store keeps that in English.
 func (l *language) origin(v model.Version) string {
-	var messages int
-	if _, err := fmt.Sscanf(v.Reason, "train on %d message", &messages); err == nil {
-		return l.T("Training on %s messages", count(messages))
+	if match := trainingReason.FindStringSubmatch(v.Reason); match != nil {
+		return l.T("Training on %s messages", match[1])
 	}
 	known, ok := map[string]string{
+		"train on 1 message":        l.T("Training on 1 message"),
 		"retrain":                   l.T("Retraining"),
 		"rollback":                  l.T("Rollback"),
 		"promote the candidate":     l.T("Promotion of the candidate"),
