@@ -72,3 +72,23 @@ func TestCheckLooksForWhatTheDaemonNeedsOfTheHost(t *testing.T) {
 		}
 	}
 }
+
+func TestCheckRefusesCredentialsThatTheDaemonWould(t *testing.T) {
+	for _, c := range []struct{ key, content, want string }{
+		{"password_file", "secret\n", ""},
+		{"password_file", "", "must hold the password alone, on one line"},
+		{"password_file", "user\nsecret\n", "must hold the password alone, on one line"},
+		{"ca_file", "secret\n", "holds no certificate in PEM form"},
+	} {
+		dir := t.TempDir()
+		file := write(t, dir, "file", c.content)
+		path := write(t, dir, "b.toml", "[cluster]\nurl = 'rediss://localhost'\n"+c.key+" = 'file'")
+		want := "<nil>"
+		if c.want != "" {
+			want = fmt.Sprintf("%s:3: cluster.%s: %s %s", path, c.key, file, c.want)
+		}
+		if _, err := Check(path); fmt.Sprint(err) != want {
+			t.Errorf("%s with %q:\n got %v\nwant %s", c.key, c.content, err, want)
+		}
+	}
+}

@@ -8,6 +8,8 @@ import (
 	"os/user"
 	"strconv"
 	"strings"
+
+	"bayesmilter/internal/credentials"
 )
 
 // Check is [Load], and also looks for what the daemon will need of this host.
@@ -24,8 +26,8 @@ func (c *Config) checkHost(f *file) error {
 		{key{"state_dir"}, true, notAFile(c.StateDir)},
 		{key{"learning", "report_group"}, c.Learning.ReportSocket != "", findGroup(c.Learning.ReportGroup)},
 		{key{"postfix", "config_dir"}, true, findPath(c.Postfix.ConfigDir)},
-		{key{"cluster", "password_file"}, c.Cluster.URL != "", findPath(c.Cluster.PasswordFile)},
-		{key{"cluster", "ca_file"}, c.Cluster.URL != "", findPath(c.Cluster.CAFile)},
+		{key{"cluster", "password_file"}, c.Cluster.URL != "", tryFile(c.Cluster.PasswordFile, credentials.Password)},
+		{key{"cluster", "ca_file"}, c.Cluster.URL != "", tryFile(c.Cluster.CAFile, credentials.Authorities)},
 	} {
 		if need.used && need.err != nil && f.get(need.key) != nil {
 			return f.errorAt(need.key, need.err)
@@ -48,6 +50,18 @@ func findGroup(name string) error {
 func findPath(path string) error {
 	if _, err := os.Stat(path); path != "" && errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s does not exist; create it, or correct the path", path)
+	}
+	return nil
+}
+
+// tryFile reads a file as the daemon will. It does not mind one that only the
+// daemon's user may read.
+func tryFile[T any](path string, read func(string) (T, error)) error {
+	if err := findPath(path); err != nil || path == "" {
+		return err
+	}
+	if _, err := read(path); !errors.Is(err, fs.ErrPermission) {
+		return err
 	}
 	return nil
 }
