@@ -11,6 +11,7 @@ import (
 	"bayesmilter/internal/daemon"
 	"bayesmilter/internal/milterclient"
 	"bayesmilter/internal/policy"
+	"bayesmilter/internal/site"
 )
 
 const gtubeMail = `From: doctor@bayesmilter.invalid
@@ -30,7 +31,7 @@ func (e *exam) gtube() []Finding {
 		address = e.tcpEntry()
 	}
 	envelope := milterclient.Envelope{
-		Client: e.stranger().String(), From: "doctor@bayesmilter.invalid", To: []string{"doctor@bayesmilter.invalid"}, QueueID: "DOCTOR",
+		Client: e.stranger().String(), From: "doctor@bayesmilter.invalid", To: []string{"doctor@bayesmilter.invalid"}, QueueID: site.ProbeQueueID,
 	}
 	result, err := milterclient.Send(address, gtubeTimeout, envelope, milterclient.NewMail([]byte(gtubeMail)))
 	stamp, stampErr := policy.ParseStamp(result.Header(e.Config.Policy.VerdictHeader()))

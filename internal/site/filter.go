@@ -13,6 +13,11 @@ import (
 	"bayesmilter/mime"
 )
 
+// ProbeQueueID marks a test mail, which gets its verdict like any other but is
+// neither recorded nor counted. No sender can claim it: Postfix makes the queue
+// IDs, and none of them has an O.
+const ProbeQueueID = "DOCTOR"
+
 // A Judgement is all that is known of a message once the milter has decided.
 type Judgement struct {
 	ID       history.ID
@@ -28,8 +33,8 @@ type Judgement struct {
 	Candidate *policy.Verdict
 }
 
-// Watch has every judgement passed to watcher, on the mail's path. Call it
-// before mail flows.
+// Watch has every judgement but a probe's passed to watcher, on the mail's
+// path. Call it before mail flows.
 func (s *Site) Watch(watcher func(*Judgement)) { s.watchers = append(s.watchers, watcher) }
 
 // Filter is the site's [milter.Filter].
@@ -53,8 +58,10 @@ func (s *Site) Filter(m *milter.Message) milter.Scan {
 			j.Document = parser.Document()
 			s.judge(p, j)
 			s.logJudgement(j)
-			for _, watcher := range s.watchers {
-				watcher(j)
+			if m.QueueID != ProbeQueueID {
+				for _, watcher := range s.watchers {
+					watcher(j)
+				}
 			}
 			return decision(p, j), nil
 		},
