@@ -44,9 +44,12 @@ func newStatusCommand(a *app) *cobra.Command {
 
 func printStatus(w io.Writer, s fullStatus) {
 	row := func(name, value string) { fmt.Fprintf(w, "%-11s %s\n", name, value) }
-	if s.Running {
+	switch {
+	case s.Running:
 		row("daemon", "running on "+s.Listen)
-	} else {
+	case s.CutOff:
+		row("daemon", "a milter answers on "+s.Listen+", but commands cannot reach it")
+	default:
 		row("daemon", "not running")
 	}
 	row("mode", s.Mode)
@@ -74,7 +77,7 @@ func printStatus(w io.Writer, s fullStatus) {
 	if trouble := s.History.String(); trouble != "" {
 		row("history", trouble)
 	}
-	if s.ReadOnly != "" {
-		row("problem", s.ReadOnly)
+	if problem := s.Problem(); problem != "" {
+		row("problem", problem)
 	}
 }

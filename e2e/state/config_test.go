@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"syscall"
 	"testing"
 
 	"bayesmilter/internal/testenv"
@@ -19,7 +18,5 @@ func TestConfigCheckJudgesOnlyTheCredentialsThatItMayRead(t *testing.T) {
 	d := testenv.NewDaemon(t, fmt.Sprintf("[cluster]\nurl = 'rediss://localhost'\nca_file = %q\npassword_file = %q", authority, empty))
 	testenv.WantFailure(t, d.Try("", "config", "check"), "cluster.password_file", "one line")
 
-	check := d.Command("config", "check")
-	check.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: testenv.Nobody, Gid: testenv.Nobody}}
-	testenv.WantText(t, testenv.Capture(t, check).Output(t), "is OK")
+	testenv.WantText(t, testenv.Capture(t, asNobody(d.Command("config", "check"))).Output(t), "is OK")
 }

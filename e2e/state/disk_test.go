@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"database/sql"
 	"errors"
+	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -34,6 +37,16 @@ func fillDisk(t *testing.T, dir string) (free func()) {
 		t.Fatalf("the disk is not full: %v", err)
 	}
 	return func() { testenv.Check(t, os.Remove(path)) }
+}
+
+func makeReadOnly(t *testing.T, dir string) (repair func()) {
+	testenv.Check(t, syscall.Mount("", dir, "", syscall.MS_REMOUNT|syscall.MS_RDONLY, ""))
+	return func() { testenv.Check(t, syscall.Mount("", dir, "", syscall.MS_REMOUNT, "")) }
+}
+
+func asNobody(cmd *exec.Cmd) *exec.Cmd {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: testenv.Nobody, Gid: testenv.Nobody}}
+	return cmd
 }
 
 func wantMailScored(t *testing.T, d *testenv.Daemon, want float64) {
@@ -68,16 +81,7 @@ func TestDiskFillsWhileServing(t *testing.T) {
 }
 
 func TestStartOnADiskThatCannotBeWritten(t *testing.T) {
-	remount := func(t *testing.T, dir string, flags uintptr) {
-		testenv.Check(t, syscall.Mount("", dir, "", syscall.MS_REMOUNT|flags, ""))
-	}
-	faults := map[string]func(*testing.T, string) (repair func()){
-		"full": fillDisk,
-		"read-only": func(t *testing.T, dir string) func() {
-			remount(t, dir, syscall.MS_RDONLY)
-			return func() { remount(t, dir, 0) }
-		},
-	}
+	faults := map[string]func(*testing.T, string) (repair func()){"full": fillDisk, "read-only": makeReadOnly}
 	for name, fault := range faults {
 		for _, after := range []string{"stop", "crash"} {
 			t.Run(name+" after a "+after, func(t *testing.T) {
@@ -98,6 +102,46 @@ func TestStartOnADiskThatCannotBeWritten(t *testing.T) {
 				wantNothingLost(t, d, want)
 			})
 		}
+	}
+}
+
+func TestStatusTellsOfADaemonWithoutAControlSocket(t *testing.T) {
+	d, _ := onSmallDisk(t)
+	d.Configure("[postfix]\nconfig_dir = 'absent'")
+	answers := "a milter answers on " + d.Address
+	repair := makeReadOnly(t, d.StateDir)
+	testenv.WantText(t, d.Run("status"), "not running", "the state folder is not writable")
+	d.Start()
+	testenv.WantText(t, d.Run("status"), answers, "the state folder is not writable")
+	testenv.WantText(t, d.Run("status", "--json"), `"cut_off":true`, `"read_only":`)
+	testenv.WantText(t, d.Try("", "doctor").Stdout, "problem  The daemon cannot learn: the state folder is not writable")
+	d.Stop()
+	repair()
+
+	t.Log("Root may write where the daemon may not.")
+	d = testenv.NewDaemon(t, "")
+	testenv.Check(t, os.Mkdir(d.StateDir, 0o500))
+	testenv.Check(t, os.Chown(d.StateDir, testenv.Nobody, testenv.Nobody))
+	d.StartCommand(asNobody(d.Command("serve")))
+	testenv.WantText(t, d.Run("status"), "a milter answers on "+d.Address, "no control socket in "+d.StateDir)
+}
+
+// systemd would start a stopped daemon at a connection.
+func TestStatusLeavesTheMiltersSocketAloneIfTheStateIsWell(t *testing.T) {
+	d := testenv.NewDaemon(t, "")
+	train(t, d, 0, 4)
+	address := strings.TrimPrefix(d.Address, "inet:")
+	listener := testenv.Must(net.Listen("tcp", address))
+	defer listener.Close()
+	if status := d.Run("status"); !strings.Contains(status, "not running") || strings.Contains(status, "problem") {
+		t.Errorf("status says:\n%s", status)
+	}
+	ours := testenv.Must(net.Dial("tcp", address))
+	defer ours.Close()
+	first := testenv.Must(listener.Accept())
+	defer first.Close()
+	if first.RemoteAddr().String() != ours.LocalAddr().String() {
+		t.Error("status connected to the milter's socket")
 	}
 }
 
@@ -155,9 +199,7 @@ func TestCommandsRunByRootLeaveFilesThatTheDaemonCanOpen(t *testing.T) {
 	d.Pipe(testenv.Sample(21), "learn", "spam")
 	d.Kill() // which leaves SQLite's side files and the socket
 
-	serve := d.Command("serve")
-	serve.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: testenv.Nobody, Gid: testenv.Nobody}}
-	d.StartCommand(serve)
+	d.StartCommand(asNobody(d.Command("serve")))
 	d.Pipe(testenv.Sample(23), "learn", "spam")
 	d.WantLessons(12, 10)
 	files, err := os.ReadDir(d.StateDir)

@@ -90,6 +90,7 @@ func Examine(ctx context.Context, in Installation) []Finding {
 	}
 	checks = append(checks,
 		check{"state-owner", "", e.stateOwner},
+		check{"state-writable", "", e.stateWritable},
 		check{"ready", "The model is ready.", e.readiness},
 		check{"gtube", "", e.gtube},
 	)

@@ -67,6 +67,14 @@ func (e *exam) stateOwner() []Finding {
 	return nil
 }
 
+func (e *exam) stateWritable() []Finding {
+	problem := e.Status.Problem()
+	if problem == "" {
+		return nil
+	}
+	return []Finding{{Level: Problem, Text: "The daemon cannot learn: " + problem + ".", Note: "Mend that, then restart the daemon."}}
+}
+
 func (e *exam) readiness() []Finding {
 	switch {
 	case e.StatusErr != nil:

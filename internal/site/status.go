@@ -19,7 +19,8 @@ type PerClass struct {
 
 // Status is the state of a site at a glance.
 type Status struct {
-	Running  bool   `json:"running"` // the daemon answered
+	Running  bool   `json:"running"`           // the daemon answered
+	CutOff   bool   `json:"cut_off,omitempty"` // it did not, yet a milter answers on its address
 	Listen   string `json:"listen"`
 	Config   string `json:"config"` // "" without a file
 	StateDir string `json:"state_dir"`
@@ -57,10 +58,24 @@ func (s *Site) Status(context.Context, None) (Status, error) {
 	if s.cluster != nil {
 		status.Cluster = new(s.cluster.Status())
 	}
-	if err := store.Writable(); err != nil && status.Running {
-		status.ReadOnly = err.Error()
+	readOnly := store.Writable()
+	if s.access == Read {
+		readOnly = folderWritable(cfg.StateDir)
+		// Under systemd a connection starts a stopped daemon, so it takes a reason to try one.
+		status.CutOff = (readOnly != nil || folderInUse(cfg.StateDir)) && milterAnswers(cfg.Listen)
+	}
+	if readOnly != nil {
+		status.ReadOnly = readOnly.Error()
 	}
 	return status, nil
+}
+
+// Problem says in a line what is wrong with the state folder, or is "".
+func (s Status) Problem() string {
+	if s.ReadOnly == "" && s.CutOff {
+		return "the daemon has no control socket in " + s.StateDir + ", most likely because it could not write there when it started"
+	}
+	return s.ReadOnly
 }
 
 // Readiness says in a line whether the model is ready, or what it lacks.
