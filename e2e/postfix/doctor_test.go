@@ -52,6 +52,8 @@ func mistakes() []mistake {
 			main:  []string{"signers = " + dkimMilter, "non_smtpd_milters = $smtpd_milters"},
 			found: "listed", unfiltered: true,
 			want: map[string]string{"smtpd_milters": "opendkim.sock clamav/milter.sock connect_timeout=5s US", "non_smtpd_milters": "opendkim.sock clamav !US"}},
+		{name: "listed twice", milters: rightEntry + " " + otherMilter + " { inet:localhost:PORT, default_action=accept }",
+			found: "repeated", unfiltered: true, want: map[string]string{"smtpd_milters": "US clamav !localhost"}},
 		{name: "overridden in master.cf", milters: rightEntry, postconf: []string{"-P", "SMTP/inet/smtpd_milters={unix:clamav/milter.sock,default_action=accept}"},
 			found: "listed", unfiltered: true, want: map[string]string{"SMTP/inet/smtpd_milters": "clamav US"}},
 		{name: "no_milters", milters: rightEntry, main: []string{"receive_override_options = no_milters, no_address_mappings"},

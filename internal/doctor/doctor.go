@@ -113,6 +113,7 @@ func (e *exam) postfixChecks(ctx context.Context) []check {
 	if len(e.socketPlace()) == 0 {
 		checks = []check{
 			{"listed", "Postfix hands incoming mail to " + e.Config.Listen + ".", e.listed},
+			{"repeated", "", e.repeated},
 			{"socket-path", "", e.socketPath},
 			{"socket-access", "", e.socketAccess},
 			{"default-action", "", e.defaultAction},

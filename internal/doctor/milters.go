@@ -34,6 +34,16 @@ func (e *exam) listed() []Finding {
 	return found
 }
 
+func (e *exam) repeated() []Finding {
+	var found []Finding
+	for _, l := range e.ourLists() {
+		if times := len(l.milters) - len(e.withoutUs(l.milters)); times > 1 {
+			found = append(found, e.listFinding(l, "%s lists us %d times, so each mail gets %[2]d verdicts.", l, times))
+		}
+	}
+	return found
+}
+
 // optionFinding is for an override option that a service must not have.
 func (e *exam) optionFinding(s postfix.Service, option, harm string) Finding {
 	options := slices.DeleteFunc(e.options(s), func(o string) bool { return o == option })
