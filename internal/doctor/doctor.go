@@ -119,7 +119,7 @@ func (e *exam) postfixChecks(ctx context.Context) []check {
 			{"default-action", "", e.defaultAction},
 			{"order", "", e.order},
 			{"reinjection", "", e.reinjection},
-			{"local-reject", "", e.localReject},
+			{"local-mail", "", e.localMail},
 		}
 	}
 	return append(checks,

@@ -134,29 +134,6 @@ func (e *exam) reinjection() []Finding {
 	return found
 }
 
-// rejects reports whether any mail is refused, now or once shadow is off.
-func (e *exam) rejects() bool {
-	p := &e.Config.Policy
-	rejects := p.Thresholds.Reject.On || p.Blocked == policy.Reject &&
-		slices.ContainsFunc(p.Lists.Entries(), func(entry policy.Entry) bool { return entry.List == policy.Block })
-	for _, rule := range p.Recipients {
-		rejects = rejects || rule.Thresholds.Reject.On
-	}
-	return rejects
-}
-
-func (e *exam) localReject() []Finding {
-	l := e.localList()
-	if !slices.ContainsFunc(l.milters, e.isOurs) || !e.rejects() {
-		return nil
-	}
-	return []Finding{{
-		Level: Problem,
-		Text:  "We are in non_smtpd_milters and reject is on. There is no client to refuse, so Postfix bounces such mail to a sender that may be forged.",
-		Fix:   e.inPostfix(e.setPostfix(nil, nonSMTPDMilters, postfix.FormatMilters(e.withoutUs(l.milters)))),
-	}}
-}
-
 func (e *exam) queueIDs() []Finding {
 	if strings.EqualFold(e.postfix.Main["enable_long_queue_ids"], "yes") {
 		return nil

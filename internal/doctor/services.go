@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"bayesmilter/internal/policy"
 	"bayesmilter/internal/postfix"
 )
 
@@ -139,7 +140,7 @@ func (e *exam) ourLists() []list {
 	services := slices.DeleteFunc(e.smtpServices(), func(s postfix.Service) bool { return !e.runsUs(s) || e.isReinjection(s) })
 	lists := e.listsOf(services)
 	switch local := e.localList(); {
-	case !slices.ContainsFunc(local.milters, e.isOurs) || e.rejects():
+	case !slices.ContainsFunc(local.milters, e.isOurs) || e.takes(policy.Reject):
 	case !e.localFollowsMain():
 		lists = append(lists, local)
 	case len(lists) > 0 && lists[0].service == nil:
