@@ -38,6 +38,9 @@ func TestTheReadmesCommandsLeadToFiltering(t *testing.T) {
 		files, testenv.Binary(t), samples[1], samples[3])).Output(t)
 	m := bootMachine(t, dir)
 	m.run("rm -rf ~/Maildir; cp -R /mnt/Maildir ~")
+	// The usual OpenDKIM set-up, though nothing listens there.
+	m.run(`postconf -e 'smtpd_milters = { unix:opendkim/opendkim.sock, default_action=accept }' 'non_smtpd_milters = $smtpd_milters'`)
+	follow := func(command string) { m.run("cd /mnt; sudo() { \"$@\"; }\n" + command) }
 
 	// The machine has no source tree, so building is done out here.
 	for _, command := range commandsIn(t, "README.md") {
@@ -53,13 +56,31 @@ func TestTheReadmesCommandsLeadToFiltering(t *testing.T) {
 			cmd.Env = append(os.Environ(), "BINARY="+testenv.Binary(t), "DIST="+filepath.Join(files, "dist"), "GORACE=atexit_sleep_ms=0")
 			testenv.Capture(t, cmd).Output(t)
 		case command != "make test": // which is what runs this
-			m.run("cd /mnt; sudo() { \"$@\"; }\n" + command)
+			follow(command)
 		}
 	}
 	m.want("bayesmilter status", "enforce", ", ready", "210 spam, 210 ham")
 	m.awaitFiltering()
 	if mail := m.delivered(m.send(testenv.GTUBE)); mail.Header("X-Spam-Flag") != "YES" {
 		t.Errorf("not tagged:\n%s", mail)
+	}
+
+	t.Log("The machine's own mail keeps its milter, and is not filtered.")
+	m.want("postconf -x non_smtpd_milters", "opendkim.sock")
+	m.run("printf 'Subject: nightly\n\n%s\n' '" + testenv.GTUBE + "' | sendmail reader@example.test")
+	if mail := m.delivered("nightly"); mail.Header("X-Spam-Verdict") != "" {
+		t.Errorf("filtered:\n%s", mail)
+	}
+
+	t.Log("Following the README again changes nothing.")
+	before := m.run("postconf -n")
+	for _, command := range commandsIn(t, "README.md") {
+		if strings.Contains(command, "postconf") {
+			follow(command)
+		}
+	}
+	if after := m.run("postconf -n"); after != before {
+		t.Errorf("main.cf was:\n%s\nand is:\n%s", before, after)
 	}
 }
 

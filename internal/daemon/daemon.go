@@ -146,7 +146,9 @@ func (d *daemon) greet(listener net.Listener, out io.Writer) {
 	if !status.Ready {
 		d.log.Warn("the model is " + status.Readiness())
 	}
-	fmt.Fprintf(out, "To filter mail, add this to Postfix's main.cf, after any milters already there:\n\n"+
+	fmt.Fprintf(out, "To filter mail, run the command that `bayesmilter doctor` prints. To do it by hand, first\n"+
+		"replace any $smtpd_milters in non_smtpd_milters by its value, or this machine's own mail\n"+
+		"is filtered too. Then add this to Postfix's main.cf, after any milters already there:\n\n"+
 		"    smtpd_milters = { %s, default_action=accept }\n\n", address)
 	d.log.Info("listening", "address", address, "mode", status.Mode, "model", status.Model, "state_dir", status.StateDir)
 }
