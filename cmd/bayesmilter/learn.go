@@ -11,8 +11,10 @@ import (
 	"bayesmilter/internal/corpus"
 	"bayesmilter/internal/learner"
 	"bayesmilter/internal/plain"
+	"bayesmilter/internal/policy"
 	"bayesmilter/internal/site"
 	"bayesmilter/internal/training"
+	"bayesmilter/mime"
 	"bayesmilter/model"
 )
 
@@ -83,8 +85,25 @@ func learn(cmd *cobra.Command, client *control.Client, input items, label model.
 		}
 	}
 	return eachOutcome(cmd, input, label, func(item corpus.Item) (learner.Outcome, error) {
-		return call.Do(cmd.Context(), client, site.Teaching{Label: label, Document: item.Document, User: user})
+		outcome, err := call.Do(cmd.Context(), client, site.Teaching{Label: label, Document: item.Document, User: user})
+		if err == nil && user == "" {
+			warnIfUnchanged(cmd, client, item, label)
+		}
+		return outcome, err
 	})
+}
+
+// warnIfUnchanged tells of a correction that the cap on its weight kept from
+// changing the verdict. The lesson is stored, so a failure to look is no error.
+func warnIfUnchanged(cmd *cobra.Command, client *control.Client, item corpus.Item, label model.Label) {
+	scanned, err := control.Scan.Do(cmd.Context(), client, []*mime.Document{item.Document})
+	if err != nil {
+		return
+	}
+	if v := scanned[0].Verdict; (v.Score >= v.Thresholds.SpamLine()) != (label == model.Spam) {
+		fmt.Fprintf(cmd.ErrOrStderr(), "%s: it still scores %s, as one lesson can count for only so much; `explain` shows why, and `lists` can decide by sender\n",
+			plain.Line(item.Name), policy.FormatScore(v.Score))
+	}
 }
 
 // eachOutcome teaches or forgets each item, and prints what came of it.

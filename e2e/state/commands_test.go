@@ -201,3 +201,14 @@ func TestDaemonLogsWhatIsForgotten(t *testing.T) {
 	d.Run("forget", "--user", "ann")
 	d.WaitLog("msg=forget", "user=ann reports=1")
 }
+
+func TestLearnSaysWhenACorrectionDoesNotChangeTheVerdict(t *testing.T) {
+	d := testenv.NewDaemon(t, "")
+	if r := d.Try(testenv.Sample(0), "learn", "spam"); r.Exit != 0 || r.Stderr != "" {
+		t.Errorf("a correction that took effect gave %+v", r)
+	}
+	d.Configure("[actions]\ntag = 900\n")
+	r := d.Try(testenv.Sample(2), "learn", "spam")
+	testenv.WantText(t, r.Output(t), "learned as spam")
+	testenv.WantText(t, r.Stderr, "it still scores")
+}
