@@ -4,11 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -29,14 +27,8 @@ func startHoldingSite(t *testing.T) (s site, postfix *testenv.Postfix, helper *t
 	helper.Await("the helper to listen", func() bool {
 		return testenv.Listening("unix", filepath.Join(s.Dir, "helper.sock"))
 	})
-	s.StartCommand(s.asNobody("serve"))
+	s.StartCommand(testenv.As(testenv.Nobody, s.Command("serve")))
 	return s, postfix, helper
-}
-
-func (s site) asNobody(args ...string) *exec.Cmd {
-	cmd := s.Command(args...)
-	cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: testenv.Nobody, Gid: testenv.Nobody}}
-	return cmd
 }
 
 func TestALargeQuarantineShowsItsNewestFirstAndReachesItsOldest(t *testing.T) {
@@ -136,7 +128,7 @@ func TestHugeHeldMailIsShownAndReleasedWithoutBeingHeldInMemory(t *testing.T) {
 	}
 
 	for _, id := range ids {
-		if raw := testenv.Capture(t, s.asNobody("quarantine", "show", "--raw", id)).Output(t); raw != string(postfix.Queued(id)) {
+		if raw := testenv.Capture(t, testenv.As(testenv.Nobody, s.Command("quarantine", "show", "--raw", id))).Output(t); raw != string(postfix.Queued(id)) {
 			t.Errorf("--raw differs from postcat, and has %d bytes", len(raw))
 		}
 		b.visit("/quarantine/" + id)

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-	"syscall"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -48,9 +47,8 @@ func TestServeNeedsNeitherConfigNorRoot(t *testing.T) {
 	if err := os.Chown(home, testenv.Nobody, testenv.Nobody); err != nil {
 		t.Fatal(err)
 	}
-	serve := testenv.Command(t, "serve")
+	serve := testenv.As(testenv.Nobody, testenv.Command(t, "serve"))
 	serve.Dir, serve.Env = home, []string{"HOME=" + home}
-	serve.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: testenv.Nobody, Gid: testenv.Nobody}}
 	privateNetwork(t)
 	daemon := testenv.StartProcess(t, serve)
 

@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -182,9 +181,7 @@ func TestAnUnprivilegedUserGoesThroughTheHelper(t *testing.T) {
 	s.Stop()
 	testenv.Capture(t, exec.Command("chown", "-R", fmt.Sprint(testenv.Nobody), s.StateDir)).Output(t)
 	as := func(uid uint32, args ...string) testenv.Result {
-		cmd := s.Command(args...)
-		cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: uid, Gid: uid}}
-		return testenv.Capture(t, cmd)
+		return testenv.Capture(t, testenv.As(uid, s.Command(args...)))
 	}
 
 	if r := as(testenv.Nobody, "quarantine", "list"); r.Exit == 0 || !strings.Contains(r.Stderr, "root, or the helper") {

@@ -18,5 +18,5 @@ func TestConfigCheckJudgesOnlyTheCredentialsThatItMayRead(t *testing.T) {
 	d := testenv.NewDaemon(t, fmt.Sprintf("[cluster]\nurl = 'rediss://localhost'\nca_file = %q\npassword_file = %q", authority, empty))
 	testenv.WantFailure(t, d.Try("", "config", "check"), "cluster.password_file", "one line")
 
-	testenv.WantText(t, testenv.Capture(t, asNobody(d.Command("config", "check"))).Output(t), "is OK")
+	testenv.WantText(t, testenv.Capture(t, testenv.As(testenv.Nobody, d.Command("config", "check"))).Output(t), "is OK")
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -42,11 +41,6 @@ func fillDisk(t *testing.T, dir string) (free func()) {
 func makeReadOnly(t *testing.T, dir string) (repair func()) {
 	testenv.Check(t, syscall.Mount("", dir, "", syscall.MS_REMOUNT|syscall.MS_RDONLY, ""))
 	return func() { testenv.Check(t, syscall.Mount("", dir, "", syscall.MS_REMOUNT, "")) }
-}
-
-func asNobody(cmd *exec.Cmd) *exec.Cmd {
-	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: testenv.Nobody, Gid: testenv.Nobody}}
-	return cmd
 }
 
 func wantMailScored(t *testing.T, d *testenv.Daemon, want float64) {
@@ -122,7 +116,7 @@ func TestStatusTellsOfADaemonWithoutAControlSocket(t *testing.T) {
 	d = testenv.NewDaemon(t, "")
 	testenv.Check(t, os.Mkdir(d.StateDir, 0o500))
 	testenv.Check(t, os.Chown(d.StateDir, testenv.Nobody, testenv.Nobody))
-	d.StartCommand(asNobody(d.Command("serve")))
+	d.StartCommand(testenv.As(testenv.Nobody, d.Command("serve")))
 	testenv.WantText(t, d.Run("status"), "a milter answers on "+d.Address, "no control socket in "+d.StateDir)
 }
 
@@ -199,7 +193,7 @@ func TestCommandsRunByRootLeaveFilesThatTheDaemonCanOpen(t *testing.T) {
 	d.Pipe(testenv.Sample(21), "learn", "spam")
 	d.Kill() // which leaves SQLite's side files and the socket
 
-	d.StartCommand(asNobody(d.Command("serve")))
+	d.StartCommand(testenv.As(testenv.Nobody, d.Command("serve")))
 	d.Pipe(testenv.Sample(23), "learn", "spam")
 	d.WantLessons(12, 10)
 	files, err := os.ReadDir(d.StateDir)

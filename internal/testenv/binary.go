@@ -115,6 +115,14 @@ func Command(t testing.TB, args ...string) *exec.Cmd {
 	return cmd
 }
 
+// As has a command run as the user and group with that ID, and in /, as that
+// user may not enter the test's folder.
+func As(id uint32, cmd *exec.Cmd) *exec.Cmd {
+	cmd.Dir = "/"
+	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: id, Gid: id}}
+	return cmd
+}
+
 // Capture runs any command to its end.
 func Capture(t testing.TB, cmd *exec.Cmd) Result {
 	t.Helper()
