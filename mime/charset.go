@@ -10,6 +10,8 @@ import (
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"bayesmilter/mime/htmltext"
 )
 
 const byteOrderMark = "\uFEFF"
@@ -119,17 +121,9 @@ func isASCII(s string) bool {
 // metaCharset returns the label in a page's meta element, or "".
 // charset.DetermineEncoding would give a guess that cannot be told from a label.
 func metaCharset(markup string) string {
-	for s := newScanner(markup[:min(len(markup), 4096)]); s.next(); {
-		if !s.starts() || s.tag.name != "meta" {
-			continue
-		}
-		attributes := s.attributes()
-		label := attribute(attributes, "charset")
-		if label == "" {
-			label = parseMediaType(attribute(attributes, "content")).params["charset"]
-		}
+	for label := range htmltext.Charsets(markup) {
 		// Markup that could be read this far is not in UTF-16.
-		if label = strings.ToLower(label); lookupCharset(label) != nil && !strings.Contains(label, "utf-16") {
+		if lookupCharset(label) != nil && !strings.Contains(label, "utf-16") {
 			return label
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"bayesmilter/mime/internal/textbuf"
 )
 
 // content is what one or more parts show, within the limits of a document.
@@ -19,9 +21,9 @@ type content struct {
 }
 
 func plainContent(s string) content {
-	w := newTextWriter(len(s), maxText)
-	w.write(s, true)
-	return content{text: w.String(), cut: w.cut}
+	w := textbuf.NewWriter(len(s), maxText)
+	w.Add(s, true)
+	return content{text: w.String(), cut: w.Cut()}
 }
 
 func (c *content) blank() bool { return c.text == "" && len(c.links) == 0 }

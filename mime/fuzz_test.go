@@ -77,19 +77,6 @@ func FuzzMIME(f *testing.F) {
 	})
 }
 
-func FuzzHTML(f *testing.F) {
-	for _, c := range markupCases {
-		f.Add(c.markup)
-	}
-	f.Fuzz(func(t *testing.T, markup string) {
-		checkDocument(t, read(asHTML+markup))
-		checkTreeCost(t, markup)
-		if condensed := condense([]byte(markup), true); len(condensed) > len(markup) {
-			t.Errorf("condensing gave %q", condensed)
-		}
-	})
-}
-
 func FuzzUnmarshal(f *testing.F) {
 	for _, message := range samples(f) {
 		encoded, _ := read(message).MarshalBinary()

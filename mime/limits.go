@@ -1,15 +1,19 @@
 package mime
 
-import "slices"
+import (
+	"slices"
+
+	"bayesmilter/mime/htmltext"
+	"bayesmilter/mime/internal/textbuf"
+)
 
 // What a document may hold. docs/reading.md states these limits, and those
 // below, for the operator.
 const (
-	maxText        = 16 << 10
-	maxHidden      = 4 << 10
+	maxText        = textbuf.MaxText
+	maxHidden      = textbuf.MaxHidden
 	maxLinks       = 100
 	maxLinkBytes   = 12 << 10
-	maxURL         = 256
 	maxLabel       = 100 // a link's text, an attachment's name or type
 	maxAttachments = 32
 	maxNames       = 128 // entries of Structure
@@ -36,15 +40,6 @@ const (
 	maxEncodedDepth = 2 // messages inside messages, each transfer-encoded
 	maxLines        = 3_000_000
 	maxForwarded    = 500
-
-	maxTags          = 32_000 // in the trees of one message, as are the two below
-	maxTreeSteps     = 2_500_000
-	maxCopied        = 24 << 20
-	maxRoots         = 8
-	longTag          = 1 << 10 // bytes; a longer tag keeps only its first attributes
-	maxAttributes    = 64
-	maxRules         = 1000
-	maxSelectorSteps = 3_000_000
 )
 
 // The names in Document.Limits.
@@ -63,7 +58,7 @@ const (
 // included. It never counts time, so a message always reads the same.
 type budget struct {
 	lines, parts, headerBytes, textBytes, condensings int
-	tags, treeSteps, copied, selectorSteps            int
+	markup                                            htmltext.Budget
 }
 
 // notes collects what is noticed along the way.

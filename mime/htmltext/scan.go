@@ -1,4 +1,4 @@
-package mime
+package htmltext
 
 import (
 	"strings"

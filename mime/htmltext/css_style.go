@@ -1,10 +1,12 @@
-package mime
+package htmltext
 
 import (
 	"math"
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"bayesmilter/mime/internal/textbuf"
 )
 
 // A style holds the properties that decide whether text can be seen.
@@ -125,7 +127,7 @@ func (s *style) parse(declarations string, r rank) {
 		var declaration string
 		declaration, declarations = cutDeclaration(declarations)
 		if name, value, ok := strings.Cut(declaration, ":"); ok {
-			s.declare(strings.ToLower(trim(name)), value, r)
+			s.declare(strings.ToLower(textbuf.Trim(name)), value, r)
 		}
 	}
 }
@@ -153,10 +155,10 @@ func cutDeclaration(s string) (declaration, rest string) {
 func (s *style) declare(name, value string, r rank) {
 	read := func() string {
 		v, flag, _ := strings.Cut(strings.ToLower(value), "!")
-		if trim(flag) == "important" {
+		if textbuf.Trim(flag) == "important" {
 			r |= rankImportant
 		}
-		return trim(v)
+		return textbuf.Trim(v)
 	}
 	switch name {
 	case "display":

@@ -1,8 +1,10 @@
-package mime
+package htmltext
 
 import (
 	"slices"
 	"strings"
+
+	"bayesmilter/mime/internal/textbuf"
 )
 
 // A selector is a chain of steps, outermost first, such as "td.a > p".
@@ -30,7 +32,7 @@ func parseSelectors(list string) (all []selector, exact bool) {
 		if len(all) > maxRules {
 			break
 		}
-		text = trim(text)
+		text = textbuf.Trim(text)
 		if s, ok := parseSelector(text); ok {
 			all = append(all, s)
 		} else if text != "" && appliesAtRest(text) {
@@ -48,7 +50,7 @@ func appliesAtRest(text string) bool {
 
 // widen keeps no more of a selector than the start of its last step.
 func widen(text string) selector {
-	last, _ := cutAny(text[strings.LastIndexAny(text, " \t\n>+~")+1:], ":[")
+	last, _ := textbuf.CutAny(text[strings.LastIndexAny(text, " \t\n>+~")+1:], ":[")
 	s, ok := parseSelector(last)
 	if !ok {
 		s.steps = []step{{text: "*", key: "*"}}
@@ -67,9 +69,9 @@ func parseSelector(text string) (s selector, ok bool) {
 			return s, false
 		}
 		s.steps = append(s.steps, next)
-		text, combinator = trimLeft(text[len(next.text):]), ' '
+		text, combinator = textbuf.TrimLeft(text[len(next.text):]), ' '
 		if text != "" && isCombinator(text[0]) {
-			if text, combinator = trimLeft(text[1:]), text[0]; text == "" {
+			if text, combinator = textbuf.TrimLeft(text[1:]), text[0]; text == "" {
 				return s, false
 			}
 		}
@@ -129,6 +131,8 @@ func (s *selector) readStep(next *step, text string) bool {
 	return i > 0 && nested == 0
 }
 
-func isCombinator(c byte) bool { return c == '>' || c == '+' || c == '~' || isSpace(c) }
+func isCombinator(c byte) bool { return c == '>' || c == '+' || c == '~' || textbuf.IsSpace(c) }
 
-func isNameByte(c byte) bool { return isLetter(c) || c-'0' <= 9 || c == '-' || c == '_' || c >= 0x80 }
+func isNameByte(c byte) bool {
+	return (c|0x20)-'a' < 26 || c-'0' <= 9 || c == '-' || c == '_' || c >= 0x80
+}

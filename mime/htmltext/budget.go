@@ -1,10 +1,12 @@
-package mime
+package htmltext
 
 import (
 	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"bayesmilter/mime/internal/textbuf"
 )
 
 // A draft is markup made ready for the HTML parser, whose cost no limit on
@@ -23,14 +25,14 @@ type draft struct {
 // scanner does, or that would make it discard the body.
 var standIns = map[string]string{"noscript": "span", "xmp": "pre", "plaintext": "pre", "frameset": "span", "frame": "embed"}
 
-func newDraft(markup string, n *notes) *draft {
+func newDraft(markup string, n *Page) *draft {
 	d := new(draft)
 	d.markup.Grow(len(markup))
 	seen := map[*tag]bool{}
 	for s := newScanner(markup); s.next(); {
 		if s.starts() && !seen[s.tag] {
 			seen[s.tag] = true
-			n.structure.add(s.tag.feature)
+			n.note(s.tag.feature)
 		}
 		switch {
 		case s.kind == html.CommentToken:
@@ -59,7 +61,7 @@ func (d *draft) addTag(s *scanner) {
 		attributes = s.attributes()
 	}
 	if len(raw) > longTag {
-		name, _ := cutAny(strings.TrimLeft(raw, "</"), " \t\n\f\r/>")
+		name, _ := textbuf.CutAny(strings.TrimLeft(raw, "</"), " \t\n\f\r/>")
 		raw = html.Token{Type: s.kind, Data: name, Attr: attributes}.String()
 	}
 	if standIn := standIns[s.tag.name]; standIn != "" {
@@ -169,7 +171,7 @@ func (c *treeCost) loosen() {
 
 // payForTree reports whether the message can still afford a tree, and if so
 // takes its cost.
-func (b *budget) payForTree(c *treeCost) bool {
+func (b *Budget) payForTree(c *treeCost) bool {
 	tags, steps, copied := b.tags+c.tags, b.treeSteps+c.steps, b.copied+c.copied
 	if tags > maxTags || steps > maxTreeSteps || copied > maxCopied {
 		return false

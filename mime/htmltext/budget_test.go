@@ -1,4 +1,4 @@
-package mime
+package htmltext
 
 import (
 	"strings"
@@ -15,32 +15,25 @@ func TestPageTooCostlyForATreeIsStillRead(t *testing.T) {
 		"deep searches":           strings.Repeat("<div>", 500) + strings.Repeat("</p>", 10_000),
 		"too many tags":           strings.Repeat("<a>", maxTags+1),
 	} {
-		d := read(asHTML + "<style>p{color:red}</style>o<i>n</i>e &amp;" + bulk + "<p><a href=http://example.com/>two</a><td>three")
+		d := read("<style>p{color:red}</style>o<i>n</i>e &amp;" + bulk + "<p><a href=http://example.com/>two</a><td>three")
 		equal(t, name+": text", d.Text, "one &\ntwo three")
 		equal(t, name+": links", d.Links, []Link{{"http://example.com/", "two", false}})
-		equal(t, name+": limits", d.Limits, []string{limitMarkup})
+		equal(t, name+": limits", d.CutMarkup, true)
 	}
-}
-
-func TestPartsShareTheBudgetForTrees(t *testing.T) {
-	part := htmlPart + strings.Repeat("<br>", maxTags*2/3) + "a<p hidden>x\n"
-	d := read(asMixed + part + part + "--b--")
-	equal(t, "text", d.Text, "a\n\na\nx")
-	equal(t, "limits", d.Limits, []string{limitMarkup})
 }
 
 func TestRepeatedBodyTagsCostNoTree(t *testing.T) {
 	markup := fill("<body a#=1>", 70_000) + "a<p hidden>x"
-	d := read(asHTML + markup)
+	d := read(markup)
 	equal(t, "read", []string{d.Text, d.Hidden}, []string{"a", "x"})
-	equal(t, "tags for the parser", newDraft(markup, new(notes)).cost.tags, maxRoots+1)
+	equal(t, "tags for the parser", newDraft(markup, new(Page)).cost.tags, maxRoots+1)
 }
 
 // checkTreeCost asserts that the parser makes no more elements than were counted.
 func checkTreeCost(t failer, markup string) {
 	t.Helper()
-	d := newDraft(markup, new(notes))
-	p := d.page(new(budget))
+	d := newDraft(markup, new(Page))
+	p := d.tree(new(Budget))
 	if p == nil {
 		return
 	}

@@ -1,6 +1,10 @@
-package mime
+package htmltext
 
-import "strings"
+import (
+	"strings"
+
+	"bayesmilter/mime/internal/textbuf"
+)
 
 // A rule is one selector of a style sheet with what it declares.
 type rule struct {
@@ -29,7 +33,7 @@ func (s screens) width() float32 {
 	return 1024
 }
 
-func (p *page) parseSheet(sheet string, on screens, depth int) {
+func (p *tree) parseSheet(sheet string, on screens, depth int) {
 	if depth == 0 {
 		sheet = stripComments(sheet)
 	}
@@ -40,7 +44,7 @@ func (p *page) parseSheet(sheet string, on screens, depth int) {
 		}
 		sheet = rest
 		prelude = prelude[strings.LastIndexByte(prelude, ';')+1:] // after an @import
-		prelude = trim(strings.TrimPrefix(trim(prelude), "-->"))
+		prelude = textbuf.Trim(strings.TrimPrefix(textbuf.Trim(prelude), "-->"))
 		if !strings.HasPrefix(prelude, "@") {
 			p.addRules(prelude, body, on)
 		} else if query, ok := strings.CutPrefix(strings.ToLower(prelude), "@media"); ok {
@@ -51,7 +55,7 @@ func (p *page) parseSheet(sheet string, on screens, depth int) {
 	}
 }
 
-func (p *page) addRules(selectors, declarations string, on screens) {
+func (p *tree) addRules(selectors, declarations string, on screens) {
 	var declared style
 	declared.parse(declarations, rankSheet)
 	if declared == (style{}) {
@@ -110,7 +114,7 @@ func matchMedia(queries string) (on screens) {
 	for query := range strings.SplitSeq(strings.ToLower(queries), ",") {
 		for i := range screenCount {
 			screen := screens(1) << i
-			query, negated := strings.CutPrefix(trim(query), "not ")
+			query, negated := strings.CutPrefix(textbuf.Trim(query), "not ")
 			if matchesQuery(query, screen) != negated {
 				on |= screen
 			}
@@ -122,8 +126,8 @@ func matchMedia(queries string) (on screens) {
 func matchesQuery(query string, screen screens) bool {
 	for term := range strings.SplitSeq(strings.TrimPrefix(query, "only "), "and") {
 		name, value, _ := strings.Cut(strings.Trim(term, "() \t\r\n"), ":")
-		n, _ := pixels(trim(value))
-		switch trim(name) {
+		n, _ := pixels(textbuf.Trim(value))
+		switch textbuf.Trim(name) {
 		case "", "all", "screen":
 		case "min-width", "min-device-width":
 			if screen.width() < n {

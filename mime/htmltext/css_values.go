@@ -1,8 +1,10 @@
-package mime
+package htmltext
 
 import (
 	"strconv"
 	"strings"
+
+	"bayesmilter/mime/internal/textbuf"
 )
 
 func displayValue(v string) uint32 {
@@ -211,7 +213,7 @@ func hexColor(digits string) color {
 
 // attributeColor reads a colour in an HTML attribute, which may lack its "#".
 func attributeColor(v string) color {
-	v = strings.ToLower(trim(v))
+	v = strings.ToLower(textbuf.Trim(v))
 	if c := parseColor(v); c != unknownColor || len(v) != 6 {
 		return c
 	}

@@ -1,4 +1,4 @@
-package mime
+package htmltext
 
 import (
 	"slices"
@@ -79,7 +79,7 @@ func (l *looks) best() *look {
 }
 
 // restyle turns the looks of an element's parent into its own.
-func (p *page) restyle(l *looks, n *html.Node, t *tag) {
+func (p *tree) restyle(l *looks, n *html.Node, t *tag) {
 	own, rules := ownStyle(t, n.Attr), p.matches[n]
 	for i := range l.count {
 		s := own

@@ -1,16 +1,18 @@
-package mime
+package htmltext
 
 import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"bayesmilter/mime/internal/textbuf"
 )
 
 // A renderer collects a page's text, hidden text and links.
 type renderer struct {
-	shown, hidden *textWriter
+	shown, hidden *textbuf.Writer
 	links         []Link
-	notes         *notes
+	notes         *Page
 	noted         concealment
 }
 
@@ -21,12 +23,12 @@ type place struct {
 	preformatted bool
 }
 
-func newRenderer(size int, n *notes) *renderer {
-	return &renderer{shown: newTextWriter(size/4, maxText), hidden: newTextWriter(0, maxHidden), notes: n}
+func newRenderer(size int, n *Page) *renderer {
+	return &renderer{shown: textbuf.NewWriter(size/4, textbuf.MaxText), hidden: textbuf.NewWriter(0, textbuf.MaxHidden), notes: n}
 }
 
 // walk reads what is inside a node.
-func (r *renderer) walk(p *page, parent *html.Node, around place) {
+func (r *renderer) walk(p *tree, parent *html.Node, around place) {
 	for n := parent.FirstChild; n != nil; n = n.NextSibling {
 		if n.Type == html.TextNode {
 			r.text(n.Data, &around)
@@ -72,46 +74,45 @@ func (r *renderer) flatten(markup string) {
 	}
 }
 
-func (r *renderer) content() content {
-	c := content{text: r.shown.String(), hidden: r.hidden.String(), cut: r.shown.cut, html: true}
-	for _, l := range r.links {
-		l.Text = clip(oneLine(l.Text), maxLabel)
-		c.addLink(l)
+func (r *renderer) finish() {
+	for i, l := range r.links {
+		r.links[i].Text = textbuf.Clip(textbuf.OneLine(l.Text), maxLabel)
 	}
-	return c
+	p := r.notes
+	p.Text, p.Hidden, p.Links, p.CutText = r.shown.String(), r.hidden.String(), r.links, r.shown.Cut()
 }
 
 func (r *renderer) text(text string, at *place) {
-	how, blank := at.looks.best().concealed, trimLeft(text) == ""
+	how, blank := at.looks.best().concealed, textbuf.TrimLeft(text) == ""
 	switch {
 	case blank && (how >= bySize || how == visible && !at.preformatted):
-		r.shown.space() // a blank is a gap in any colour
+		r.shown.Space() // a blank is a gap in any colour
 	case how == visible:
-		r.shown.write(text, at.preformatted)
+		r.shown.Add(text, at.preformatted)
 		if at.link > 0 {
 			if l := &r.links[at.link-1]; len(l.Text) < maxLabel {
-				l.Text += clip(trimLeftToOne(text), maxLabel)
+				l.Text += textbuf.Clip(trimLeftToOne(text), maxLabel)
 			}
 		}
 	default:
 		before := r.hidden.Len()
-		r.hidden.write(text, false)
-		r.hidden.space()
+		r.hidden.Add(text, false)
+		r.hidden.Space()
 		if r.hidden.Len() > before && how != r.noted {
 			r.noted = how
-			r.notes.structure.add(how.feature())
+			r.notes.note(how.feature())
 		}
 	}
 }
 
 // trimLeftToOne shortens the indentation before a text to one character.
-func trimLeftToOne(s string) string { return s[max(0, len(s)-len(trimLeft(s))-1):] }
+func trimLeftToOne(s string) string { return s[max(0, len(s)-len(textbuf.TrimLeft(s))-1):] }
 
 func (r *renderer) separate(t *tag) {
 	if t.is(cell) {
-		r.shown.space()
+		r.shown.Space()
 	} else {
-		r.shown.lineBreak()
+		r.shown.EndLine()
 	}
 }
 
@@ -120,7 +121,7 @@ func (r *renderer) element(t *tag, attributes []html.Attribute, at *place) {
 	at.preformatted = at.preformatted || t.is(preformatted)
 	switch t.name {
 	case "br":
-		r.shown.breaks++
+		r.shown.Break()
 	case "a":
 		if r.addLink(attribute(attributes, "href"), "", false) {
 			at.link = len(r.links)
@@ -137,22 +138,22 @@ func (r *renderer) element(t *tag, attributes []html.Attribute, at *place) {
 		r.addLink(attribute(attributes, "background"), "", true)
 	case "input":
 		if kind := strings.ToLower(attribute(attributes, "type")); kind == "submit" || kind == "button" {
-			r.shown.write(" "+attribute(attributes, "value")+" ", false)
+			r.shown.Add(" "+attribute(attributes, "value")+" ", false)
 		}
 	}
 }
 
 func (r *renderer) addLink(url, text string, image bool) bool {
-	url = clip(trim(url), maxURL)
-	if url == "" || url[0] == '#' || len(r.links) == 10*maxLinks {
+	url = textbuf.Clip(textbuf.Trim(url), maxURL)
+	if url == "" || url[0] == '#' || len(r.links) == maxLinks {
 		return false
 	}
 	if strings.HasPrefix(url, "data:") {
-		url, _ = cutAny(url, ";,")
+		url, _ = textbuf.CutAny(url, ";,")
 	}
 	if strings.ContainsAny(url, "\t\r\n") { // browsers skip these
 		url = strings.NewReplacer("\t", "", "\r", "", "\n", "").Replace(url)
 	}
-	r.links = append(r.links, Link{URL: oneLine(url), Text: clip(text, 2*maxLabel), Image: image})
+	r.links = append(r.links, Link{URL: textbuf.OneLine(url), Text: textbuf.Clip(text, 2*maxLabel), Image: image})
 	return true
 }

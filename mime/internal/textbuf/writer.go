@@ -1,14 +1,21 @@
-package mime
+// Package textbuf builds the text of a document, for plain and HTML parts alike.
+package textbuf
 
 import (
 	"strings"
 	"unicode/utf8"
 )
 
-// A textWriter builds text of a limited size. It shortens runs of white space
+// The bytes of text that a document keeps.
+const (
+	MaxText   = 16 << 10
+	MaxHidden = 4 << 10
+)
+
+// A Writer builds text of a limited size. It shortens runs of white space
 // and of invisible characters, so that padding cannot push the words out, and
 // leaves none at either end.
-type textWriter struct {
+type Writer struct {
 	strings.Builder
 	most      int
 	spaces    int // owed before the next character
@@ -17,17 +24,27 @@ type textWriter struct {
 	cut       bool
 }
 
-func newTextWriter(expected, most int) *textWriter {
-	w := &textWriter{most: most}
+// NewWriter returns a Writer that expects so many bytes, and keeps at most so many.
+func NewWriter(expected, most int) *Writer {
+	w := &Writer{most: most}
 	w.Grow(min(expected, most))
 	return w
 }
 
-func (w *textWriter) space()     { w.spaces = max(w.spaces, 1) }
-func (w *textWriter) lineBreak() { w.breaks = max(w.breaks, 1) }
+// Space keeps what follows apart from what came before.
+func (w *Writer) Space() { w.spaces = max(w.spaces, 1) }
 
-// write adds s. Unless it is preformatted, white space collapses as in HTML.
-func (w *textWriter) write(s string, preformatted bool) {
+// EndLine ends the line, unless it is empty.
+func (w *Writer) EndLine() { w.breaks = max(w.breaks, 1) }
+
+// Break ends the line, even if it is empty.
+func (w *Writer) Break() { w.breaks++ }
+
+// Cut reports whether text was left out.
+func (w *Writer) Cut() bool { return w.cut }
+
+// Add adds s. Unless it is preformatted, white space collapses as in HTML.
+func (w *Writer) Add(s string, preformatted bool) {
 	for len(s) > 0 && !w.cut {
 		if n := ordinaryRun(s); n > 0 {
 			w.put(s[:n])
@@ -39,9 +56,9 @@ func (w *textWriter) write(s string, preformatted bool) {
 		case r == '\n' && preformatted, r == '\u2028', r == '\u2029':
 			w.breaks++
 		case r == '\r' && len(s) > 1 && s[1] == '\n':
-		case r < ' ' && !isSpace(byte(r)), r >= 0x7f && r < 0xa0:
+		case r < ' ' && !IsSpace(byte(r)), r >= 0x7f && r < 0xa0:
 		case r <= ' ' && !preformatted:
-			w.space()
+			w.Space()
 		case r <= ' ', r == '\u00a0', r >= '\u2000' && r <= '\u200a', r == '\u202f', r == '\u2800', r == '\u3000':
 			w.spaces++
 		case hasNoWidth(r):
@@ -58,7 +75,7 @@ func (w *textWriter) write(s string, preformatted bool) {
 	}
 }
 
-func (w *textWriter) put(s string) {
+func (w *Writer) put(s string) {
 	gap := "  "[:min(w.spaces, 2)]
 	if w.breaks > 0 {
 		gap = "\n\n"[:min(w.breaks, 2)]
@@ -68,7 +85,7 @@ func (w *textWriter) put(s string) {
 	}
 	if room := w.most - w.Len() - len(gap); len(s) > room {
 		w.cut = true
-		if s = trimRight(clip(s, max(room, 0))); s == "" {
+		if s = TrimRight(Clip(s, max(room, 0))); s == "" {
 			return
 		}
 	}

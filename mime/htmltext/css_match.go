@@ -1,4 +1,4 @@
-package mime
+package htmltext
 
 import (
 	"slices"
@@ -12,18 +12,18 @@ import (
 // elements; given a whole selector it would backtrack, at a cost that no limit
 // on the size of the markup can bound.
 type matcher struct {
-	*page
-	budget *budget
+	*tree
+	budget *Budget
 	byKey  map[string][]*html.Node
 }
 
 // matchRules fills in p.matches. Rules that the budget cannot pay for are not
 // applied.
-func (p *page) matchRules(b *budget) {
+func (p *tree) matchRules(b *Budget) {
 	if len(p.rules) == 0 {
 		return
 	}
-	m := matcher{page: p, budget: b}
+	m := matcher{tree: p, budget: b}
 	m.index()
 	p.matches = map[*html.Node][]*rule{}
 	for i := range p.rules {

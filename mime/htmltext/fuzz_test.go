@@ -1,0 +1,23 @@
+package htmltext
+
+import (
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+func FuzzHTML(f *testing.F) {
+	for _, c := range markupCases {
+		f.Add(c.markup)
+	}
+	f.Fuzz(func(t *testing.T, markup string) {
+		markup = strings.ToValidUTF8(markup, "?")
+		if p := read(markup); !utf8.ValidString(p.Text) || !utf8.ValidString(p.Hidden) {
+			t.Errorf("the text is not UTF-8: %q, %q", p.Text, p.Hidden)
+		}
+		checkTreeCost(t, markup)
+		if condensed := Condense([]byte(markup)); len(condensed) > len(markup) {
+			t.Errorf("condensing gave %q", condensed)
+		}
+	})
+}

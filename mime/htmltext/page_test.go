@@ -1,0 +1,110 @@
+package htmltext
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+var markupCases = []struct{ name, markup, text, hidden string }{
+	{"split by tags", "f<b>r</b><span></span>e<x>e</x> 免<i>费</i>", "free 免费", ""},
+	{"split by comments", "fr<!-- a > b -->e<!x>e<!--> now", "free now", ""},
+	{"split by hidden text", "fr<div style='display:none'>x</div>e<span style=font-size:0>y</span>e", "free", "x y"},
+	{"blocks are apart", "<div>a</div>b<p>c<p>d<br>e<ul><li>f<li>g</ul>", "a\nb\nc\nd\ne\nf\ng", ""},
+	{"cells are apart", "<table><tr><td>a<td>b<tr><td>c</table>d", "a b\nc\nd", ""},
+	{"style, script and title", "<title>t</title><style>p{}</style><script>if(a<b)x('<p>')</script>a", "a", ""},
+	{"entities", "a&amp;b&nbsp;&#x514d;&#36153; 1 < 2", "a&b 免费 1 < 2", ""},
+	{"bracket in an attribute", `<a title="a > b">c</a>`, "c", ""},
+	{"preformatted", "<pre>a\nb</pre>c\nd", "a\nb\nc d", ""},
+	{"unclosed title", "<title>a<body>b", "ab", ""},
+	{"unclosed comment alone", "<b><!--#x>a", "a", ""},
+	{"unclosed comment after text", "a<!-- x> b", "a", ""},
+	{"600 unclosed elements", strings.Repeat("<font>", 600) + "a<p hidden>x</p>", "a", "x"},
+
+	{"display", "a<p style='DISPLAY : None !important'>x<b style='display:block'>y</b></p>", "a", "x y"},
+	{"comment in a style", "a<p style='display:/**/none'>x</p>", "a", "x"},
+	{"entity in a style", "a<p style='display&#58;none'>x</p>", "a", "x"},
+	{"visibility", "a<p style='visibility:hidden'>x<b style='visibility:visible'>b</b></p>", "a\nb", "x"},
+	{"opacity", "a<p style='opacity:0'>x</p><p style='opacity:.5'>b</p>", "a\nb", "x"},
+	{"tiny font", "a<p style='font-size:1px'>x<b style='font-size:2em'>y</b></p><p style='font:0/0 a'>z", "a", "x y z"},
+	{"clipped", "a<div style='max-height:0;overflow:hidden'>x</div><p style='position:absolute;clip:rect(0,0,0,0)'>y", "a", "x y"},
+	{"off the page", "a<p style='position:absolute;left:-9999px'>x<p style='text-indent:-999em'>y", "a", "x y"},
+	{"white on white", "a<font color=FFFFFF>x</font><i style='color:rgb(254, 254, 254)'>y</i><i style='color:transparent'>z</i>", "a", "x y z"},
+	{"black on black", "a<table bgcolor=black><tr><td>x<font color=white>b</font></table>", "a\nb", "x"},
+	{"template", "a<template>x</template>", "a", "x"},
+	{"colour outlives its paragraph", "a<p><font color=white>x<p>y</font>b", "a\nb", "x y"},
+
+	{"class", "<style><!-- .h, #i { display:none } --></style>a<p class='g h'>x<p id=i>y<p class=H>b", "a\nb", "x y"},
+	{"sheet after the text", "a<p class=h>x</p><style>p.h{font-size:0}</style>", "a", "x"},
+	{"combinators", "<style>div > i, u + u, .a [lang=x]{display:none}</style><div class=a><i>x</i><u>a</u><u>y</u><b lang=x>z</b></div><i>b</i>", "a\nb", "x y z"},
+	{"negation and descent", "<style>body div :not(.s)>B, i~u {display:none}</style><div><p class=s><b>a</b><p><b>x</b><i></i><s></s><u>y</u></div>", "a", "x y"},
+	{"position among siblings", "<style>p:nth-child(2){display:none}</style><div><p>a<p>x<p>b</div>", "a\nb", "x"},
+	{"media that always applies", "<style>@import 'x'; @media screen and (min-width:1px){.h{display:none}}</style>a<p class=h>x", "a", "x"},
+	{"shown on no real screen", "<style>.h{display:none}@media (max-width:1px){.h{display:block}}</style>a<p class=h>x", "a", "x"},
+	{"important beats inline", "<style>p{display:none!important}</style>a<p style='display:block'>x", "a", "x"},
+
+	{"inline beats the sheet", "<style>p{display:none}</style>a<p style='display:block'>b", "a\nb", ""},
+	{"specificity", "<style>p.s{display:block}.h{display:none}</style>a<p class='h s'>b", "a\nb", ""},
+	{"later rule", "<style>.h{display:none}.s{display:block}</style>a<p class='h s'>b", "a\nb", ""},
+	{"print and hover", "<style media=print>p{display:none}</style><style>p:hover,p::before{display:none}</style>a<p>b", "a\nb", ""},
+	{"shown under some condition", "<style>p{display:none}@supports (x:y){.a{display:block}}@media (orientation:portrait){.b{display:block}}</style>a<p class=a>b<p class=b>c", "a\nb\nc", ""},
+	{"hidden under some condition", "<style>@media (prefers-color-scheme:dark){p{display:none}}</style>a<p>b", "a\nb", ""},
+	{"declaration in a string", `a<p style="x:';display:none;';y:url(;opacity:0;)">b`, "a\nb", ""},
+	{"wrapper of size zero", "a<div style='font-size:0'><p style='font-size:14px'>b</p><font size=2>c</font></div>", "a\nb\nc", ""},
+	{"no height but overflowing", "a<div style='height:0;line-height:0'>b</div><span style='height:0;overflow:hidden'>c</span>", "a\nb\nc", ""},
+	{"white on a picture", "a<div style='background:url(x.png);color:#fff'>b</div><table background=x.png><td style='color:#fff'>c</table>", "a\nb\nc", ""},
+	{"link in white text", "a <font color=white><a href=x>b</a></font>", "a b", ""},
+	{"stray text in a hidden table", "a <table hidden>b<tr><td>x</table>", "a b", "x"},
+	{"cell outside a table", "a <td hidden>b</td>", "a b", ""},
+	{"hidden element ends with its cell", "<table><tr><td><span hidden>x<td>a</table>b", "a\nb", "x"},
+	{"hidden item ends at the next", "<ul><li hidden>x<li>a</ul>", "a", "x"},
+	{"painted otherwise", "a<font color=white><p style='text-shadow:0 0 2px #000'>b<p style='mix-blend-mode:difference'>c<p style='box-shadow:inset 0 0 0 99px blue'>d", "a\nb\nc\nd", ""},
+	{"picture under a colour", "a<p style='color:#fff;background:url(x);background-color:#fff'>b", "a\nb", ""},
+	{"laid over something", "a<font color=white><p style='position:absolute'>b<p style='margin-top:-60px'>c", "a\nb\nc", ""},
+	{"colours of its own", "a <font color=white><button>b</button> <mark>c</mark></font>", "a b c", ""},
+	{"size from elsewhere", "<style>p{height:0;overflow:hidden}</style>a<p style='padding-bottom:56%'>b<p style='min-height:9em'>c<p style='display:table'>d<p style='height:1%'>e<p style='padding:0 0'>x", "a\nb\nc\nd\ne", "x"},
+	{"properties that do not apply", "a<p style='clip:rect(0,0,0,0)'>b <i style='transform:scale(0);margin-top:-999px'>c</i><table><td style='margin-left:-999px'>d", "a\nb c\nd", ""},
+	{"lines after an indented one", "a<p style='text-indent:-999em'><br>b", "a\n\nb", ""},
+	{"faded in", "a<p style='opacity:0;animation:in 1s forwards'>b", "a\nb", ""},
+	{"escaped class", `<style>p{display:none}.sm\:block{display:block}</style>a<p class=sm:block>b<p>x`, "a\nb", "x"},
+	{"shown by a selector that we do not know", "<style>p,i{display:none}:checked~p:is(*){display:block}i:hover{display:block}</style>a<p>b<i>x", "a\nb", "x"},
+	{"list with an invalid selector", "<style>p,x:bad{display:none}</style>a<p>b", "a\nb", ""},
+	{"shown on phones unless dark", "<style>p{display:none}@media (max-width:600px){p{display:block}}@media (prefers-color-scheme:dark){p{display:none}}</style>a<p>b", "a\nb", ""},
+	{"sheets that do not count", "<style type=text/plain>p{display:none}</style><template><style>p{display:none}</style></template>a<p>b", "a\nb", ""},
+	{"table under an old doctype", `<!DOCTYPE HTML PUBLIC "-//W3C//DTD HTML 4.0 Transitional//EN" "x">a<div style=font-size:0><table><td>b`, "a\nb", ""},
+	{"table under a new doctype", "<!doctype html>a<div style=font-size:0><table><td>x", "a", "x"},
+	{"misnested formatting", "a<font color=white><p>x</font>b", "a\nb", "x"},
+	{"no scripts run", "<noscript><p>a</p><p hidden>x</p></noscript>", "a", "x"},
+	{"frameset", "<frameset><frame></frameset>a", "a", ""},
+	{"raw text", "<xmp><b>a</xmp><textarea><i>b</textarea>", "<b>a\n<i>b", ""},
+	{"no tag from the halves around a comment", "a <<!---->b hidden>c", "a <b hidden>c", ""},
+	{"long tag", "a<p hidden" + fill(" a#", 2*longTag) + ">x</p" + fill(" a#", 2*longTag) + ">b", "ab", "x"},
+	{"nothing but hidden text", "<p hidden>a", "a", ""},
+}
+
+func TestMarkupIsReducedToWhatIsSeen(t *testing.T) {
+	for _, c := range markupCases {
+		t.Run(c.name, func(t *testing.T) {
+			d := read(c.markup)
+			equal(t, "text", d.Text, c.text)
+			equal(t, "hidden", d.Hidden, c.hidden)
+			equal(t, "limits", d.CutMarkup, false)
+		})
+	}
+}
+
+func TestLinksAreThoseThatCanBeUsed(t *testing.T) {
+	d := read(`<a href=" http://exam
+ple.com/?a=1&copy=2">Sign <b>in</b></a> <a href="#top">up</a>
+		<a hidden href=http://example.org/>x</a>
+		<img src="data:image/png;base64,AAAA"><img src="data:image/png;base64,BBBB"><form action=http://example.net/post>`)
+	equal(t, "links", d.Links, []Link{
+		{"http://example.com/?a=1&copy=2", "Sign in", false},
+		{"data:image/png", "", true},
+		{"data:image/png", "", true},
+		{"http://example.net/post", "", false},
+	})
+	for _, name := range []string{"tag:form", "hidden:display"} {
+		equal(t, name, slices.Contains(d.Structure, name), true)
+	}
+}
