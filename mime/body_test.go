@@ -100,7 +100,7 @@ func TestChineseMailWithAnAttachment(t *testing.T) {
 	equal(t, "from", d.Header("from"), "办公室 <Office@Example.org>")
 	equal(t, "subject", d.Subject, "会议通知")
 	equal(t, "text", d.Text, "周五下午三点开会，请𠮷田准时参加。")
-	equal(t, "attachments", d.Attachments, []Attachment{{"议程.pdf", "application/pdf"}})
+	equal(t, "attachments", d.Attachments, []Attachment{{Name: "议程.pdf", Type: "application/pdf"}})
 	equal(t, "structure", d.Structure, []string{"type:multipart/mixed", "type:application/pdf", "encoding:base64", "type:text/plain", "charset:gb2312"})
 }
 

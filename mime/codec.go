@@ -7,15 +7,16 @@ import (
 	"unicode/utf8"
 )
 
-// formatVersion is the first byte of an encoded document.
-const formatVersion = 1
+// formatVersion is the first byte of an encoded document. Format 2 is format 1
+// with more fields at the end.
+const formatVersion = 2
 
 var errDamaged = errors.New("mime: damaged document")
 
 // MarshalBinary encodes the document. Equal documents give equal bytes,
 // which encoding/gob does not promise.
 func (d *Document) MarshalBinary() ([]byte, error) {
-	e := make(encoder, 0, 2048+len(d.Text)+len(d.Hidden))
+	e := make(encoder, 0, 2048+len(d.Text)+len(d.Tail)+len(d.Hidden))
 	e = append(e, formatVersion)
 	e = append(e, d.Identity[:]...)
 	e.flag(d.GTUBE)
@@ -33,33 +34,47 @@ func (d *Document) MarshalBinary() ([]byte, error) {
 	for _, a := range d.Attachments {
 		e.strings(a.Name, a.Type)
 	}
-	for _, names := range [][]string{d.Structure, d.Defects, d.Limits} {
+	for _, names := range [][]string{d.Structure, d.Defects, d.Limits, d.AuthResults} {
 		e.count(len(names))
 		e.strings(names...)
+	}
+	e.strings(d.Tail, d.ReturnedID)
+	for _, a := range d.Attachments {
+		e.flag(a.Archived)
+		e.flag(a.PasswordForm)
 	}
 	return e, nil
 }
 
-// UnmarshalBinary decodes what MarshalBinary wrote. It refuses damaged data
-// and newer formats, and leaves the document as it was if it fails.
+// UnmarshalBinary decodes what MarshalBinary wrote, in this format or an earlier
+// one. It refuses damaged data and newer formats, and leaves the document as it
+// was if it fails.
 func (d *Document) UnmarshalBinary(data []byte) error {
 	if len(data) > 0 && data[0] > formatVersion {
 		return fmt.Errorf("mime: document format %d is newer than this program reads (%d)", data[0], formatVersion)
 	}
 	var doc Document
-	if len(data) <= len(doc.Identity) || data[0] != formatVersion {
+	if len(data) <= len(doc.Identity) || data[0] == 0 {
 		return errDamaged
 	}
+	version := data[0]
 	data = data[1+copy(doc.Identity[:], data[1:]):]
 	r := decoder{data: data, text: string(data)}
 	doc.GTUBE = r.flag()
 	doc.Subject, doc.Text, doc.Hidden = r.string(), r.string(), r.string()
 	doc.Headers = decodeList(&r, func() Header { return Header{r.string(), r.string()} })
 	doc.Links = decodeList(&r, func() Link { return Link{r.string(), r.string(), r.flag()} })
-	doc.Attachments = decodeList(&r, func() Attachment { return Attachment{r.string(), r.string()} })
+	doc.Attachments = decodeList(&r, func() Attachment { return Attachment{Name: r.string(), Type: r.string()} })
 	doc.Structure = decodeList(&r, r.string)
 	doc.Defects = decodeList(&r, r.string)
 	doc.Limits = decodeList(&r, r.string)
+	if version >= 2 {
+		doc.AuthResults = decodeList(&r, r.string)
+		doc.Tail, doc.ReturnedID = r.string(), r.string()
+		for i := range doc.Attachments {
+			doc.Attachments[i].Archived, doc.Attachments[i].PasswordForm = r.flag(), r.flag()
+		}
+	}
 	if r.damaged || r.at != len(data) {
 		return errDamaged
 	}

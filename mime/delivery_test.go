@@ -24,6 +24,8 @@ func mails(t testing.TB) []string {
 	return append(all,
 		"To: b@example.org\n\nno subject",
 		"no header at all",
+		"Authentication-Results: mx.example.test;\n\tdkim=pass\nAuthentication-Results: relay; none\n"+envelope+"\nproven",
+		fill("Authentication-Results: relay#; none\n", 1500)+envelope+"\nmany results",
 		"\nReceived: by example.org\nSubject: in the body\n\ntext",
 		"Subject: "+gb("免费发票")+"\nBcc: c@example.org\n\n>From here\nFrom there\n",
 		envelope+"X-Spam-Verdict: hops=0\nReceived: by example.org\n\nforged verdict",
@@ -67,7 +69,8 @@ func throughPostfix(t *rapid.T, message string, o Options) (seen, delivered stri
 		}
 	}
 	ours := o.HeaderPrefix + "Score: 7.3\n" +
-		fmt.Sprintf("%sVerdict: action=tag; mode=shadow;\n\tmodel=1; hops=%d; id=ab\n", o.HeaderPrefix, strings.Count(header, "Received:")) +
+		fmt.Sprintf("%sVerdict: action=tag; mode=shadow;\n\tmodel=1; hops=%d; id=ab; auth=%d\n", o.HeaderPrefix,
+			strings.Count(header, "Received:"), strings.Count(header, "Authentication-Results:")) +
 		o.HeaderPrefix + "Flag: YES\n"
 	added := []string{
 		"Received: by mx.example.test (Postfix)\n",
@@ -113,7 +116,11 @@ func TestDeliveredCopyReadsAsTheMilterSawIt(t *testing.T) {
 			seen, delivered := throughPostfix(t, message, o)
 			want := readWith(seen, arriving)
 			equal(t, "file of "+message, readWith(message, arriving), want)
-			equal(t, "delivered copy of "+message, readWith(delivered, o), want)
+			got := readWith(delivered, o)
+			mailbox := []string{"b@example.test"}
+			equal(t, "delivery", got.Delivery, Delivery{DeliveredTo: mailbox, OriginalTo: mailbox, VerdictID: "ab"})
+			got.Delivery = Delivery{}
+			equal(t, "delivered copy of "+message, got, want)
 		}
 	})
 }

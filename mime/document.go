@@ -20,9 +20,22 @@ type Document struct {
 	// are left out, so a delivered copy reads as the message did on arrival.
 	Headers []Header
 
+	// AuthResults are the Authentication-Results values that the message
+	// arrived with, top first, unfolded but not decoded. Anyone may have
+	// written them.
+	AuthResults []string
+
 	Subject string // without a spam tag
-	Text    string // what a person sees
+	Text    string // what a person sees, as far as the first 16 KB
 	Hidden  string // text that markup keeps out of sight
+
+	// Tail continues Text. Of a text too long to keep whole, it has passages
+	// from the middle, and the end.
+	Tail string
+
+	// ReturnedID is the Message-ID, without brackets, of the first message or
+	// header that this one encloses, as a bounce does.
+	ReturnedID string
 
 	Links       []Link
 	Attachments []Attachment
@@ -35,6 +48,17 @@ type Document struct {
 	Limits  []string // the limits that cut the reading short, such as "text"
 
 	GTUBE bool // the message holds the standard test string
+
+	// Delivery is not encoded, and is no part of what is scored.
+	Delivery Delivery
+}
+
+// A Delivery is what a copy from a mailbox says about how it got there. Its
+// owner could have written any of it. It is empty for arriving mail.
+type Delivery struct {
+	DeliveredTo []string // the Delivered-To addresses in lower case, top first
+	OriginalTo  []string // those of X-Original-To
+	VerdictID   string   // from our verdict header
 }
 
 // A Header is one header field. Name is in lower case.
@@ -49,10 +73,16 @@ type Link struct {
 	Image bool   // the source of a picture rather than something to click
 }
 
-// An Attachment is a part that was not read as text.
+// An Attachment is a file that comes with the message, or any other part that
+// is not the message's own text.
 type Attachment struct {
+	// Name is decoded but not folded, so it keeps its case and any
+	// right-to-left override. A long one loses its middle.
 	Name string
-	Type string // media type, in lower case
+	Type string // media type, in lower case; "" for a file inside another
+
+	Archived     bool // it lies inside a zip file
+	PasswordForm bool // it is a page that asks for a password
 }
 
 // Header returns the value of the first field with the given lower-case name,

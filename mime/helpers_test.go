@@ -2,6 +2,7 @@ package mime
 
 import (
 	"encoding/base64"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -68,6 +69,6 @@ type failer interface {
 func equal[T any](t failer, what string, got, want T) {
 	t.Helper()
 	if !reflect.DeepEqual(got, want) {
-		t.Fatalf("%s:\n got %+.600v\nwant %+.600v", what, got, want)
+		t.Fatalf("%.600s:\n got %.1200s\nwant %.1200s", what, fmt.Sprintf("%+v", got), fmt.Sprintf("%+v", want))
 	}
 }

@@ -22,6 +22,9 @@ type topHeader struct {
 	size     int        // of those in fields that a limit applies to
 	count    int
 
+	auth     authResults
+	delivery Delivery
+
 	serial   int
 	lost     int  // the serial of the last field that a limit kept out
 	subjects int  // that were tested for being a mere tag
@@ -39,6 +42,7 @@ func (h *topHeader) empty() bool { return len(h.fields) == 0 }
 
 // add takes a field. An essential one is kept whatever the limits.
 func (h *topHeader) add(name, value []byte, essential bool) {
+	h.noteDelivery(name, value)
 	if h.ours(name, value) || addedOnDelivery(name) {
 		return
 	}

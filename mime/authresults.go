@@ -1,0 +1,76 @@
+package mime
+
+import (
+	"strconv"
+	"strings"
+)
+
+const (
+	maxAuthResults     = 16
+	maxAuthResult      = 2 << 10 // bytes of one
+	maxAuthResultBytes = 6 << 10 // of all
+	maxLaterResults    = 16      // that filters after us may add
+	maxDeliveries      = 8       // addresses of each kind
+)
+
+// authResults collects Authentication-Results fields. Verifiers add theirs on
+// top, and our verdict says how many there were when the milter saw the
+// message, so those of a delivered copy are counted from the bottom.
+type authResults struct {
+	top     []string // the first few
+	count   int
+	arrived int  // as our verdict has it
+	stamped bool // our verdict has come
+}
+
+func (a *authResults) add(value string) {
+	if a.count++; a.count <= maxAuthResults+maxLaterResults {
+		a.top = append(a.top, strings.Clone(clip(strings.ToValidUTF8(value, "\uFFFD"), maxAuthResult)))
+	}
+}
+
+// onArrival returns the topmost of the values that the message arrived with.
+func (a *authResults) onArrival() (values []string) {
+	later, size := 0, 0
+	if a.stamped {
+		later = min(max(a.count-a.arrived, 0), len(a.top))
+	}
+	for _, value := range a.top[later:] {
+		if size += len(value); size > maxAuthResultBytes || len(values) == maxAuthResults {
+			break
+		}
+		values = append(values, value)
+	}
+	return values
+}
+
+// noteDelivery keeps what is needed of the fields that Headers leaves out.
+func (h *topHeader) noteDelivery(name, value []byte) {
+	switch {
+	case string(name) == "authentication-results" && !h.closed:
+		h.auth.add(string(value))
+	case h.arriving:
+	case string(name) == "delivered-to":
+		h.delivery.DeliveredTo = appendAddress(h.delivery.DeliveredTo, string(value))
+	case string(name) == "x-original-to":
+		h.delivery.OriginalTo = appendAddress(h.delivery.OriginalTo, string(value))
+	case string(name) == h.prefix+"verdict" && !h.auth.stamped:
+		for pair := range strings.SplitSeq(string(value), ";") {
+			switch name, value, _ := strings.Cut(trim(pair), "="); name {
+			case "hops":
+				h.auth.stamped = true
+			case "auth":
+				h.auth.arrived, _ = strconv.Atoi(value)
+			case "id":
+				h.delivery.VerdictID = token(value)
+			}
+		}
+	}
+}
+
+func appendAddress(addresses []string, value string) []string {
+	if len(addresses) == maxDeliveries || value == "" || len(value) > maxValue {
+		return addresses
+	}
+	return append(addresses, strings.ToLower(strings.ToValidUTF8(strings.Trim(value, "<>"), "\uFFFD")))
+}
