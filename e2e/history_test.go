@@ -12,6 +12,7 @@ import (
 	"bayesmilter/internal/milterclient"
 	"bayesmilter/internal/policy"
 	"bayesmilter/internal/testenv"
+	"bayesmilter/internal/verdictheader"
 	"bayesmilter/mime"
 )
 
@@ -30,11 +31,11 @@ func filter(t *testing.T, d *testenv.Daemon, envelope milterclient.Envelope, mes
 	if err != nil {
 		t.Fatal(err)
 	}
-	stamp, err := policy.ParseStamp(result.Header("X-Spam-Verdict"))
+	verdict, err := verdictheader.Parse(result.Header("X-Spam-Verdict"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return stamp.ID
+	return verdict.ID
 }
 
 func TestVerdictsAreSearchedExplainedAndTaughtByID(t *testing.T) {
@@ -48,7 +49,7 @@ func TestVerdictsAreSearchedExplainedAndTaughtByID(t *testing.T) {
 		"--action tag,reject": spam, "--max-score -1": ham, "--since 1h --limit 1": spam, "--before " + spam: ham, "--until 1h": "",
 	} {
 		got := ""
-		for _, e := range jsonLines[history.Entry](t, d.Run(strings.Fields("history --json "+query)...)) {
+		for _, e := range jsonLines[history.Record](t, d.Run(strings.Fields("history --json "+query)...)) {
 			got += e.ID.String()
 		}
 		if got != want {
@@ -108,7 +109,7 @@ func TestUndisputedTaggedMailIsLearnedOnlyIfAsked(t *testing.T) {
 	withHistory(t, d, func(h *history.History) {
 		for n, daysAgo := range map[int]int{1001: 4, 1003: 4, 1005: 2} {
 			doc, _ := mime.Parse(strings.NewReader(testenv.Sample(n)), mime.Options{})
-			h.Record(history.Entry{
+			h.Record(history.Record{
 				ID:      history.NewID(time.Now().AddDate(0, 0, -daysAgo)),
 				Verdict: policy.Verdict{Score: 9, Action: policy.Tag, Mode: policy.Enforce, Reason: policy.ByScore},
 			}, doc)

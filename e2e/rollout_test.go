@@ -154,12 +154,12 @@ func TestFromShadowToEnforcing(t *testing.T) {
 	wantParts(t, d.Run("report"), "The candidate differs on 1 of 1 message.", "wallet airdrop 100")
 	d.Run("model", "promote")
 	send(101, 102, 1, crypto)
-	if last := jsonLines[history.Entry](t, d.Run("history", "--json", "--limit", "1"))[0]; last.Score < 5 || readReport(t, d).Candidate != nil {
+	if last := jsonLines[history.Record](t, d.Run("history", "--json", "--limit", "1"))[0]; last.Score < 5 || readReport(t, d).Candidate != nil {
 		t.Errorf("after the promotion: %+v", last)
 	}
 
 	t.Log("After a week of such days there is no alarm, until the mail changes.")
-	today := jsonLines[history.Entry](t, d.Run("history", "--json", "--limit", "0"))
+	today := jsonLines[history.Record](t, d.Run("history", "--json", "--limit", "0"))
 	withHistory(t, d, func(h *history.History) {
 		for ago := 1; ago <= 8; ago++ {
 			for i, e := range today {

@@ -8,7 +8,7 @@ import (
 )
 
 // apply asks the mail server for the changes to a message that is accepted.
-func (t *transaction) apply(d *Decision, m *gomilter.Modifier) error {
+func (t *transaction) apply(d *Response, m *gomilter.Modifier) error {
 	var err error
 	for i, name := range t.scan.Remove {
 		// Postfix renumbers the copies that follow a deleted one.

@@ -18,9 +18,9 @@ func Example() {
 		return milter.Scan{
 			Remove:  []string{"X-Digest"},
 			Content: digest,
-			Decide: func() (milter.Decision, error) {
+			Respond: func() (milter.Response, error) {
 				value := fmt.Sprintf("%.4x from %s", digest.Sum(nil), m.Client)
-				return milter.Decision{Add: []milter.Header{{Name: "X-Digest", Value: value}}}, nil
+				return milter.Response{Add: []milter.Header{{Name: "X-Digest", Value: value}}}, nil
 			},
 		}
 	}, slog.Default())

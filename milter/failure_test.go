@@ -16,24 +16,24 @@ type writerFunc func([]byte) (int, error)
 
 func (w writerFunc) Write(p []byte) (int, error) { return w(p) }
 
-func deciding(d milter.Decision) func() (milter.Decision, error) {
-	return func() (milter.Decision, error) { return d, nil }
+func responding(d milter.Response) func() (milter.Response, error) {
+	return func() (milter.Response, error) { return d, nil }
 }
 
 func TestFailedScanAcceptsTheMessageWithoutForgedHeaders(t *testing.T) {
 	const rejection = "550 5.7.1 No"
-	reject := deciding(milter.Decision{Reject: rejection})
+	reject := responding(milter.Response{Reject: rejection})
 	for cause, scan := range map[string]milter.Scan{
-		"panic: in Write":      {Content: writerFunc(func([]byte) (int, error) { panic("in Write") }), Decide: reject},
-		"short write":          {Content: writerFunc(func([]byte) (int, error) { return 0, io.ErrShortWrite }), Decide: reject},
-		"panic: in Decide":     {Decide: func() (milter.Decision, error) { panic("in Decide") }},
-		"no model":             {Decide: func() (milter.Decision, error) { return milter.Decision{Reject: rejection}, errors.New("no model") }},
-		"no Decide":            {},
-		"550 4.7.1 Mixed":      {Decide: deciding(milter.Decision{Reject: "550 4.7.1 Mixed"})},
-		"250 2.0.0 Fine":       {Decide: deciding(milter.Decision{Reject: "250 2.0.0 Fine"})},
-		"not an SMTP reply":    {Decide: deciding(milter.Decision{Reject: rejection + "\r\n250 OK"})},
-		"not printable":        {Decide: deciding(milter.Decision{Add: []milter.Header{{Name: "X-Mark", Value: "a\nBcc: b"}}})},
-		"is not a header name": {Decide: deciding(milter.Decision{Add: []milter.Header{{Name: "X Mark", Value: "a"}}})},
+		"panic: in Write":      {Content: writerFunc(func([]byte) (int, error) { panic("in Write") }), Respond: reject},
+		"short write":          {Content: writerFunc(func([]byte) (int, error) { return 0, io.ErrShortWrite }), Respond: reject},
+		"panic: in Respond":    {Respond: func() (milter.Response, error) { panic("in Respond") }},
+		"no model":             {Respond: func() (milter.Response, error) { return milter.Response{Reject: rejection}, errors.New("no model") }},
+		"no Respond":           {},
+		"550 4.7.1 Mixed":      {Respond: responding(milter.Response{Reject: "550 4.7.1 Mixed"})},
+		"250 2.0.0 Fine":       {Respond: responding(milter.Response{Reject: "250 2.0.0 Fine"})},
+		"not an SMTP reply":    {Respond: responding(milter.Response{Reject: rejection + "\r\n250 OK"})},
+		"not printable":        {Respond: responding(milter.Response{Add: []milter.Header{{Name: "X-Mark", Value: "a\nBcc: b"}}})},
+		"is not a header name": {Respond: responding(milter.Response{Add: []milter.Header{{Name: "X Mark", Value: "a"}}})},
 	} {
 		t.Run(cause, func(t *testing.T) {
 			scan.Remove = marks

@@ -36,8 +36,8 @@ type Scan struct {
 	// arrives. If it is nil, the content is discarded.
 	Content io.Writer
 
-	// Decide is called at the end of the message.
-	Decide func() (Decision, error)
+	// Respond is called at the end of the message.
+	Respond func() (Response, error)
 }
 
 // A Message is what is known about a mail apart from its content. The filter
@@ -49,7 +49,7 @@ type Message struct {
 	Sender     string // empty for a bounce
 	Recipients []string
 
-	// The other fields are complete only when [Scan.Decide] is called.
+	// The other fields are complete only when [Scan.Respond] is called.
 
 	QueueID     string
 	Hops        int      // how many Received fields the message came with
@@ -57,9 +57,9 @@ type Message struct {
 	Size        int64    // bytes of content
 }
 
-// A Decision says what becomes of a message. The zero Decision accepts it
+// A Response says what becomes of a message. The zero Response accepts it
 // without the fields that [Scan.Remove] names.
-type Decision struct {
+type Response struct {
 	Add        []Header // appended to the header
 	SubjectTag string   // put before the subject, unless it is there already
 	Quarantine bool     // put the message in the hold queue
@@ -77,9 +77,9 @@ type Header struct {
 // Postfix turns a reply whose two codes disagree into a 451.
 var replySyntax = regexp.MustCompile(`^(4\d\d 4|5\d\d 5)\.\d{1,3}\.\d{1,3}( [ -~]*)?$|^[45]\d\d [ -/:-~][ -~]*$`)
 
-// check refuses a decision that would damage the message or defer it by
+// check refuses a response that would damage the message or defer it by
 // accident.
-func (d *Decision) check() error {
+func (d *Response) check() error {
 	if d.Reject != "" && !replySyntax.MatchString(d.Reject) {
 		return fmt.Errorf("%q is not an SMTP reply that refuses mail", d.Reject)
 	}

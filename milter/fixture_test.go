@@ -25,7 +25,7 @@ Shall we meet at noon?
 
 var (
 	marks  = []string{"X-Mark", "X-Other-Mark"}
-	marked = milter.Decision{Add: []milter.Header{{Name: "X-Mark", Value: "seen"}}}
+	marked = milter.Response{Add: []milter.Header{{Name: "X-Mark", Value: "seen"}}}
 )
 
 // A sighting is what the filter was shown of one message.
@@ -43,12 +43,12 @@ type fixture struct {
 
 	mu       sync.Mutex
 	seen     []sighting
-	decision milter.Decision
+	response milter.Response
 }
 
-func serve(t testing.TB, decision milter.Decision) *fixture {
+func serve(t testing.TB, response milter.Response) *fixture {
 	t.Helper()
-	f := &fixture{t: t, decision: decision}
+	f := &fixture{t: t, response: response}
 	return f.start(listen(t), f.filter)
 }
 
@@ -81,18 +81,18 @@ func (f *fixture) start(listener net.Listener, filter milter.Filter) *fixture {
 
 func (f *fixture) filter(m *milter.Message) milter.Scan {
 	var content bytes.Buffer
-	return milter.Scan{Remove: marks, Content: &content, Decide: func() (milter.Decision, error) {
+	return milter.Scan{Remove: marks, Content: &content, Respond: func() (milter.Response, error) {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		f.seen = append(f.seen, sighting{*m, content.String()})
-		return f.decision, nil
+		return f.response, nil
 	}}
 }
 
-func (f *fixture) decide(decision milter.Decision) {
+func (f *fixture) respondWith(response milter.Response) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.decision = decision
+	f.response = response
 }
 
 func (f *fixture) sightings() []sighting {

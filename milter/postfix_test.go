@@ -62,14 +62,14 @@ func TestFilterSeesAnIPv6Client(t *testing.T) {
 
 func TestEachMessageOfASessionStandsAlone(t *testing.T) {
 	t.Parallel()
-	f := serve(t, milter.Decision{Reject: "554 5.7.1 100% no"})
+	f := serve(t, milter.Response{Reject: "554 5.7.1 100% no"})
 	p := f.postfix()
 	session := p.Dial(stranger)
 	if reply := session.Send(stranger, "X-Mark: forged\nReceived: by a\n"+letter); reply.String() != "554 5.7.1 100% no" {
 		t.Errorf("the reply was %v", reply)
 	}
 
-	f.decide(marked)
+	f.respondWith(marked)
 	session.Begin(testenv.Envelope{From: "aborted@example.org", To: []string{"aborted@example.test"}})
 	session.Command("RSET")
 	session.Command("EHLO again.example.org")
@@ -118,7 +118,7 @@ func TestFloodOfForgedHeadersShieldsNoOtherAndEndsUpBelowOurs(t *testing.T) {
 
 func TestHeldMailIsMarkedAndTagged(t *testing.T) {
 	t.Parallel()
-	p := serve(t, milter.Decision{Add: marked.Add, SubjectTag: "[SPAM]", Quarantine: true}).postfix()
+	p := serve(t, milter.Response{Add: marked.Add, SubjectTag: "[SPAM]", Quarantine: true}).postfix()
 	id := p.Send(stranger, letter).QueueID()
 	if held := p.Held(); !slices.Equal(held, []string{id}) {
 		t.Fatalf("held: %v, want %s", held, id)
@@ -130,7 +130,7 @@ func TestHeldMailIsMarkedAndTagged(t *testing.T) {
 
 func TestSubjectTagReachesEverySubject(t *testing.T) {
 	t.Parallel()
-	p := serve(t, milter.Decision{SubjectTag: "[SPAM]"}).postfix()
+	p := serve(t, milter.Response{SubjectTag: "[SPAM]"}).postfix()
 	long := strings.Repeat("\n many words", 3000)
 	for subjects, want := range map[string][]string{
 		"":                              {"[SPAM]"},
@@ -187,7 +187,7 @@ func TestShutdownWaitsForAnUploadThatHasBegun(t *testing.T) {
 func TestHeadersOfAccessRulesAndEarlierMiltersUpsetNothing(t *testing.T) {
 	t.Parallel()
 	earlier := serveFilter(t, func(*milter.Message) milter.Scan {
-		return milter.Scan{Decide: deciding(milter.Decision{Add: []milter.Header{{Name: "X-Other-Mark", Value: "earlier"}}})}
+		return milter.Scan{Respond: responding(milter.Response{Add: []milter.Header{{Name: "X-Other-Mark", Value: "earlier"}}})}
 	})
 	f := serve(t, marked)
 	p := f.postfix("smtpd_milters = "+earlier.address+" "+f.address,

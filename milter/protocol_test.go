@@ -138,7 +138,7 @@ func TestMessageIsNotHeld(t *testing.T) {
 	header, chunk := []byte(packet('L', "X-Filler\x00"+strings.Repeat("x", 100)+"\x00")), []byte(packet('B', strings.Repeat("x", 65535)))
 	headers := []byte(strings.Repeat(string(header), 512))
 	f := serveFilter(t, func(*milter.Message) milter.Scan {
-		return milter.Scan{Remove: marks, Content: io.Discard, Decide: deciding(marked)}
+		return milter.Scan{Remove: marks, Content: io.Discard, Respond: responding(marked)}
 	})
 
 	var before, after runtime.MemStats

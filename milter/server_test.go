@@ -84,7 +84,7 @@ func (l *starvedListener) Accept() (net.Conn, error) {
 func TestServerOutlastsAcceptErrors(t *testing.T) {
 	listener := &starvedListener{Listener: listen(t)}
 	listener.failures.Store(5)
-	f := &fixture{t: t, decision: marked}
+	f := &fixture{t: t, response: marked}
 	f.start(listener, f.filter).mustServe()
 	if log := f.log.String(); strings.Count(log, "too many open files") != 1 {
 		t.Errorf("want the condition logged once, not as:\n%s", log)
@@ -116,7 +116,7 @@ func TestShutdownGivesUpWithItsContext(t *testing.T) {
 // BenchmarkMessage includes the client, and a new connection for each message.
 func BenchmarkMessage(b *testing.B) {
 	f := serveFilter(b, func(*milter.Message) milter.Scan {
-		return milter.Scan{Remove: marks, Content: io.Discard, Decide: deciding(marked)}
+		return milter.Scan{Remove: marks, Content: io.Discard, Respond: responding(marked)}
 	})
 	mail := milterclient.NewMail([]byte(strings.Repeat("Received: from a.example.org\n\tby b.example.org\n", 20) + letter + strings.Repeat("Some more text.\n", 250)))
 	b.ReportAllocs()

@@ -82,18 +82,18 @@ func (s *session) Body(m *gomilter.Modifier) (gomilter.Response, error) {
 	t.QueueID = m.Macros["i"]
 	s.current, s.ended = nil, true
 
-	decision := t.decide()
+	response := t.respondWith()
 	if t.failure != nil {
 		s.server.failures.Add(1)
 		s.server.log.Error("the filter failed, so the message is accepted unmarked", "queue_id", t.QueueID, "error", t.failure)
 	}
-	if decision.Reject != "" {
+	if response.Reject != "" {
 		// The mail server reads the text as a printf format.
-		reply := strings.ReplaceAll(decision.Reject, "%", "%%")
+		reply := strings.ReplaceAll(response.Reject, "%", "%%")
 		return gomilter.NewResponseStr(byte(gomilter.ActReplyCode), reply), nil
 	}
 	if t.flooded() {
 		s.server.log.Warn("too many forged headers to remove them all", "queue_id", t.QueueID, "limit", MaxRemovals)
 	}
-	return gomilter.RespAccept, t.apply(&decision, m)
+	return gomilter.RespAccept, t.apply(&response, m)
 }

@@ -106,22 +106,22 @@ func (t *transaction) write(p []byte) {
 	}
 }
 
-// decide gives the filter's decision or, with t.failure set, the zero one.
-func (t *transaction) decide() Decision {
-	var decision Decision
+// decide gives the filter's response or, with t.failure set, the zero one.
+func (t *transaction) respondWith() Response {
+	var response Response
 	t.guard(func() (err error) {
-		if t.scan.Decide == nil {
-			return errors.New("the scan has no Decide function")
+		if t.scan.Respond == nil {
+			return errors.New("the scan has no Respond function")
 		}
-		if decision, err = t.scan.Decide(); err != nil {
+		if response, err = t.scan.Respond(); err != nil {
 			return err
 		}
-		return decision.check()
+		return response.check()
 	})
 	if t.failure != nil {
-		return Decision{}
+		return Response{}
 	}
-	return decision
+	return response
 }
 
 // guard runs the filter's code. A panic that reached go-milter would close the

@@ -2,8 +2,8 @@ package mime
 
 import (
 	"bytes"
-	"strconv"
-	"strings"
+
+	"bayesmilter/internal/verdictheader"
 )
 
 // addedOnDelivery reports whether a field of this name may be in one copy of a
@@ -41,26 +41,16 @@ func (h *topHeader) ours(name, value []byte) bool {
 	switch string(name[len(h.prefix):]) {
 	case "status", "level", "flag", "score":
 	case "verdict":
-		hops, ok := verdictHops(string(value))
-		if !ok || h.arriving || h.hops >= 0 {
+		verdict, err := verdictheader.Parse(string(value))
+		if err != nil || h.arriving || h.hops >= 0 {
 			break
 		}
 		// Ours go at one end of the header, so all beyond them came later.
-		if h.hops, h.closed = hops, h.own; !h.own {
+		if h.hops, h.closed = verdict.Hops, h.own; !h.own {
 			h.fields, h.trace, h.size, h.count, h.lost = h.fields[:0], nil, 0, 0, 0
 		}
 	default:
 		return false
 	}
 	return true
-}
-
-func verdictHops(verdict string) (int, bool) {
-	for pair := range strings.SplitSeq(verdict, ";") {
-		if value, ok := strings.CutPrefix(trim(pair), "hops="); ok {
-			n, err := strconv.Atoi(value)
-			return n, err == nil && n >= 0
-		}
-	}
-	return 0, false
 }

@@ -15,10 +15,10 @@ func TestFileMilterAndMailboxAgreeThroughPostfix(t *testing.T) {
 	seen := make(chan *Document, 1)
 	server := milter.NewServer(func(m *milter.Message) milter.Scan {
 		p := NewParser(Options{Arriving: true})
-		return milter.Scan{Remove: []string{"X-Spam-Verdict"}, Content: p, Decide: func() (milter.Decision, error) {
+		return milter.Scan{Remove: []string{"X-Spam-Verdict"}, Content: p, Respond: func() (milter.Response, error) {
 			seen <- p.Document()
 			verdict := milter.Header{Name: "X-Spam-Verdict", Value: fmt.Sprintf("action=tag; hops=%d", m.Hops)}
-			return milter.Decision{SubjectTag: "[SPAM]", Add: []milter.Header{verdict}}, nil
+			return milter.Response{SubjectTag: "[SPAM]", Add: []milter.Header{verdict}}, nil
 		}}
 	}, slog.New(slog.DiscardHandler))
 	listener, err := milter.Listen("inet:"+testenv.FreeAddress(t), 0, "")

@@ -34,9 +34,9 @@ func (a *app) withSite(cmd *cobra.Command, access site.Access, use func(*control
 }
 
 // ask makes one call to the site.
-func ask[Request, Reply any](a *app, cmd *cobra.Command, access site.Access, call control.Call[Request, Reply], request Request) (reply Reply, err error) {
+func ask[Part control.Part, Request, Reply any](a *app, cmd *cobra.Command, access site.Access, call control.Method[Part, Request, Reply], request Request) (reply Reply, err error) {
 	err = a.withSite(cmd, access, func(client *control.Client) error {
-		reply, err = call.Do(cmd.Context(), client, request)
+		reply, err = control.Call(cmd.Context(), client, call, request)
 		return err
 	})
 	return reply, err

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"bayesmilter/internal/console"
-	"bayesmilter/internal/control"
 	"bayesmilter/internal/site"
 )
 
@@ -21,7 +20,7 @@ so from another machine, open an SSH tunnel first.`,
 		Example: "  bayesmilter console\n  xdg-open \"$(sudo bayesmilter console)\"",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			link, err := ask(a, cmd, site.Read, control.ConsoleLink, site.None{})
+			link, err := ask(a, cmd, site.Read, (*site.Site).ConsoleLink, site.None{})
 			if err != nil {
 				return err
 			}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bayesmilter/internal/control"
 	"bayesmilter/internal/doctor"
 	"bayesmilter/internal/plain"
 	"bayesmilter/internal/site"
@@ -28,7 +27,7 @@ be run as root. Nothing is changed. A problem gives exit status 1; advice does n
 			if err != nil {
 				return err
 			}
-			status, statusErr := ask(a, cmd, site.Read, control.Status, site.None{})
+			status, statusErr := ask(a, cmd, site.Read, (*site.Site).Status, site.None{})
 			findings := doctor.Examine(cmd.Context(), doctor.Installed(cfg, status, statusErr))
 			for _, f := range findings {
 				if !asJSON {

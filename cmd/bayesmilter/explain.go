@@ -56,7 +56,7 @@ func newExplainCommand(a *app) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				explained, err := control.Explain.Do(cmd.Context(), client, doc)
+				explained, err := control.Call(cmd.Context(), client, (*site.Site).Explain, doc)
 				if err != nil {
 					return err
 				}
@@ -92,7 +92,7 @@ func explanationOf(doc *mime.Document, e site.Explained) explanationJSON {
 	for i, evidence := range e.Evidence {
 		features[i] = featureJSON{evidence.Name, evidence.Weight}
 	}
-	return explanationJSON{e.Score, e.Verdict.Action, e.Model, doc.Subject, doc.Text, doc.Hidden, doc.Defects, doc.Limits, features}
+	return explanationJSON{e.Precise, e.Verdict.Action, e.Model, doc.Subject, doc.Text, doc.Hidden, doc.Defects, doc.Limits, features}
 }
 
 func printExplanation(w io.Writer, doc *mime.Document, e site.Explained, top int) {

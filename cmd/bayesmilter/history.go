@@ -93,24 +93,24 @@ func listHistory(cmd *cobra.Command, client *control.Client, q history.Query, li
 	}
 	for shown := 0; shown < limit; {
 		q.Limit = min(limit-shown, history.MaxPage)
-		page, err := control.History.Do(cmd.Context(), client, q)
+		page, err := control.Call(cmd.Context(), client, (*history.History).Search, q)
 		if err != nil {
 			return err
 		}
-		if len(page.Entries) == 0 {
+		if len(page.Records) == 0 {
 			fmt.Fprintln(cmd.ErrOrStderr(), "No verdict matches.")
 			return nil
 		}
-		if err := show(cmd.OutOrStdout(), page.Entries); err != nil || page.Next.IsZero() {
+		if err := show(cmd.OutOrStdout(), page.Records); err != nil || page.Next.IsZero() {
 			return err
 		}
-		shown, q.Before = shown+len(page.Entries), page.Next
+		shown, q.Before = shown+len(page.Records), page.Next
 	}
 	fmt.Fprintf(cmd.ErrOrStderr(), "There are more: add --before %s, or raise --limit.\n", q.Before)
 	return nil
 }
 
-func printVerdictsJSON(w io.Writer, entries []history.Entry) error {
+func printVerdictsJSON(w io.Writer, entries []history.Record) error {
 	for _, e := range entries {
 		if err := printJSON(w, e); err != nil {
 			return err
@@ -119,7 +119,7 @@ func printVerdictsJSON(w io.Writer, entries []history.Entry) error {
 	return nil
 }
 
-func printVerdicts(out io.Writer, entries []history.Entry) error {
+func printVerdicts(out io.Writer, entries []history.Record) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(w, "TIME\tID\tSCORE\tACTION\tLABEL\tFROM\tTO\tSUBJECT")
 	for _, e := range entries {

@@ -35,7 +35,7 @@ func addSourceFlags(cmd *cobra.Command, s *corpus.Sources) {
 // way that the site reads mail.
 func readMessages(cmd *cobra.Command, client *control.Client, paths []string, attached bool) items {
 	return func(yield func(corpus.Item, error) bool) {
-		reading, err := control.Reading.Do(cmd.Context(), client, site.None{})
+		reading, err := control.Call(cmd.Context(), client, (*site.Site).Reading, site.None{})
 		if err == nil && len(paths) == 0 && isTerminal(cmd.InOrStdin()) {
 			err = errors.New("name a file, or pipe a message in")
 		}

@@ -74,9 +74,9 @@ message's verdict. A user's report is damped, and overrules no administrator.`,
 }
 
 func learn(cmd *cobra.Command, client *control.Client, input items, label model.Label, user string) error {
-	call := control.Report
+	call := (*site.Site).Report
 	if user == "" {
-		call = control.Learn
+		call = (*site.Site).Learn
 		next, stop := iter.Pull2(input)
 		defer stop()
 		var bulk bool
@@ -85,7 +85,7 @@ func learn(cmd *cobra.Command, client *control.Client, input items, label model.
 		}
 	}
 	return eachOutcome(cmd, input, label, func(item corpus.Item) (learner.Outcome, error) {
-		outcome, err := call.Do(cmd.Context(), client, site.Teaching{Label: label, Document: item.Document, User: user})
+		outcome, err := control.Call(cmd.Context(), client, call, site.Teaching{Label: label, Document: item.Document, User: user})
 		if err == nil && user == "" {
 			warnIfUnchanged(cmd, client, item, label)
 		}
@@ -96,11 +96,11 @@ func learn(cmd *cobra.Command, client *control.Client, input items, label model.
 // warnIfUnchanged tells of a correction that the cap on its weight kept from
 // changing the verdict. The lesson is stored, so a failure to look is no error.
 func warnIfUnchanged(cmd *cobra.Command, client *control.Client, item corpus.Item, label model.Label) {
-	scanned, err := control.Scan.Do(cmd.Context(), client, []*mime.Document{item.Document})
+	scanned, err := control.Call(cmd.Context(), client, (*site.Site).Scan, []*mime.Document{item.Document})
 	if err != nil {
 		return
 	}
-	if v := scanned[0].Verdict; (v.Score >= v.Thresholds.SpamLine()) != (label == model.Spam) {
+	if v := scanned[0]; (v.Score >= v.Thresholds.SpamLine()) != (label == model.Spam) {
 		fmt.Fprintf(cmd.ErrOrStderr(), "%s: it still scores %s, as one lesson can count for only so much; `explain` shows why, and `lists` can decide by sender\n",
 			plain.Line(item.Name), policy.FormatScore(v.Score))
 	}
@@ -145,14 +145,14 @@ func newForgetCommand(a *app) *cobra.Command {
 			if !cmd.Flags().Changed("user") {
 				return a.withSite(cmd, site.Write, func(client *control.Client) error {
 					return eachOutcome(cmd, readNamed(cmd, client, args, attached, false), model.Ham, func(item corpus.Item) (learner.Outcome, error) {
-						return control.Forget.Do(cmd.Context(), client, item.Document.Identity)
+						return control.Call(cmd.Context(), client, (*site.Site).Forget, item.Document.Identity)
 					})
 				})
 			}
 			if len(args) > 0 || user == "" {
 				return errors.New("--user takes a name and forgets all of that user's reports: give it no files")
 			}
-			n, err := ask(a, cmd, site.Write, control.ForgetUser, user)
+			n, err := ask(a, cmd, site.Write, (*site.Site).ForgetUser, user)
 			if err == nil {
 				fmt.Fprintf(cmd.OutOrStdout(), "Forgot %s by %s.\n", counted(n, "report"), plain.Line(user))
 			}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bayesmilter/internal/control"
 	"bayesmilter/internal/plain"
 	"bayesmilter/internal/policy"
 	"bayesmilter/internal/site"
@@ -27,7 +26,7 @@ that were added with this command or the console.`,
   bayesmilter lists remove offers.example`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			entries, err := ask(a, cmd, site.Read, control.Lists, site.None{})
+			entries, err := ask(a, cmd, site.Read, (*site.Site).Lists, site.None{})
 			if err != nil {
 				return err
 			}
@@ -94,7 +93,7 @@ the verifier named by authserv_id vouches for it, or with --unverified.`,
 			for _, match := range args[1:] {
 				entries = append(entries, policy.Entry{List: policy.List(strings.ToLower(args[0])), Match: match, Unverified: unverified})
 			}
-			added, err := ask(a, cmd, site.Write, control.AddToLists, entries)
+			added, err := ask(a, cmd, site.Write, (*site.Site).AddToLists, entries)
 			printEntries(cmd.OutOrStdout(), "Added", added)
 			return err
 		},
@@ -110,7 +109,7 @@ func newListsRemoveCommand(a *app) *cobra.Command {
 		Example: "  bayesmilter lists remove offers.example 192.0.2.0/24",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			removed, err := ask(a, cmd, site.Write, control.RemoveFromLists, args)
+			removed, err := ask(a, cmd, site.Write, (*site.Site).RemoveFromLists, args)
 			printEntries(cmd.OutOrStdout(), "Removed", removed)
 			return err
 		},

@@ -44,7 +44,7 @@ func newModelListCommand(a *app) *cobra.Command {
 		Example: "  bayesmilter model list",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			list, err := ask(a, cmd, site.Read, control.Versions, site.None{})
+			list, err := ask(a, cmd, site.Read, (*site.Site).Versions, site.None{})
 			if err != nil {
 				return err
 			}
@@ -88,13 +88,13 @@ func printVersions(out io.Writer, list site.Versions) error {
 }
 
 // changeModel makes a call that does bulk work, and prints what came of it.
-func changeModel[Request any](a *app, cmd *cobra.Command, call control.Call[Request, learner.Result], request Request) error {
+func changeModel[Part control.Part, Request any](a *app, cmd *cobra.Command, call control.Method[Part, Request, learner.Result], request Request) error {
 	return a.withSite(cmd, site.Write, func(client *control.Client) error { return changeModelAt(client, cmd, call, request) })
 }
 
-func changeModelAt[Request any](client *control.Client, cmd *cobra.Command, call control.Call[Request, learner.Result], request Request) error {
+func changeModelAt[Part control.Part, Request any](client *control.Client, cmd *cobra.Command, call control.Method[Part, Request, learner.Result], request Request) error {
 	stop := showLearning(cmd, client)
-	result, err := call.Do(cmd.Context(), client, request)
+	result, err := control.Call(cmd.Context(), client, call, request)
 	stop()
 	if err != nil {
 		return err
@@ -117,7 +117,7 @@ func printResult(cmd *cobra.Command, client *control.Client, r learner.Result) e
 		fmt.Fprintf(w, "The candidate has %d spam and %d ham. It scores beside the live model until `model promote`.\n", r.Version.Spam, r.Version.Ham)
 		return nil
 	}
-	s, err := control.Status.Do(cmd.Context(), client, site.None{})
+	s, err := control.Call(cmd.Context(), client, (*site.Site).Status, site.None{})
 	if err != nil {
 		return err
 	}
@@ -137,7 +137,9 @@ func newRetrainCommand(a *app) *cobra.Command {
 learning.max_age_days are suspended first, except those that keep the model ready.`,
 		Example: "  bayesmilter model retrain\n  bayesmilter model retrain --candidate",
 		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return changeModel(a, cmd, control.Retrain, candidate) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return changeModel(a, cmd, (*site.Site).Retrain, candidate)
+		},
 	}
 	addCandidateFlag(cmd, &candidate)
 	return cmd
@@ -160,7 +162,7 @@ so rolling back to it undoes the rollback. Forgotten lessons never return.`,
 					return fmt.Errorf("%q is not a version: `model list` shows them", args[0])
 				}
 			}
-			return changeModel(a, cmd, control.Rollback, number)
+			return changeModel(a, cmd, (*site.Site).Rollback, number)
 		},
 	}
 }
@@ -174,7 +176,7 @@ func newRestoreCommand(a *app) *cobra.Command {
 back a bad import, this brings back what people have taught since, without the import.`,
 		Example: "  bayesmilter model restore\n  bayesmilter model restore --all",
 		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return changeModel(a, cmd, control.Restore, all) },
+		RunE:    func(cmd *cobra.Command, _ []string) error { return changeModel(a, cmd, (*site.Site).Restore, all) },
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "also restore the lessons that came from train")
 	return cmd
@@ -187,7 +189,9 @@ func newPromoteCommand(a *app) *cobra.Command {
 		Long:    "Make the candidate the live model, as a new version and with no restart. It keeps\nwhatever was taught while it was the candidate.",
 		Example: "  bayesmilter model promote",
 		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return changeModel(a, cmd, control.Promote, site.None{}) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return changeModel(a, cmd, (*site.Site).Promote, site.None{})
+		},
 	}
 }
 
@@ -198,7 +202,7 @@ func newDiscardCommand(a *app) *cobra.Command {
 		Example: "  bayesmilter model discard",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := ask(a, cmd, site.Write, control.Discard, site.None{})
+			_, err := ask(a, cmd, site.Write, (*site.Site).Discard, site.None{})
 			if err == nil {
 				fmt.Fprintln(cmd.OutOrStdout(), "The candidate is gone. The live model has not changed.")
 			}
@@ -214,7 +218,7 @@ func newVerifyCommand(a *app) *cobra.Command {
 		Example: "  bayesmilter model verify",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			equal, err := ask(a, cmd, site.Write, control.Verify, site.None{})
+			equal, err := ask(a, cmd, site.Write, (*site.Site).Verify, site.None{})
 			if err == nil && !equal {
 				err = errors.New("the table differs from a rebuild: `model retrain` makes a new one from the lessons")
 			}

@@ -75,7 +75,7 @@ are suspended, so "model rollback" undoes it.`,
 				if err != nil {
 					return err
 				}
-				return changeModelAt(client, cmd, control.LoadBackup, site.BackupLoad{Backup: backup, Candidate: candidate})
+				return changeModelAt(client, cmd, (*site.Site).LoadBackup, site.BackupLoad{Backup: backup, Candidate: candidate})
 			})
 		},
 	}

@@ -43,7 +43,7 @@ func showProgress(cmd *cobra.Command, title string, progress func() (done, total
 // showLearning is showProgress for the site's bulk work.
 func showLearning(cmd *cobra.Command, client *control.Client) (stop func()) {
 	return showProgress(cmd, "Learning", func() (done, total int64) {
-		p, _ := control.Progress.Do(cmd.Context(), client, site.None{})
+		p, _ := control.Call(cmd.Context(), client, (*site.Site).Progress, site.None{})
 		return p.Done, p.Total
 	})
 }

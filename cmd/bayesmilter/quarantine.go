@@ -14,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"bayesmilter/internal/control"
 	"bayesmilter/internal/daemon"
 	"bayesmilter/internal/plain"
 	"bayesmilter/internal/policy"
@@ -164,7 +163,7 @@ func newQuarantineReleaseCommand(a *app) *cobra.Command {
 		Args:    cobra.MinimumNArgs(1),
 		RunE: a.withQuarantine(func(cmd *cobra.Command, q *quarantine.Quarantine, ids []string) error {
 			teach := func(doc *mime.Document) error {
-				_, err := ask(a, cmd, site.Write, control.Learn, site.Teaching{Label: model.Ham, Document: doc})
+				_, err := ask(a, cmd, site.Write, (*site.Site).Learn, site.Teaching{Label: model.Ham, Document: doc})
 				return err
 			}
 			return eachHeld(cmd, ids, "released, and learned as ham", func(ctx context.Context, id string) error {

@@ -43,10 +43,10 @@ The exit status is 1 if there is an alarm.`,
 			period.Since = cmp.Or(period.Since, period.Until.AddDate(0, 0, -7))
 			var r fullReport
 			err := a.withSite(cmd, site.Read, func(client *control.Client) error {
-				status, err := control.Status.Do(cmd.Context(), client, site.None{})
+				status, err := control.Call(cmd.Context(), client, (*site.Site).Status, site.None{})
 				if err == nil {
 					r.Mode, r.History = status.Mode, status.History
-					r.Report, err = control.Assess.Do(cmd.Context(), client, period)
+					r.Report, err = control.Call(cmd.Context(), client, (*site.Site).Assess, period)
 				}
 				return err
 			})

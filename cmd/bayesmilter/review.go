@@ -37,17 +37,17 @@ The keys may also be piped in, with a space or a line break after each.`,
 			if sel.Limit < 1 || sel.Limit > history.MaxPage {
 				return fmt.Errorf("--limit must be from 1 to %d", history.MaxPage)
 			}
-			queue, err := ask(a, cmd, site.Read, control.ReviewQueue, sel)
+			queue, err := ask(a, cmd, site.Read, (*site.Site).ReviewQueue, sel)
 			switch {
 			case err != nil:
 				return err
 			case asJSON:
-				return printVerdictsJSON(cmd.OutOrStdout(), queue.Entries)
-			case len(queue.Entries) == 0:
+				return printVerdictsJSON(cmd.OutOrStdout(), queue.Records)
+			case len(queue.Records) == 0:
 				fmt.Fprintln(cmd.OutOrStdout(), "No mail is waiting for review.")
 				return nil
 			case list:
-				return printVerdicts(cmd.OutOrStdout(), queue.Entries)
+				return printVerdicts(cmd.OutOrStdout(), queue.Records)
 			}
 			return a.withSite(cmd, site.Write, func(client *control.Client) error {
 				return (&reviewer{cmd: cmd, client: client, queue: queue}).run()
@@ -108,7 +108,7 @@ func (r *reviewer) printf(format string, args ...any) {
 	fmt.Fprintf(r.cmd.OutOrStdout(), format, args...)
 }
 
-func (r *reviewer) atEnd() bool { return len(r.steps) == len(r.queue.Entries) }
+func (r *reviewer) atEnd() bool { return len(r.steps) == len(r.queue.Records) }
 
 func (r *reviewer) choices() string {
 	if r.atEnd() {
@@ -125,7 +125,7 @@ func (r *reviewer) act(key rune) (err error) {
 		if key == 's' {
 			step.label = model.Spam
 		}
-		if step.undo, err = control.Review.Do(ctx, r.client, site.Labelling{ID: r.queue.Entries[len(r.steps)].ID, Label: step.label}); err == nil {
+		if step.undo, err = control.Call(ctx, r.client, (*site.Site).Review, site.Labelling{ID: r.queue.Records[len(r.steps)].ID, Label: step.label}); err == nil {
 			r.steps = append(r.steps, step)
 			r.printf("learned as %s\n", step.label)
 		}
@@ -138,7 +138,7 @@ func (r *reviewer) act(key rune) (err error) {
 			return nil
 		}
 		if last := r.steps[len(r.steps)-1]; !last.skipped {
-			_, err = control.UndoReview.Do(ctx, r.client, last.undo)
+			_, err = control.Call(ctx, r.client, (*site.Site).UndoReview, last.undo)
 		}
 		if err == nil {
 			r.steps = r.steps[:len(r.steps)-1]
@@ -153,8 +153,8 @@ func (r *reviewer) show(whole bool) error {
 		r.printf("\nThat was the last.  [u]ndo  [q]uit: ")
 		return nil
 	}
-	e := &r.queue.Entries[len(r.steps)]
-	recorded, err := control.Verdict.Do(r.cmd.Context(), r.client, e.ID.String())
+	e := &r.queue.Records[len(r.steps)]
+	recorded, err := control.Call(r.cmd.Context(), r.client, (*site.Site).Verdict, e.ID.String())
 	if err == nil && recorded.Document == nil {
 		err = errors.New("the next mail's text has just expired: start the review again")
 	}
@@ -162,7 +162,7 @@ func (r *reviewer) show(whole bool) error {
 		return err
 	}
 	doc := recorded.Document
-	r.printf("\n── %d of %d ── score %s ── %s ── %s\n", len(r.steps)+1, len(r.queue.Entries), policy.FormatScore(e.Score), e.Time.Format(time.DateTime), e.ID)
+	r.printf("\n── %d of %d ── score %s ── %s ── %s\n", len(r.steps)+1, len(r.queue.Records), policy.FormatScore(e.Score), e.Time.Format(time.DateTime), e.ID)
 	r.printf("From:    %s\nTo:      %s\nSubject: %s\n", shorten(doc.Header("from"), 140), shorten(strings.Join(e.Recipients, ", "), 70), shorten(e.Subject, 140))
 	if len(doc.Attachments) > 0 {
 		r.printf("Files:   %d, such as %s\n", len(doc.Attachments), shorten(doc.Attachments[0].Name, 50))

@@ -82,12 +82,12 @@ func scan(cmd *cobra.Command, client *control.Client, input items, asJSON bool) 
 	var names []string
 	var docs []*mime.Document
 	flush := func() error {
-		results, err := control.Scan.Do(cmd.Context(), client, docs)
-		for i, r := range results {
-			if v := r.Verdict; asJSON {
-				err = errors.Join(err, printJSON(out, scanLine{names[i], r.Score, v.Action, v.Mode, v.Reason, r.Model, docs[i].Limits}))
+		results, err := control.Call(cmd.Context(), client, (*site.Site).Scan, docs)
+		for i, v := range results {
+			if asJSON {
+				err = errors.Join(err, printJSON(out, scanLine{names[i], v.Precise, v.Action, v.Mode, v.Reason, v.Model, docs[i].Limits}))
 			} else {
-				fmt.Fprintf(out, "%6s  %-10s  %s\n", policy.FormatScore(r.Score), v.Action, plain.Line(names[i]))
+				fmt.Fprintf(out, "%6s  %-10s  %s\n", policy.FormatScore(v.Score), v.Action, plain.Line(names[i]))
 			}
 		}
 		names, docs = names[:0], docs[:0]

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bayesmilter/internal/control"
 	"bayesmilter/internal/daemon"
 	"bayesmilter/internal/site"
 )
@@ -47,7 +46,7 @@ func newReloadCommand(a *app) *cobra.Command {
 		Example: "  bayesmilter reload",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			done, err := ask(a, cmd, site.Read, control.Reload, site.None{})
+			done, err := ask(a, cmd, site.Read, (*site.Site).Reload, site.None{})
 			if err != nil {
 				return err
 			}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bayesmilter/internal/control"
 	"bayesmilter/internal/plain"
 	"bayesmilter/internal/quarantine"
 	"bayesmilter/internal/site"
@@ -26,7 +25,7 @@ func newStatusCommand(a *app) *cobra.Command {
 		Example: "  bayesmilter status\n  bayesmilter status --json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			status, err := ask(a, cmd, site.Read, control.Status, site.None{})
+			status, err := ask(a, cmd, site.Read, (*site.Site).Status, site.None{})
 			if err != nil {
 				return err
 			}

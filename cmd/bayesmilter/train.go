@@ -43,7 +43,7 @@ the sources does not matter, a message that is known counts once, and
 				return errIMAPAndFiles
 			}
 			return a.withSite(cmd, site.Write, func(client *control.Client) error {
-				reading, err := control.Reading.Do(cmd.Context(), client, site.None{})
+				reading, err := control.Call(cmd.Context(), client, (*site.Site).Reading, site.None{})
 				if err != nil {
 					return err
 				}

@@ -29,7 +29,7 @@ func namesVerdict(arg string) bool {
 }
 
 func lookUp(cmd *cobra.Command, client *control.Client, name string) (site.Recorded, error) {
-	r, err := control.Verdict.Do(cmd.Context(), client, name)
+	r, err := control.Call(cmd.Context(), client, (*site.Site).Verdict, name)
 	if err != nil {
 		err = fmt.Errorf("%s: no such file; %w", name, err)
 	}
@@ -53,7 +53,7 @@ func readNamed(cmd *cobra.Command, client *control.Client, args []string, attach
 					err = fmt.Errorf("%s: %w", arg, history.ErrNoText)
 				}
 				// The text only keeps it from being taken for no mail at all.
-				r.Document = &mime.Document{Identity: r.Entry.Identity, Text: arg}
+				r.Document = &mime.Document{Identity: r.Record.Identity, Text: arg}
 			}
 			if err != nil {
 				yield(corpus.Item{}, err)
@@ -75,7 +75,7 @@ func readNamed(cmd *cobra.Command, client *control.Client, args []string, attach
 // verdictJSON is the model's explanation of today, and the verdict of then.
 type verdictJSON struct {
 	explanationJSON
-	Verdict history.Entry `json:"verdict"`
+	Verdict history.Record `json:"verdict"`
 }
 
 func explainVerdict(cmd *cobra.Command, client *control.Client, name string, asJSON bool, top int) error {
@@ -85,26 +85,26 @@ func explainVerdict(cmd *cobra.Command, client *control.Client, name string, asJ
 	}
 	w := cmd.OutOrStdout()
 	if !asJSON {
-		printVerdict(w, &r.Entry)
+		printVerdict(w, &r.Record)
 	}
 	if r.Document == nil {
 		return fmt.Errorf("%s: there is no evidence to show, because %w", name, history.ErrNoText)
 	}
-	now, err := control.Explain.Do(cmd.Context(), client, r.Document)
+	now, err := control.Call(cmd.Context(), client, (*site.Site).Explain, r.Document)
 	if err != nil {
 		return err
 	}
 	if asJSON {
-		return printJSON(w, verdictJSON{explanationOf(r.Document, now), r.Entry})
+		return printJSON(w, verdictJSON{explanationOf(r.Document, now), r.Record})
 	}
-	if policy.Round(now.Score) != r.Entry.Score {
+	if policy.Round(now.Score) != r.Record.Score {
 		fmt.Fprintf(w, "\nThe model has changed since. It now scores this mail %s, on this evidence:\n", policy.FormatScore(now.Score))
 	}
 	printEvidence(w, now, top)
 	return nil
 }
 
-func printVerdict(w io.Writer, e *history.Entry) {
+func printVerdict(w io.Writer, e *history.Record) {
 	row := func(name, value string) {
 		if value != "" {
 			fmt.Fprintf(w, "%-11s %s\n", name, plain.Line(value))

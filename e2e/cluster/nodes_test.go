@@ -41,18 +41,18 @@ func startCluster(t testing.TB, size int) (*testenv.Redis, []node) {
 }
 
 // do makes one call to a node.
-func do[Request, Reply any](n node, call control.Call[Request, Reply], request Request) (reply Reply, err error) {
+func do[Part control.Part, Request, Reply any](n node, call control.Method[Part, Request, Reply], request Request) (reply Reply, err error) {
 	client, err := control.Dial(control.SocketPath(n.StateDir))
 	if err != nil {
 		return reply, err
 	}
 	defer client.Close()
-	return call.Do(n.t.Context(), client, request)
+	return control.Call(n.t.Context(), client, call, request)
 }
 
 // report teaches sample i as a user, with its natural label.
 func (n node) report(i int) error {
-	_, err := do(n, control.Learn, site.Teaching{Label: model.Label(i % 2), Document: sample(i), User: "user"})
+	_, err := do(n, (*site.Site).Learn, site.Teaching{Label: model.Label(i % 2), Document: sample(i), User: "user"})
 	return err
 }
 
@@ -68,7 +68,7 @@ func (n node) train(from, to int) {
 	n.Run(append([]string{"train"}, testenv.SampleFolders(n.t, from, to)...)...)
 }
 
-func (n node) status() site.Status { return testenv.Must(do(n, control.Status, site.None{})) }
+func (n node) status() site.Status { return testenv.Must(do(n, (*site.Site).Status, site.None{})) }
 
 func (n node) count() int64 {
 	lessons := n.status().Lessons
@@ -93,8 +93,8 @@ func (n node) holdings() (h holdings) {
 		h.entries = testenv.Must(v.Entries())
 		return nil
 	}))
-	for _, scanned := range testenv.Must(do(n, control.Scan, []*mime.Document{sample(1e6), sample(1e6 + 1), sample(0), sample(1)})) {
-		h.scores = append(h.scores, scanned.Score)
+	for _, scanned := range testenv.Must(do(n, (*site.Site).Scan, []*mime.Document{sample(1e6), sample(1e6 + 1), sample(0), sample(1)})) {
+		h.scores = append(h.scores, scanned.Precise)
 	}
 	return h
 }
@@ -116,7 +116,7 @@ func converge(t testing.TB, nodes ...node) (agreed holdings) {
 		return !slices.ContainsFunc(nodes[1:], func(n node) bool { return !reflect.DeepEqual(n.holdings(), agreed) })
 	})
 	for _, n := range nodes {
-		if !testenv.Must(do(n, control.Verify, site.None{})) {
+		if !testenv.Must(do(n, (*site.Site).Verify, site.None{})) {
 			t.Fatal("a node's table differs from a rebuild")
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"bayesmilter/internal/cluster"
-	"bayesmilter/internal/control"
 	"bayesmilter/internal/site"
 	"bayesmilter/internal/testenv"
 	"bayesmilter/model"
@@ -24,7 +23,7 @@ func TestConcurrentLearningGivesEqualModels(t *testing.T) {
 			for j := range 20 {
 				n.reportAll(100*(i+1)+j, 100*(i+1)+j+1)
 				// All of them label this one at the same moment, and not alike.
-				testenv.Must(do(n, control.Learn, site.Teaching{Label: model.Label(i % 2), Document: sample(j)}))
+				testenv.Must(do(n, (*site.Site).Learn, site.Teaching{Label: model.Label(i % 2), Document: sample(j)}))
 			}
 		})
 	}
@@ -55,7 +54,7 @@ func TestImportRetrainAndRollbackReachEveryNode(t *testing.T) {
 
 	var retraining sync.WaitGroup
 	for _, n := range nodes[1:] {
-		retraining.Go(func() { testenv.Must(do(n, control.Retrain, false)) })
+		retraining.Go(func() { testenv.Must(do(n, (*site.Site).Retrain, false)) })
 	}
 	retraining.Wait()
 	good := converge(t, nodes...)

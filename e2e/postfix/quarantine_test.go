@@ -114,7 +114,7 @@ func TestMailThatSomethingElseHeldIsOutOfReach(t *testing.T) {
 	ids := []string{
 		"ALL", "all", "-", "", "*", "../hold/" + ours, ours + " ALL", "forged0",
 		s.hold(testenv.Envelope{From: "held@example.org", Login: "ann"}, forged), // never filtered
-		s.postfix.Send(testenv.Envelope{From: "held@example.org"}, "X-Old-Verdict: action=quarantine; mode=enforce\n\nHello.\n").QueueID(),
+		s.postfix.Send(testenv.Envelope{From: "held@example.org"}, "X-Old-Verdict: action=quarantine; mode=enforce; hops=0\n\nHello.\n").QueueID(),
 	}
 	s.Reload(s.config("shadow = true\nheader_prefix = \"X-Bayes-\""))
 	ids = append(ids, s.hold(testenv.Envelope{From: "held@example.org"}, forged))

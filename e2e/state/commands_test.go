@@ -174,9 +174,9 @@ func TestReportSocketTakesOnlyReports(t *testing.T) {
 	client, err := control.Dial(socket)
 	testenv.Check(t, err)
 	defer client.Close()
-	_, status := control.Status.Do(t.Context(), client, site.None{})
-	_, forget := control.ForgetUser.Do(t.Context(), client, "user")
-	_, nameless := control.Report.Do(t.Context(), client, site.Teaching{})
+	_, status := control.Call(t.Context(), client, (*site.Site).Status, site.None{})
+	_, forget := control.Call(t.Context(), client, (*site.Site).ForgetUser, "user")
+	_, nameless := control.Call(t.Context(), client, (*site.Site).Report, site.Teaching{})
 	for _, err := range []error{status, forget, nameless} {
 		testenv.WantText(t, fmt.Sprint(err), "only users' reports")
 	}

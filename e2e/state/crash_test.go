@@ -41,7 +41,7 @@ func (l *ledger) acknowledge(id model.Identity, label model.Label) {
 
 func (l *ledger) learn(ctx context.Context, client *control.Client) error {
 	doc, label := l.newMessage()
-	_, err := control.Learn.Do(ctx, client, site.Teaching{Label: label, Document: doc, User: "user"})
+	_, err := control.Call(ctx, client, (*site.Site).Learn, site.Teaching{Label: label, Document: doc, User: "user"})
 	if err == nil {
 		l.acknowledge(doc.Identity, label)
 	}
@@ -53,14 +53,14 @@ func (l *ledger) train(ctx context.Context, client *control.Client) error {
 	for i := range docs {
 		docs[i], labels[i] = l.newMessage()
 	}
-	staged, err := control.Stage.Do(ctx, client, docs)
+	staged, err := control.Call(ctx, client, (*site.Site).Stage, docs)
 	if err != nil {
 		return err
 	}
 	for i := range staged {
 		staged[i].Label = labels[i]
 	}
-	if _, err := control.Import.Do(ctx, client, site.Import{Messages: staged, Role: model.ByImport}); err != nil {
+	if _, err := control.Call(ctx, client, (*site.Site).Import, site.Import{Messages: staged, Role: model.ByImport}); err != nil {
 		return err
 	}
 	for _, s := range staged {
@@ -85,8 +85,8 @@ func TestKillLosesNoAcknowledgedLesson(t *testing.T) {
 		rollsBack := round%3 == 2
 		bulk := []func() error{
 			func() error { return acknowledged.train(ctx, client) },
-			func() error { _, err := control.Retrain.Do(ctx, client, false); return err },
-			func() error { _, err := control.Rollback.Do(ctx, client, 0); return err },
+			func() error { _, err := control.Call(ctx, client, (*site.Site).Retrain, false); return err },
+			func() error { _, err := control.Call(ctx, client, (*site.Site).Rollback, 0); return err },
 		}[round%3]
 		var workers sync.WaitGroup
 		for _, work := range []func() error{bulk, func() error { time.Sleep(lifetime / 8); return acknowledged.learn(ctx, client) }} {

@@ -102,11 +102,11 @@ func pickyMilter(t *testing.T) (address string) {
 	}
 	server := milter.NewServer(func(*milter.Message) milter.Scan {
 		var content bytes.Buffer
-		return milter.Scan{Content: &content, Decide: func() (milter.Decision, error) {
+		return milter.Scan{Content: &content, Respond: func() (milter.Response, error) {
 			if content.String() == strings.ReplaceAll(good, "\n", "\r\n") {
-				return milter.Decision{}, nil
+				return milter.Response{}, nil
 			}
-			return milter.Decision{Reject: "550 5.7.1 No"}, nil
+			return milter.Response{Reject: "550 5.7.1 No"}, nil
 		}}
 	}, slog.Default())
 	go func() { _ = server.Serve(listener) }()

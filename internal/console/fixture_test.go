@@ -98,8 +98,8 @@ func (v *visitor) post(path string, fields ...string) answer { return v.send(v.f
 
 // record puts a verdict into history, as the milter would have at that score.
 func (v *visitor) record(at time.Time, score float64, doc *mime.Document) string {
-	e := history.Entry{
-		ID: history.NewID(at), Sender: "sender@example.org", Recipients: []string{"user@example.test"}, Model: "v0",
+	e := history.Record{
+		ID: history.NewID(at), Sender: "sender@example.org", Recipients: []string{"user@example.test"},
 		Verdict: v.site.Policy().Decide(policy.Input{Score: score, Ready: true}), Features: 100, Unknown: 10,
 	}
 	v.site.History().Record(e, doc)

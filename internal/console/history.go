@@ -20,7 +20,7 @@ type historyPage struct {
 	Actions       []policy.Action
 	Filtered      bool
 	More          bool // one of the rarer conditions is set
-	Entries       []history.Entry
+	Entries       []history.Record
 	Newest, Older string // links, if there is such a page
 }
 
@@ -38,11 +38,11 @@ func (v *visit) history() error {
 		v.status = http.StatusBadRequest
 		v.complain(v.T("The search could not be read. Write times as `12h`, `7d` or `2027-01-31 09:00`, and scores as `4.5`."), err)
 	} else {
-		found, err := v.site.SearchHistory(v.ctx, query)
+		found, err := v.site.History().Search(v.ctx, query)
 		if err != nil {
 			return err
 		}
-		page.Entries = found.Entries
+		page.Entries = found.Records
 		if !found.Next.IsZero() {
 			page.Older = v.linkWith("before", found.Next.String())
 		}

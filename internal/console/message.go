@@ -10,7 +10,7 @@ import (
 // A message is a verdict from history, with its mail as the model reads it now.
 type message struct {
 	Root    string // of the session, for links
-	Entry   history.Entry
+	Entry   history.Record
 	Reading *reading // nil if no text was kept
 }
 
@@ -22,7 +22,7 @@ func (m message) Rescored() bool {
 func (v *visit) messageNamed(name string) (m message, err error) {
 	m.Root = v.root
 	recorded, err := v.site.Verdict(v.ctx, name)
-	if m.Entry = recorded.Entry; err == nil && recorded.Document != nil {
+	if m.Entry = recorded.Record; err == nil && recorded.Document != nil {
 		m.Reading, err = v.read(recorded.Document)
 	}
 	return m, err
@@ -47,9 +47,9 @@ func (v *visit) teach() error {
 	if err != nil {
 		return err
 	}
-	back := "/history/" + recorded.Entry.ID.String()
+	back := "/history/" + recorded.Record.ID.String()
 	if v.field("label") == "forget" {
-		_, err := v.site.Forget(v.ctx, recorded.Entry.Identity)
+		_, err := v.site.Forget(v.ctx, recorded.Record.Identity)
 		return v.done(back, v.T("The lesson is forgotten."), err)
 	}
 	label, err := model.ParseLabel(v.field("label"))

@@ -120,7 +120,7 @@ func TestACandidateIsComparedPromotedAndRolledBack(t *testing.T) {
 	candidate := v.post("/model/retrain").want(200, "nothing to compare yet").find(`name="candidate" value="(\d+)"`)
 	scan := v.site.Filter(&milter.Message{})
 	testenv.Must(scan.Content.Write([]byte(testenv.Sample(1))))
-	testenv.Must(scan.Decide())
+	testenv.Must(scan.Respond())
 	v.get("/model").want(200, "Both have scored 1 messages")
 
 	v.post("/model/retrain").want(200, "out of date")
@@ -142,7 +142,7 @@ func TestTheComparisonShowsWhereTheCandidateDiffers(t *testing.T) {
 	made := testenv.Must(v.site.Retrain(t.Context(), true))
 	doc := mime.FromText("payment is due")
 	doc.Subject = "Invoice"
-	e := history.Entry{
+	e := history.Record{
 		ID: history.NewID(time.Now()), Verdict: v.site.Policy().Decide(policy.Input{Score: 6}),
 		Candidate: history.Candidate{Key: int64(made.Version.Created), Score: -2},
 	}

@@ -5,7 +5,7 @@ import (
 
 	"bayesmilter/classify"
 	"bayesmilter/internal/plain"
-	"bayesmilter/internal/site"
+	"bayesmilter/internal/policy"
 	"bayesmilter/mime"
 )
 
@@ -14,7 +14,7 @@ const strongest = 14
 
 // A reading is a document with the live model's evidence on it.
 type reading struct {
-	site.Scanned
+	policy.Verdict
 	Document      *mime.Document
 	Subject, Text []passage
 	Hidden        string
@@ -38,7 +38,7 @@ func (v *visit) read(doc *mime.Document) (*reading, error) {
 	}
 	evidence := explained.Evidence
 	r := &reading{
-		Scanned: explained.Scanned, Document: doc, Hidden: plain.Text(doc.Hidden),
+		Verdict: explained.Verdict, Document: doc, Hidden: plain.Text(doc.Hidden),
 		Subject: highlight(doc.Subject, true, evidence), Text: highlight(doc.Text, false, evidence),
 		Rest: evidence[min(strongest, len(evidence)):],
 	}

@@ -51,7 +51,7 @@ type reviewPage struct {
 	Flagged bool
 	Waiting int
 	Message *message // nil at the end of the queue
-	Next    []history.Entry
+	Next    []history.Record
 	Last    *step
 }
 
@@ -69,7 +69,7 @@ func (v *visit) review() error {
 	page.Waiting = queue.Waiting
 	// After an undo, the same mail is shown again.
 	name := v.field("id")
-	page.Next = slices.DeleteFunc(queue.Entries, func(e history.Entry) bool { return skipped[e.ID] || e.ID.String() == name })
+	page.Next = slices.DeleteFunc(queue.Records, func(e history.Record) bool { return skipped[e.ID] || e.ID.String() == name })
 	if name == "" && len(page.Next) > 0 {
 		name, page.Next = page.Next[0].ID.String(), page.Next[1:]
 	}
@@ -99,7 +99,7 @@ func (v *visit) answer() error {
 	if err != nil {
 		return v.backToReview(err, "")
 	}
-	s := step{ID: recorded.Entry.ID, Subject: recorded.Entry.Subject, Skipped: v.field("label") == "skip"}
+	s := step{ID: recorded.Record.ID, Subject: recorded.Record.Subject, Skipped: v.field("label") == "skip"}
 	if !s.Skipped {
 		if s.Label, err = model.ParseLabel(v.field("label")); err != nil {
 			return errBadForm

@@ -1,8 +1,9 @@
 // Package control lets a command call the site: the daemon's, over a socket,
 // or when no daemon runs, one that the command opens itself.
 //
-// On the wire a call is two gob values, its name and its request, and the
-// answer is a third.
+// As in net/rpc, the calls are found by reflection: they are the exported
+// methods of a [Part] that have the form of a [Method]. On the wire a call is
+// two gob values, its name and its request, and the answer is a third.
 package control
 
 import (
@@ -10,19 +11,34 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"path"
+	"reflect"
+	"runtime"
 
+	"bayesmilter/internal/history"
+	"bayesmilter/internal/learner"
 	"bayesmilter/internal/site"
 )
 
-// A Call is a method of the site that can be called through a [Client].
-type Call[Request, Reply any] struct {
-	name   string
-	method func(*site.Site, context.Context, Request) (Reply, error)
+// A Part is the site, or a part of it that takes calls of its own.
+type Part interface {
+	*site.Site | *learner.Learner | *history.History
 }
 
-func call[Request, Reply any](name string, method func(*site.Site, context.Context, Request) (Reply, error)) Call[Request, Reply] {
-	return Call[Request, Reply]{name, method}
+func partOf[P Part](s *site.Site) (part P) {
+	switch p := any(&part).(type) {
+	case **site.Site:
+		*p = s
+	case **learner.Learner:
+		*p = s.Learner()
+	case **history.History:
+		*p = s.History()
+	}
+	return part
 }
+
+// A Method is a method expression, such as (*site.Site).Status.
+type Method[P Part, Request, Reply any] = func(P, context.Context, Request) (Reply, error)
 
 // An envelope lets gob carry values that it would refuse on their own, such as nil.
 type envelope[T any] struct {
@@ -30,14 +46,14 @@ type envelope[T any] struct {
 	Error string
 }
 
-// Do makes the call.
-func (c Call[Request, Reply]) Do(ctx context.Context, client *Client, request Request) (Reply, error) {
+// Call runs a method on the client's site.
+func Call[P Part, Request, Reply any](ctx context.Context, client *Client, method Method[P, Request, Reply], request Request) (Reply, error) {
 	if client.site != nil {
-		return c.method(client.site, ctx, request)
+		return method(partOf[P](client.site), ctx, request)
 	}
 	var answer envelope[Reply]
 	err := client.exchange(ctx, func(l *link) error {
-		if err := errors.Join(l.out.Encode(c.name), l.out.Encode(envelope[Request]{Value: request})); err != nil {
+		if err := errors.Join(l.out.Encode(nameOf(method)), l.out.Encode(envelope[Request]{Value: request})); err != nil {
 			return err
 		}
 		return l.in.Decode(&answer)
@@ -48,22 +64,44 @@ func (c Call[Request, Reply]) Do(ctx context.Context, client *Client, request Re
 	return answer.Value, err
 }
 
-// A handler is a call as the server sees it.
-type handler interface {
-	callName() string
-	serve(context.Context, *site.Site, *gob.Decoder, *gob.Encoder) error
+// nameOf returns the name of a call, such as "*site.Site.Status".
+func nameOf[P Part, Request, Reply any](method Method[P, Request, Reply]) string {
+	return reflect.TypeFor[P]().String() + path.Ext(runtime.FuncForPC(reflect.ValueOf(method).Pointer()).Name())
 }
 
-func (c Call[Request, Reply]) callName() string { return c.name }
+// calls are methods bound to their parts, by name.
+type calls map[string]reflect.Value
 
-func (c Call[Request, Reply]) serve(ctx context.Context, s *site.Site, in *gob.Decoder, out *gob.Encoder) error {
-	var request envelope[Request]
-	if err := in.Decode(&request); err != nil {
-		return fmt.Errorf("reading %s: %w", c.name, err)
+// callsOf returns the calls that a part takes.
+func callsOf[P Part](part P) calls {
+	found := calls{}
+	for method, bound := range reflect.ValueOf(part).Methods() {
+		if t := bound.Type(); t.NumIn() == 2 && t.In(0) == reflect.TypeFor[context.Context]() &&
+			t.NumOut() == 2 && t.Out(1) == reflect.TypeFor[error]() {
+			found[reflect.TypeFor[P]().String()+"."+method.Name] = bound
+		}
 	}
-	reply, err := c.method(s, ctx, request.Value)
-	if err != nil {
-		return out.Encode(envelope[Reply]{Error: err.Error()})
-	}
-	return out.Encode(envelope[Reply]{Value: reply})
+	return found
 }
+
+// answer reads a method's request, runs it and sends its reply.
+func answer(ctx context.Context, method reflect.Value, in *gob.Decoder, out *gob.Encoder) error {
+	request := envelopeOf(method.Type().In(1))
+	if err := in.DecodeValue(request); err != nil {
+		return fmt.Errorf("reading a request: %w", err)
+	}
+	results := method.Call([]reflect.Value{reflect.ValueOf(ctx), request.Field(0)})
+	if err, failed := reflect.TypeAssert[error](results[1]); failed {
+		return refuse(out, err.Error())
+	}
+	reply := envelopeOf(results[0].Type())
+	reply.Field(0).Set(results[0])
+	return out.EncodeValue(reply)
+}
+
+// envelopeOf returns an empty [envelope] for a type that is known only at run time.
+func envelopeOf(t reflect.Type) reflect.Value {
+	return reflect.New(reflect.StructOf([]reflect.StructField{{Name: "Value", Type: t}})).Elem()
+}
+
+func refuse(out *gob.Encoder, why string) error { return out.Encode(struct{ Error string }{why}) }

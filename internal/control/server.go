@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
 	"math"
 	"net"
 	"reflect"
 	"runtime/debug"
-	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -29,21 +29,27 @@ const (
 )
 
 type server struct {
-	site    *site.Site
 	log     *slog.Logger
-	calls   []handler
+	calls   calls
 	limited bool
 }
 
 // Serve answers every call until ctx ends, and then closes the listener and
 // waits for the calls under way.
 func Serve(ctx context.Context, listener net.Listener, s *site.Site, log *slog.Logger) {
-	server{s, log, adminCalls(), false}.serve(ctx, listener)
+	all := callsOf(s)
+	maps.Copy(all, callsOf(s.Learner()))
+	maps.Copy(all, callsOf(s.History()))
+	server{log, all, false}.serve(ctx, listener)
 }
 
 // ServeReports is [Serve] for users' reports and nothing else.
 func ServeReports(ctx context.Context, listener net.Listener, s *site.Site, log *slog.Logger) {
-	server{s, log, reportCalls(), true}.serve(ctx, netutil.LimitListener(listener, maxReporters))
+	all, reports := callsOf(s), calls{}
+	for _, name := range []string{nameOf((*site.Site).Reading), nameOf((*site.Site).Report)} {
+		reports[name] = all[name]
+	}
+	server{log, reports, true}.serve(ctx, netutil.LimitListener(listener, maxReporters))
 }
 
 func (s server) serve(ctx context.Context, listener net.Listener) {
@@ -97,11 +103,10 @@ func (s server) converse(ctx context.Context, conn net.Conn) (err error) {
 		} else if err != nil {
 			return err
 		}
-		i := slices.IndexFunc(s.calls, func(h handler) bool { return h.callName() == name })
-		if i >= 0 {
-			err = s.calls[i].serve(calling, s.site, in, out)
+		if method, known := s.calls[name]; known {
+			err = answer(calling, method, in, out)
 		} else if err = in.DecodeValue(reflect.Value{}); err == nil {
-			err = out.Encode(struct{ Error string }{s.refusal(name)})
+			err = refuse(out, s.refusal(name))
 		}
 		if errors.Is(err, syscall.EPIPE) {
 			return nil // the command was interrupted

@@ -10,8 +10,8 @@ import (
 
 	"bayesmilter/internal/daemon"
 	"bayesmilter/internal/milterclient"
-	"bayesmilter/internal/policy"
 	"bayesmilter/internal/site"
+	"bayesmilter/internal/verdictheader"
 )
 
 const gtubeMail = `From: doctor@bayesmilter.invalid
@@ -34,7 +34,7 @@ func (e *exam) gtube() []Finding {
 		Client: e.stranger().String(), From: "doctor@bayesmilter.invalid", To: []string{"doctor@bayesmilter.invalid"}, QueueID: site.ProbeQueueID,
 	}
 	result, err := milterclient.Send(address, gtubeTimeout, envelope, milterclient.NewMail([]byte(gtubeMail)))
-	stamp, stampErr := policy.ParseStamp(result.Header(e.Config.Policy.VerdictHeader()))
+	verdict, headerErr := verdictheader.Parse(result.Header(e.Config.Policy.VerdictHeader()))
 
 	f := Finding{Level: Problem}
 	switch {
@@ -49,13 +49,13 @@ func (e *exam) gtube() []Finding {
 		f.Text, f.Note = "The test mail did not get through "+address+": "+err.Error(), "See the daemon's log, and whether another program has that address."
 	case result.Reply == e.Config.Policy.Reply.String():
 		f.Level, f.Text = OK, "A GTUBE test mail through "+address+" was refused: "+result.Reply
-	case stampErr != nil:
+	case headerErr != nil:
 		f.Text = "What listens on " + address + " gave the test mail no " + e.Config.Policy.VerdictHeader() + ". It is another program, or has an older config."
 		f = e.thenReload(f)
 	default:
 		f.Level = OK
 		f.Text = fmt.Sprintf("A GTUBE test mail through %s scored %s: action %s, mode %s.",
-			address, result.Header(e.Config.Policy.HeaderPrefix+"Score"), stamp.Action, stamp.Mode)
+			address, result.Header(e.Config.Policy.HeaderPrefix+"Score"), verdict.Action, verdict.Mode)
 	}
 	return []Finding{f}
 }

@@ -14,7 +14,7 @@ import (
 
 // load records n verdicts over 29 days. A fifth are spam and one in twenty is
 // unsure; these keep their text, of the given size.
-func load(b *testing.B, h *History, n, textBytes int) (middle Entry) {
+func load(b *testing.B, h *History, n, textBytes int) (middle Record) {
 	r := rand.New(rand.NewPCG(1, 1))
 	words := strings.Fields("Re: your order invoice meeting update the for about weekly report offer 发票 会议通知 关于 项目进度 优惠")
 	text := strings.Repeat("some words ", textBytes/11)

@@ -60,7 +60,7 @@ const (
 	differs   = 1 << 6 // the candidate would have done otherwise
 )
 
-func factOf(e *Entry) (f fact) {
+func factOf(e *Record) (f fact) {
 	copy(f[:6], e.ID[:])
 	binary.BigEndian.PutUint16(f[6:], uint16(tenths(e.Score)))
 	f[8] = isPresent | byte(e.Action)
@@ -100,7 +100,7 @@ func columnsOf(rows []row) *columns {
 	for i := range rows {
 		r := &rows[i]
 		place := int(r.seq % blockSize)
-		*factAt(c[factsField], place) = factOf(&r.Entry)
+		*factAt(c[factsField], place) = factOf(&r.Record)
 		copy(c[identitiesField][place*identitySize:], r.Identity[:identitySize])
 		if r.campaign != (campaign{}) {
 			c[campaignsField] = binary.BigEndian.AppendUint16(c[campaignsField], uint16(place))

@@ -40,11 +40,11 @@ const (
 
 const million = 1_000_000
 
-func outcome(e *Entry) int { return int(e.Mode)*4 + int(e.Action) }
+func outcome(e *Record) int { return int(e.Mode)*4 + int(e.Action) }
 
 // pairing indexes the two models' actions; class is 0 for all mail, or 1 more
 // than a known label.
-func pairing(e *Entry, class int) int {
+func pairing(e *Record, class int) int {
 	live, candidate := e.Opinions()
 	return class*16 + int(live)*4 + int(candidate)
 }
@@ -65,7 +65,7 @@ func (h hours) at(t time.Time) counters {
 	return c
 }
 
-func (h hours) countVerdict(e *Entry) {
+func (h hours) countVerdict(e *Record) {
 	c := h.at(e.ID.Time())
 	c[counter{kind: verdictsKind, index: outcome(e)}]++
 	if !e.Judged() {
@@ -84,7 +84,7 @@ func (h hours) countVerdict(e *Entry) {
 
 // countMark adds an entry's known label to the counters, or with n = -1 takes
 // it out again.
-func (h hours) countMark(e *Entry, n int64) {
+func (h hours) countMark(e *Record, n int64) {
 	c, label := h.at(e.ID.Time()), e.Mark.Label
 	if label == model.Ham {
 		c[counter{kind: knownHamKind, index: outcome(e)}] += n

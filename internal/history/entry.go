@@ -8,8 +8,8 @@ import (
 	"bayesmilter/internal/policy"
 )
 
-// An Entry is one verdict, and the mail that it was given on.
-type Entry struct {
+// A Record is one verdict, and the mail that it was given on.
+type Record struct {
 	ID ID `json:"id"`
 	policy.Verdict
 
@@ -24,10 +24,9 @@ type Entry struct {
 	Limits   []string `json:"limits,omitempty"`
 	Identity [16]byte `json:"-"`
 
-	Model    string `json:"model"`
-	Features int    `json:"features"`
-	Unknown  int    `json:"unknown_features"`
-	SeenOnce int    `json:"features_seen_once"`
+	Features int `json:"features"`
+	Unknown  int `json:"unknown_features"`
+	SeenOnce int `json:"features_seen_once"`
 
 	Candidate Candidate `json:"candidate,omitzero"`
 
@@ -50,7 +49,7 @@ const UnsureMargin = 2.0
 
 // Judged reports whether it was up to the model what became of the mail. Only
 // such mail says anything about thresholds or drift.
-func (e *Entry) Judged() bool {
+func (e *Record) Judged() bool {
 	switch e.Reason {
 	case policy.ByScore, policy.NotReady:
 		return true
@@ -64,20 +63,20 @@ const gtubeScore = 1000
 
 // Unsure reports whether the score is within [UnsureMargin] of the lowest
 // threshold.
-func (e *Entry) Unsure() bool { return e.Judged() && e.doubt() <= tenths(UnsureMargin) }
+func (e *Record) Unsure() bool { return e.Judged() && e.doubt() <= tenths(UnsureMargin) }
 
 // doubt is the distance to the lowest threshold in tenths: the less, the more.
-func (e *Entry) doubt() int {
+func (e *Record) doubt() int {
 	d := tenths(e.Score) - tenths(e.Thresholds.SpamLine())
 	return max(d, -d)
 }
 
 // Opinions returns the actions that the live and the candidate's scores reach.
-func (e *Entry) Opinions() (live, candidate policy.Action) {
+func (e *Record) Opinions() (live, candidate policy.Action) {
 	return e.Thresholds.Action(e.Score), e.Thresholds.Action(e.Candidate.Score)
 }
 
-func (e *Entry) compared() bool { return e.Candidate.Key != 0 && e.Judged() }
+func (e *Record) compared() bool { return e.Candidate.Key != 0 && e.Judged() }
 
 // tenths is a score in steps of its one decimal. It fits 16 bits.
 func tenths(score float64) int { return int(math.Round(max(-3000, min(score, 3000)) * 10)) }
@@ -89,7 +88,7 @@ const (
 )
 
 // tidy bounds the fields and takes the brackets off the envelope's addresses.
-func (e *Entry) tidy() {
+func (e *Record) tidy() {
 	address := func(s string) string { return clip(strings.Trim(s, "<>")) }
 	e.Sender, e.From, e.Subject, e.QueueID = address(e.Sender), clip(e.From), clip(e.Subject), clip(e.QueueID)
 	recipients, size := make([]string, 0, len(e.Recipients)), 0

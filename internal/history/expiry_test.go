@@ -39,7 +39,7 @@ func TestExpiredMailLeavesTheDisk(t *testing.T) {
 	settings := defaults()
 	settings.Days = 7
 	h.Configure(settings)
-	recent := testenv.Must(h.Search(t.Context(), Query{Subject: "recent"})).Entries
+	recent := testenv.Must(h.Search(t.Context(), Query{Subject: "recent"})).Records
 	if len(recent) != 1 || !recent[0].HasText || bytes.Contains(onDisk(h), []byte("secret")) {
 		t.Errorf("recent mail: %+v; old mail on disk: %v", recent, bytes.Contains(onDisk(h), []byte("secret")))
 	}
@@ -66,7 +66,7 @@ func TestTheSizeCapHoldsAndTextGoesBeforeVerdicts(t *testing.T) {
 	settings := defaults()
 	settings.MaxSize = 4e6
 	h := open(t, settings)
-	fill := func(n, textBytes int) (last Entry) {
+	fill := func(n, textBytes int) (last Record) {
 		for i := range n {
 			last = record(h, 20, fmt.Sprintf("%0200d", i), strings.Repeat("x", textBytes))
 			if i%100 == 99 {

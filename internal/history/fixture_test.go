@@ -29,10 +29,10 @@ func openAt(tb testing.TB, path string, settings config.History) *History {
 }
 
 // verdict is one in shadow, with tag at 5 and quarantine at 10.
-func verdict(at time.Time, score float64) Entry {
+func verdict(at time.Time, score float64) Record {
 	thresholds := policy.Thresholds{Tag: policy.At(5), Quarantine: policy.At(10)}
-	return Entry{
-		ID: NewID(at), Model: "v1", Sender: "<bounce@example.com>", Recipients: []string{"<user@example.org>"},
+	return Record{
+		ID: NewID(at), Sender: "<bounce@example.com>", Recipients: []string{"<user@example.org>"},
 		Verdict: policy.Verdict{Score: score, Action: thresholds.Action(score), Reason: policy.ByScore, Thresholds: thresholds},
 	}
 }
@@ -46,7 +46,7 @@ func document(subject, text string) *mime.Document {
 }
 
 // record adds a verdict of a minute ago, and returns it with its identity.
-func record(h *History, score float64, subject, text string) Entry {
+func record(h *History, score float64, subject, text string) Record {
 	e, doc := verdict(time.Now().Add(-time.Minute), score), document(subject, text)
 	h.Record(e, doc)
 	e.Identity = doc.Identity
@@ -60,11 +60,11 @@ func fillBlock(h *History) {
 	}
 }
 
-func teach(h *History, e Entry, source Source, label model.Label) {
+func teach(h *History, e Record, source Source, label model.Label) {
 	h.Mark(e.Identity, Mark{Source: source, Label: label, Time: time.Now()})
 }
 
-func subjects(entries []Entry) (all []string) {
+func subjects(entries []Record) (all []string) {
 	for _, e := range entries {
 		all = append(all, e.Subject)
 	}

@@ -47,7 +47,7 @@ type History struct {
 
 // queued is a verdict ready for its row.
 type queued struct {
-	entry        *Entry
+	entry        *Record
 	record, text []byte
 }
 
@@ -119,7 +119,7 @@ func (h *History) accepting() bool { return !h.stopped && h.settings.Load().Days
 
 // Record queues a verdict, whose ID must be set, and never waits for the disk.
 // The document is nil for mail that was not read.
-func (h *History) Record(e Entry, doc *mime.Document) {
+func (h *History) Record(e Record, doc *mime.Document) {
 	settings := h.settings.Load()
 	if settings.Days == 0 {
 		return
@@ -155,7 +155,7 @@ func (h *History) Record(e Entry, doc *mime.Document) {
 	}
 }
 
-func keepsText(settings *config.History, e *Entry) bool {
+func keepsText(settings *config.History, e *Record) bool {
 	switch settings.KeepText {
 	case "all":
 		return true

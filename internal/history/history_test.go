@@ -79,7 +79,7 @@ func TestConcurrentVerdictsAreEachWrittenOnce(t *testing.T) {
 	}
 	senders.Wait()
 	ids := map[ID]bool{}
-	for _, e := range testenv.Must(h.Search(t.Context(), Query{Limit: MaxPage})).Entries {
+	for _, e := range testenv.Must(h.Search(t.Context(), Query{Limit: MaxPage})).Records {
 		ids[e.ID] = true
 	}
 	if total := lastDays(t, h, 1).Verdicts.Total(); len(ids) != 2400 || total != 2400 {
@@ -128,7 +128,7 @@ func TestAFullDiskLosesOnlyNewVerdictsAndThenRecovers(t *testing.T) {
 		t.Errorf("with room again: %v, %+v", err, h.Health())
 	}
 	h.giveUp(nil)
-	if got := subjects(testenv.Must(h.Search(t.Context(), Query{})).Entries); fmt.Sprint(got) != "[after before]" {
+	if got := subjects(testenv.Must(h.Search(t.Context(), Query{})).Records); fmt.Sprint(got) != "[after before]" {
 		t.Errorf("history has %v", got)
 	}
 }
@@ -178,7 +178,7 @@ func TestACutRecordIsAnError(t *testing.T) {
 	e := verdict(time.Now(), 3)
 	data := e.encode()
 	for n := range len(data) {
-		if err := new(Entry).decode(data[:n]); err == nil {
+		if err := new(Record).decode(data[:n]); err == nil {
 			t.Errorf("the first %d of %d bytes were read as a record", n, len(data))
 		}
 	}

@@ -162,7 +162,7 @@ func (m *marker) markCopies(c copies, mark Mark) error {
 		if repeated && (mark.Source == old.Source || mark.Source == Corrected && old.Source == Reviewed) {
 			return nil // as after a retrain, which tells of every lesson again
 		}
-		m.hours.countMark(&rows[i].Entry, -1)
+		m.hours.countMark(&rows[i].Record, -1)
 		if repeated {
 			// To hear it again is no new report, and says nothing of the copies
 			// that came in between.
@@ -180,7 +180,7 @@ func (m *marker) markCopies(c copies, mark Mark) error {
 		return order
 	})
 	if worst.Mark = mark; mark.Known() {
-		m.hours.countMark(&worst.Entry, 1)
+		m.hours.countMark(&worst.Record, 1)
 	}
 	for _, r := range rows {
 		m.patches[r.seq] = mark.byte()

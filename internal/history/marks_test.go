@@ -13,7 +13,7 @@ import (
 
 func TestCountersEqualTheMarksAfterAnyLessons(t *testing.T) {
 	r, h := rand.New(rand.NewPCG(3, 4)), open(t, defaults())
-	var messages []Entry
+	var messages []Record
 	for i := range 60 {
 		messages = append(messages, record(h, float64(r.IntN(200)-50)/10, fmt.Sprint(i), ""))
 		if i == 30 {
@@ -50,8 +50,8 @@ func TestCountersEqualTheMarksAfterAnyLessons(t *testing.T) {
 	if got != want {
 		t.Errorf("counted %+v, want %+v", got, want)
 	}
-	if found := testenv.Must(h.Search(t.Context(), Query{Labels: []model.Label{model.Ham}, MinScore: policy.At(5)})); len(found.Entries) != want.lost {
-		t.Errorf("a search finds %d lost ham, want %d", len(found.Entries), want.lost)
+	if found := testenv.Must(h.Search(t.Context(), Query{Labels: []model.Label{model.Ham}, MinScore: policy.At(5)})); len(found.Records) != want.lost {
+		t.Errorf("a search finds %d lost ham, want %d", len(found.Records), want.lost)
 	}
 }
 
@@ -66,7 +66,7 @@ func TestCopiesOfAMessageCountOnceByTheWorst(t *testing.T) {
 	if known := lastDays(t, h, 1).KnownHam; known.Total() != 1 || known.Of(policy.Quarantine) != 1 {
 		t.Errorf("known ham is %v, want one that was held", known)
 	}
-	if found := testenv.Must(h.Search(t.Context(), Query{Labels: []model.Label{model.Ham}})).Entries; len(found) != 2 || found[0].ID == later.ID {
+	if found := testenv.Must(h.Search(t.Context(), Query{Labels: []model.Label{model.Ham}})).Records; len(found) != 2 || found[0].ID == later.ID {
 		t.Errorf("marked %+v, want the two copies from before the lesson", found)
 	}
 }

@@ -14,13 +14,13 @@ var errDamaged = errors.New("a stored record cannot be read")
 // An entry is one value in its row, because binding twenty columns would cost
 // more than the rest of recording it. The schema's version covers the layout.
 
-func (e *Entry) encode() []byte {
+func (e *Record) encode() []byte {
 	c := codec{data: make([]byte, 0, 320)}
 	e.fields(&c)
 	return c.data
 }
 
-func (e *Entry) decode(data []byte) error {
+func (e *Record) decode(data []byte) error {
 	c := codec{reading: true, data: data, text: string(data)}
 	if e.fields(&c); c.damaged || e.Action > policy.Reject || e.Mode > policy.Enforce {
 		return errDamaged
@@ -30,7 +30,7 @@ func (e *Entry) decode(data []byte) error {
 }
 
 // fields lists what is stored, once for both directions.
-func (e *Entry) fields(c *codec) {
+func (e *Record) fields(c *codec) {
 	c.array(e.ID[:])
 	c.array(e.Identity[:])
 	c.floats(&e.Score, &e.Candidate.Score)

@@ -11,7 +11,7 @@ import (
 
 // A Queue is mail that waits for a person to say what it is.
 type Queue struct {
-	Entries []Entry
+	Records []Record
 	Waiting int // in all, not only those returned
 }
 
@@ -36,7 +36,7 @@ func (h *History) Unsure(ctx context.Context, limit int) (q Queue, err error) {
 			}
 		}
 		q.Waiting = len(seqs)
-		q.Entries, err = v.entries(seqs[:max(0, min(limit, MaxPage, len(seqs)))])
+		q.Records, err = v.entries(seqs[:max(0, min(limit, MaxPage, len(seqs)))])
 		return err
 	})
 	return q, err
@@ -109,7 +109,7 @@ func (h *History) Flagged(ctx context.Context, threshold float64, limit int) (q 
 		})
 		if err == nil {
 			rand.Shuffle(len(sample), func(i, j int) { sample[i], sample[j] = sample[j], sample[i] })
-			q.Entries, err = v.entries(sample)
+			q.Records, err = v.entries(sample)
 		}
 		return err
 	})
@@ -119,7 +119,7 @@ func (h *History) Flagged(ctx context.Context, threshold float64, limit int) (q 
 // Undisputed returns the newest mail that was delivered with a tag before the
 // given time, and has had no lesson since. Mail in shadow, held or refused is
 // left out: nobody saw that verdict, so nobody could dispute it.
-func (h *History) Undisputed(ctx context.Context, before time.Time, limit int) (entries []Entry, err error) {
+func (h *History) Undisputed(ctx context.Context, before time.Time, limit int) (entries []Record, err error) {
 	end := before.UnixMilli()
 	err = h.read(ctx, func(v *view) error {
 		var seqs []int64

@@ -34,7 +34,7 @@ func TestReviewHasTheMostDoubtfulFirstAndOneOfEachCampaign(t *testing.T) {
 	expect := func(want ...string) {
 		t.Helper()
 		q := testenv.Must(h.Unsure(t.Context(), 3))
-		if got := subjects(q.Entries); !slices.Equal(got, want[:3]) || q.Waiting != len(want) {
+		if got := subjects(q.Records); !slices.Equal(got, want[:3]) || q.Waiting != len(want) {
 			t.Errorf("the queue starts %q and has %d, want %q", got, q.Waiting, want)
 		}
 	}
@@ -55,10 +55,10 @@ func TestTheFlaggedSampleReachesAllUncheckedMail(t *testing.T) {
 	seen := map[string]bool{}
 	for range 60 {
 		q := testenv.Must(h.Flagged(t.Context(), 10, 2))
-		if q.Waiting != 4 || len(q.Entries) != 2 {
-			t.Fatalf("%d of %d waiting, want 2 of 4", len(q.Entries), q.Waiting)
+		if q.Waiting != 4 || len(q.Records) != 2 {
+			t.Fatalf("%d of %d waiting, want 2 of 4", len(q.Records), q.Waiting)
 		}
-		seen[q.Entries[0].Subject], seen[q.Entries[1].Subject] = true, true
+		seen[q.Records[0].Subject], seen[q.Records[1].Subject] = true, true
 	}
 	if fmt.Sprint(seen) != "map[0:true 1:true 2:true 3:true]" {
 		t.Errorf("the samples held %v", seen)

@@ -8,7 +8,7 @@ import (
 
 // A row is an entry as stored.
 type row struct {
-	Entry
+	Record
 	seq     int64
 	counted bool
 }
@@ -33,12 +33,12 @@ func (v *view) rows(first, last int64) ([]row, error) {
 }
 
 // entries returns the verdicts at the given places, in that order.
-func (v *view) entries(seqs []int64) ([]Entry, error) {
+func (v *view) entries(seqs []int64) ([]Record, error) {
 	firstText, err := v.firstText()
 	if err != nil {
 		return nil, err
 	}
-	entries := make([]Entry, 0, len(seqs))
+	entries := make([]Record, 0, len(seqs))
 	for _, seq := range seqs {
 		rows, err := v.rows(seq, seq)
 		if err != nil {
@@ -49,7 +49,7 @@ func (v *view) entries(seqs []int64) ([]Entry, error) {
 			if !r.Mark.Known() {
 				r.Mark = Mark{}
 			}
-			entries = append(entries, r.Entry)
+			entries = append(entries, r.Record)
 		}
 	}
 	return entries, nil

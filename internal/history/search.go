@@ -46,7 +46,7 @@ type Query struct {
 
 // A Page is the newest entries that match a query.
 type Page struct {
-	Entries []Entry
+	Records []Record
 	Next    ID // zero if there are no more
 }
 
@@ -59,18 +59,18 @@ func (h *History) Search(ctx context.Context, q Query) (page Page, err error) {
 	err = h.read(ctx, func(v *view) error {
 		seqs, err := v.search(&q)
 		if err == nil {
-			page.Entries, err = v.entries(seqs)
+			page.Records, err = v.entries(seqs)
 		}
 		return err
 	})
 	if q.Candidate != 0 {
 		// One candidate follows another, so the search may have run on into
 		// the time of an earlier one.
-		page.Entries = slices.DeleteFunc(page.Entries, func(e Entry) bool { return e.Candidate.Key != q.Candidate })
+		page.Records = slices.DeleteFunc(page.Records, func(e Record) bool { return e.Candidate.Key != q.Candidate })
 	}
-	if len(page.Entries) > q.Limit {
-		page.Entries = page.Entries[:q.Limit]
-		page.Next = page.Entries[q.Limit-1].ID
+	if len(page.Records) > q.Limit {
+		page.Records = page.Records[:q.Limit]
+		page.Next = page.Records[q.Limit-1].ID
 	}
 	return page, err
 }
@@ -227,7 +227,7 @@ func countHits(hits *[blockSize]uint8, lines, text []byte) {
 }
 
 // Get returns one verdict, and its document unless no text was kept.
-func (h *History) Get(ctx context.Context, id ID) (e Entry, doc *mime.Document, err error) {
+func (h *History) Get(ctx context.Context, id ID) (e Record, doc *mime.Document, err error) {
 	err = h.read(ctx, func(v *view) error {
 		seq, err := v.find(id)
 		if err != nil {
@@ -266,14 +266,14 @@ func (h *History) Resolve(ctx context.Context, name string) (ID, error) {
 		return ID{}, err
 	}
 	// The search ignores letter case, which long queue IDs do not.
-	found := slices.DeleteFunc(slices.Clone(page.Entries), func(e Entry) bool { return e.QueueID != name })
+	found := slices.DeleteFunc(slices.Clone(page.Records), func(e Record) bool { return e.QueueID != name })
 	if len(found) == 0 {
-		found = page.Entries
+		found = page.Records
 	}
 	if len(found) == 0 {
 		return ID{}, ErrNotFound
 	}
-	if slices.ContainsFunc(found, func(e Entry) bool { return e.Identity != found[0].Identity }) {
+	if slices.ContainsFunc(found, func(e Record) bool { return e.Identity != found[0].Identity }) {
 		return ID{}, fmt.Errorf("%d messages have had this queue ID: pick an ID from `bayesmilter history --queue-id %s`", len(found), found[0].QueueID)
 	}
 	return found[0].ID, nil

@@ -16,7 +16,7 @@ import (
 func pick[T any](r *rand.Rand, from ...T) T { return from[r.IntN(len(from))] }
 
 // wanted is a query's meaning, put as plainly as can be.
-func wanted(q Query, e Entry) bool {
+func wanted(q Query, e Record) bool {
 	has := func(part string, in ...string) bool {
 		return part == "" || slices.ContainsFunc(in, func(s string) bool {
 			return strings.Contains(strings.ToLower(strings.ReplaceAll(s, "\n", " ")), strings.ToLower(part))
@@ -31,7 +31,7 @@ func wanted(q Query, e Entry) bool {
 func TestPagesOfASearchEqualAPlainScan(t *testing.T) {
 	r, h := rand.New(rand.NewPCG(1, 2)), open(t, defaults())
 	start := time.Now().Add(-time.Hour).Truncate(time.Second)
-	var all []Entry
+	var all []Record
 	for i := range 2*blockSize + 100 {
 		// The clock is not steady, as when it is set back.
 		e := verdict(start.Add(time.Duration(i-r.IntN(300))*time.Second), float64(r.IntN(300)-150)/10)
@@ -62,7 +62,7 @@ func TestPagesOfASearchEqualAPlainScan(t *testing.T) {
 		}
 		for more := true; more; more = !q.Before.IsZero() {
 			page := testenv.Must(h.Search(t.Context(), q))
-			for _, e := range page.Entries {
+			for _, e := range page.Records {
 				got = append(got, e.ID)
 			}
 			q.Before = page.Next

@@ -30,7 +30,7 @@ type Summary struct {
 	Verdicts Outcomes
 	KnownHam Outcomes
 
-	// The rest is of judged mail only; see [Entry.Judged].
+	// The rest is of judged mail only; see [Record.Judged].
 	Scores   Histogram
 	Known    [2]Histogram // labelled by people, by [model.Label]
 	Reviewed [2]Histogram // the part of Known that the review picked

@@ -45,7 +45,7 @@ func newVerdicts(registry prometheus.Registerer) *verdicts {
 	return v
 }
 
-func (v *verdicts) count(j *site.Judgement) {
+func (v *verdicts) count(j *site.Mail) {
 	v.outcomes[j.Verdict.Mode][j.Verdict.Action].Inc()
 	v.latency.Observe(j.Took.Seconds())
 	if !j.Result.GTUBE {

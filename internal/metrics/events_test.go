@@ -11,8 +11,8 @@ import (
 	"bayesmilter/mime"
 )
 
-func judgement() *site.Judgement {
-	return &site.Judgement{Took: time.Millisecond, Document: &mime.Document{}, Verdict: policy.Verdict{Score: 7, Action: policy.Tag}}
+func judgement() *site.Mail {
+	return &site.Mail{Took: time.Millisecond, Document: &mime.Document{}, Verdict: policy.Verdict{Score: 7, Action: policy.Tag}}
 }
 
 func TestCountingAVerdictAllocatesNothing(t *testing.T) {

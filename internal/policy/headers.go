@@ -3,6 +3,8 @@ package policy
 import (
 	"math"
 	"strings"
+
+	"bayesmilter/internal/verdictheader"
 )
 
 // A Header is one header field to add.
@@ -20,12 +22,13 @@ type Marks struct {
 // maxStars is where SpamAssassin stops too.
 const maxStars = 50
 
-// VerdictHeader returns the name of the header that carries a [Stamp].
+// VerdictHeader returns the name of the header that carries a [verdictheader.Value].
 func (p *Policy) VerdictHeader() string { return p.HeaderPrefix + "Verdict" }
 
 // Marks returns the changes for a verdict. Mail that is not filtered gets none,
-// and mail that could not be scored only loses its forged headers.
-func (p *Policy) Marks(v Verdict, trace Trace) Marks {
+// and mail that could not be scored only loses its forged headers. The value
+// has what the verdict itself does not tell of the Verdict header.
+func (p *Policy) Marks(v Verdict, value verdictheader.Value) Marks {
 	if !v.Filtered() {
 		return Marks{}
 	}
@@ -38,8 +41,8 @@ func (p *Policy) Marks(v Verdict, trace Trace) Marks {
 		return m
 	}
 
-	stamp := Stamp{Action: v.Action, Mode: v.Mode, List: v.Entry.List, Trace: trace}
-	values := append(make([]string, 0, 5), FormatScore(v.Score), stamp.String())
+	value.Action, value.Mode, value.List, value.Model = v.Action.String(), v.Mode.String(), string(v.Entry.List), v.Model
+	values := append(make([]string, 0, 5), FormatScore(v.Score), value.String())
 	if v.Mode == Enforce {
 		values = append(values, status(v), level(v))
 	}

@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"bayesmilter/internal/verdictheader"
 )
 
 func TestScoreHasOneDecimal(t *testing.T) {
@@ -52,7 +54,9 @@ func TestMarks(t *testing.T) {
 			name, value, _ := strings.Cut(line, ": ")
 			want.Add = append(want.Add, Header{"X-Bayes-" + name, value})
 		}
-		if got := p.Marks(p.Decide(c.in), Trace{Model: "7", Hops: 3, ID: "abc"}); !reflect.DeepEqual(got, want) {
+		v := p.Decide(c.in)
+		v.Model = "7"
+		if got := p.Marks(v, verdictheader.Value{Hops: 3, ID: "abc"}); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s:\n got %q\nwant %q", c.name, got, want)
 		}
 	}
@@ -67,29 +71,5 @@ func TestStatusRequiresTheLowestScoreThatActs(t *testing.T) {
 		if got := status(Verdict{Score: 5.2, Thresholds: thresholds}); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
-	}
-}
-
-func TestStampIsReadBack(t *testing.T) {
-	want := Stamp{Action: Quarantine, Mode: Enforce, List: Block, Trace: Trace{"7", 3, "abc", []string{"text", "parts"}}}
-	for _, value := range []string{want.String(), strings.ReplaceAll(want.String(), "; ", ";\r\n\t") + "; later=1;"} {
-		if got, err := ParseStamp(value); err != nil || !reflect.DeepEqual(got, want) || !got.Held() {
-			t.Errorf("%q: got %+v, %v", value, got, err)
-		}
-	}
-	for _, value := range []string{
-		"", "action=tag", "action=drop; mode=shadow", "action=tag; mode=on", "action=tag; mode=shadow; hops=-1",
-		"action=none; mode=enforce; action=quarantine",
-	} {
-		if got, err := ParseStamp(value); err == nil {
-			t.Errorf("%q: got %+v", value, got)
-		}
-	}
-}
-
-func TestStampValuesCannotAddFields(t *testing.T) {
-	got := Stamp{Trace: Trace{Model: "a; mode=enforce\r\nX: \x00"}}.String()
-	if want := "action=none; mode=shadow; model=a__mode=enforce__X:__; hops=0; id="; got != want {
-		t.Errorf("got %q", got)
 	}
 }

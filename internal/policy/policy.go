@@ -73,6 +73,10 @@ type Verdict struct {
 	Entry      Entry      `json:"entry,omitzero"` // the list entry that matched
 	Thresholds Thresholds `json:"thresholds"`     // the mildest of the recipients'
 	VIP        bool       `json:"vip,omitempty"`
+
+	// Whoever scored the message adds these.
+	Model   string  `json:"model"` // the name of its version
+	Precise float64 `json:"-"`     // the score before rounding
 }
 
 // Applied returns the action that is carried out: none, in shadow.

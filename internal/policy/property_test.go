@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"bayesmilter/internal/verdictheader"
 )
 
 type dice struct{ *rand.Rand }
@@ -79,7 +81,7 @@ func forAll(t *testing.T, holds func(dice, *Policy, Input) bool) {
 
 func onlyMarked(p *Policy, in Input) bool {
 	v := p.Decide(in)
-	m := p.Marks(v, Trace{})
+	m := p.Marks(v, verdictheader.Value{})
 	ours := []string{"X-Spam-Score", "X-Spam-Verdict"}
 	return v.Mode == Shadow && v.Applied() == None && m.SubjectTag == "" && slices.Equal(m.Remove, ours) &&
 		slices.EqualFunc(m.Add, ours, func(h Header, name string) bool { return h.Name == name })
@@ -141,15 +143,15 @@ func TestHeadersAgreeWithTheAction(t *testing.T) {
 	forAll(t, func(_ dice, p *Policy, in Input) bool {
 		v := p.Decide(in)
 		headers := map[string]string{}
-		for _, h := range p.Marks(v, Trace{}).Add {
+		for _, h := range p.Marks(v, verdictheader.Value{}).Add {
 			headers[strings.TrimPrefix(h.Name, "X-Spam-")] = h.Value
 		}
 		printed, scoreErr := strconv.ParseFloat(headers["Score"], 64)
-		stamp, stampErr := ParseStamp(headers["Verdict"])
+		verdict, headerErr := verdictheader.Parse(headers["Verdict"])
 		spam := v.Applied() >= Tag
-		return scoreErr == nil && stampErr == nil && headers["Score"] != "-0.0" &&
+		return scoreErr == nil && headerErr == nil && headers["Score"] != "-0.0" &&
 			(v.Reason != ByScore || v.Thresholds.reached(printed) == v.Action) &&
-			stamp.Action == v.Action && stamp.Mode == v.Mode &&
+			verdict.Action == v.Action.String() && verdict.Mode == v.Mode.String() &&
 			(headers["Flag"] == "YES") == spam && strings.Contains(strings.ToLower(headers["Status"]), "yes") == spam
 	})
 }

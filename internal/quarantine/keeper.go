@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"bayesmilter/internal/config"
-	"bayesmilter/internal/policy"
 	"bayesmilter/internal/postfix"
+	"bayesmilter/internal/verdictheader"
 )
 
 type verb string
@@ -148,8 +148,8 @@ func ours(m postfix.Message) (held, bool) {
 		if !isVerdict || !f.ByMilter {
 			continue
 		}
-		stamp, err := policy.ParseStamp(f.Value)
-		if err != nil || !stamp.Held() {
+		verdict, err := verdictheader.Parse(f.Value)
+		if err != nil || !verdict.Held() {
 			continue
 		}
 		// Read as JSON, which has no NaN: a later milter may have rewritten it.
@@ -159,7 +159,7 @@ func ours(m postfix.Message) (held, bool) {
 		return held{
 			Mail: Mail{
 				ID: m.ID, Arrived: m.Arrived, Size: m.Size, Sender: m.Sender, Recipients: m.Recipients,
-				Score: score, VerdictID: stamp.ID,
+				Score: score, VerdictID: verdict.ID,
 			},
 			RawSubject: []byte(subject[:min(len(subject), maxSubject)]),
 		}, true

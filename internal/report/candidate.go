@@ -24,7 +24,7 @@ type Comparison struct {
 	HamLost    Mistakes `json:"ham_lost"`
 	SpamMissed Mistakes `json:"spam_missed"`
 
-	Examples []history.Entry `json:"examples,omitempty"` // the newest that differ
+	Examples []history.Record `json:"examples,omitempty"` // the newest that differ
 }
 
 // A Change counts the messages that the two models treat in two given ways.
@@ -71,6 +71,6 @@ func compare(ctx context.Context, h *history.History, period Period, key int64, 
 		}
 	}
 	page, err := h.Search(ctx, history.Query{Since: period.Since, Until: period.Until, Candidate: key, Limit: examples})
-	c.Examples = page.Entries
+	c.Examples = page.Records
 	return c, err
 }

@@ -49,7 +49,7 @@ func (f *fixture) add(batches ...batch) *fixture {
 			doc := new(mime.Document)
 			f.serial++
 			binary.BigEndian.PutUint64(doc.Identity[:], f.serial)
-			f.history.Record(history.Entry{
+			f.history.Record(history.Record{
 				ID: history.NewID(at), Candidate: b.candidate, Features: 100, Unknown: b.unknown, SeenOnce: b.seenOnce,
 				Verdict: policy.Verdict{Score: b.score, Action: f.site.Thresholds.Action(b.score), Mode: b.mode, Reason: policy.ByScore, Thresholds: f.site.Thresholds},
 			}, doc)

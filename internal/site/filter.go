@@ -9,6 +9,7 @@ import (
 	"bayesmilter/classify"
 	"bayesmilter/internal/history"
 	"bayesmilter/internal/policy"
+	"bayesmilter/internal/verdictheader"
 	"bayesmilter/milter"
 	"bayesmilter/mime"
 )
@@ -18,14 +19,13 @@ import (
 // IDs, and none of them has an O.
 const ProbeQueueID = "DOCTOR"
 
-// A Judgement is all that is known of a message once the milter has decided.
-type Judgement struct {
+// A Mail is a message that has passed the milter, with its verdict.
+type Mail struct {
 	ID       history.ID
 	Time     time.Time
 	Took     time.Duration // from the end of the message to the verdict
 	Message  *milter.Message
 	Document *mime.Document
-	Model    string
 	Result   classify.Result
 	Verdict  policy.Verdict
 
@@ -33,82 +33,93 @@ type Judgement struct {
 	Candidate *policy.Verdict
 }
 
-// Watch has every judgement but a probe's passed to watcher, on the mail's
+// Watch has every mail but a probe passed to watcher, on the mail's
 // path. Call it before mail flows.
-func (s *Site) Watch(watcher func(*Judgement)) { s.watchers = append(s.watchers, watcher) }
+func (s *Site) Watch(watcher func(*Mail)) { s.watchers = append(s.watchers, watcher) }
 
 // Filter is the site's [milter.Filter].
 func (s *Site) Filter(m *milter.Message) milter.Scan {
 	p := s.Policy()
 	unscored := p.Decide(policy.Input{Failed: true, Client: m.Client, SASL: m.Login, Recipients: m.Recipients})
 	if !unscored.Filtered() {
-		return milter.Scan{Decide: func() (milter.Decision, error) {
+		return milter.Scan{Respond: func() (milter.Response, error) {
 			s.log.Info("not filtered", "queue_id", m.QueueID, "action", policy.None, "mode", unscored.Mode, "reason", unscored.Reason)
-			return milter.Decision{}, nil
+			return milter.Response{}, nil
 		}}
 	}
 	reading := s.Config().Reading
 	reading.Arriving = true
 	parser := mime.NewParser(reading)
 	return milter.Scan{
-		Remove:  p.Marks(unscored, policy.Trace{}).Remove,
+		Remove:  p.Marks(unscored, verdictheader.Value{}).Remove,
 		Content: parser,
-		Decide: func() (milter.Decision, error) {
-			j := &Judgement{Time: time.Now(), Message: m}
-			j.Document = parser.Document()
-			s.judge(p, j)
-			s.logJudgement(j)
+		Respond: func() (milter.Response, error) {
+			mail := &Mail{Time: time.Now(), Message: m}
+			mail.Document = parser.Document()
+			s.score(p, mail)
+			s.logVerdict(mail)
 			if m.QueueID != ProbeQueueID {
 				for _, watcher := range s.watchers {
-					watcher(j)
+					watcher(mail)
 				}
 			}
-			return decision(p, j), nil
+			return response(p, mail), nil
 		},
 	}
 }
 
-func (s *Site) judge(p *policy.Policy, j *Judgement) {
-	s.learner.NoteMail(j.Time)
-	m, live := j.Message, s.learner.Live()
+func (s *Site) score(p *policy.Policy, mail *Mail) {
+	s.learner.NoteMail(mail.Time)
+	m, live := mail.Message, s.learner.Live()
 	in := policy.Input{Client: m.Client, Sender: m.Sender, Recipients: m.Recipients, AuthResults: m.AuthResults}
-	j.ID, j.Model, j.Result = history.NewID(j.Time), live.Name(), live.Classifier.Judge(live.Table, j.Document)
-	j.Verdict = decide(p, live, j.Document, j.Result, in)
+	mail.ID, mail.Result = history.NewID(mail.Time), live.Classifier.Judge(live.Table, mail.Document)
+	mail.Verdict = decide(p, live, mail.Document, mail.Result, in)
 	if c := s.learner.Candidate(); c != nil {
-		verdict := decide(p, c, j.Document, c.Classifier.Judge(c.Table, j.Document), in)
-		j.Candidate = &verdict
+		verdict := decide(p, c, mail.Document, c.Classifier.Judge(c.Table, mail.Document), in)
+		mail.Candidate = &verdict
 	}
-	j.Took = time.Since(j.Time)
+	mail.Took = time.Since(mail.Time)
 }
 
-func (s *Site) logJudgement(j *Judgement) {
-	attrs := append(make([]slog.Attr, 0, 8),
-		slog.String("queue_id", j.Message.QueueID),
-		slog.String("score", policy.FormatScore(j.Verdict.Score)),
-		slog.String("action", j.Verdict.Action.String()),
-		slog.String("mode", j.Verdict.Mode.String()),
-		slog.String("id", j.ID.String()))
-	if j.Verdict.Reason != policy.ByScore {
-		attrs = append(attrs, slog.String("reason", string(j.Verdict.Reason)))
+func (s *Site) logVerdict(mail *Mail) {
+	attrs := append(make([]slog.Attr, 0, 10),
+		slog.String("queue_id", mail.Message.QueueID),
+		slog.String("score", policy.FormatScore(mail.Verdict.Score)),
+		slog.String("action", mail.Verdict.Action.String()),
+		slog.String("mode", mail.Verdict.Mode.String()),
+		slog.String("id", mail.ID.String()),
+		slog.String("client", clientOf(mail.Message)),
+		slog.String("sender", mail.Message.Sender),
+		slog.String("recipients", strings.Join(mail.Message.Recipients, ",")))
+	if mail.Verdict.Reason != policy.ByScore {
+		attrs = append(attrs, slog.String("reason", string(mail.Verdict.Reason)))
 	}
-	if len(j.Document.Limits) > 0 {
-		attrs = append(attrs, slog.String("limits", strings.Join(j.Document.Limits, ",")))
+	if len(mail.Document.Limits) > 0 {
+		attrs = append(attrs, slog.String("limits", strings.Join(mail.Document.Limits, ",")))
 	}
 	s.log.LogAttrs(context.Background(), slog.LevelInfo, "verdict", attrs...)
 }
 
-func decision(p *policy.Policy, j *Judgement) milter.Decision {
-	if j.Verdict.Applied() == policy.Reject {
-		return milter.Decision{Reject: p.Reply.String()}
+// clientOf returns the client's address, or "" if Postfix did not know it.
+func clientOf(m *milter.Message) string {
+	if !m.Client.IsValid() {
+		return ""
 	}
-	marks := p.Marks(j.Verdict, policy.Trace{Model: j.Model, Hops: j.Message.Hops, ID: j.ID.String(), Limits: j.Document.Limits})
-	d := milter.Decision{
+	return m.Client.String()
+}
+
+func response(p *policy.Policy, mail *Mail) milter.Response {
+	if mail.Verdict.Applied() == policy.Reject {
+		return milter.Response{Reject: p.Reply.String()}
+	}
+	marks := p.Marks(mail.Verdict, verdictheader.Value{Hops: mail.Message.Hops, ID: mail.ID.String(), Limits: mail.Document.Limits})
+	r := milter.Response{
 		Add:        make([]milter.Header, len(marks.Add)),
 		SubjectTag: marks.SubjectTag,
-		Quarantine: j.Verdict.Applied() == policy.Quarantine,
+		Quarantine: mail.Verdict.Applied() == policy.Quarantine,
 	}
 	for i, h := range marks.Add {
-		d.Add[i] = milter.Header(h)
+		r.Add[i] = milter.Header(h)
 	}
-	return d
+	return r
 }

@@ -29,19 +29,16 @@ func (s *Site) openHistory(cfg *config.Config) {
 // History returns the site's verdicts.
 func (s *Site) History() *history.History { return s.history }
 
-func (s *Site) record(j *Judgement) {
-	m := j.Message
-	e := history.Entry{
-		ID: j.ID, Verdict: j.Verdict, QueueID: m.QueueID, Sender: m.Sender, Recipients: m.Recipients,
-		Model: j.Model, Features: j.Result.Features, Unknown: j.Result.Unknown, SeenOnce: j.Result.SeenOnce,
+func (s *Site) record(mail *Mail) {
+	m := mail.Message
+	e := history.Record{
+		ID: mail.ID, Verdict: mail.Verdict, QueueID: m.QueueID, Client: clientOf(m), Sender: m.Sender, Recipients: m.Recipients,
+		Features: mail.Result.Features, Unknown: mail.Result.Unknown, SeenOnce: mail.Result.SeenOnce,
 	}
-	if m.Client.IsValid() {
-		e.Client = m.Client.String()
+	if mail.Candidate != nil {
+		e.Candidate = history.Candidate{Key: s.candidateKey(), Score: mail.Candidate.Score}
 	}
-	if j.Candidate != nil {
-		e.Candidate = history.Candidate{Key: s.candidateKey(), Score: j.Candidate.Score}
-	}
-	s.history.Record(e, j.Document)
+	s.history.Record(e, mail.Document)
 }
 
 func (s *Site) candidateKey() int64 { return int64(s.learner.Store().Head().Candidate.Created) }
@@ -72,14 +69,9 @@ func markOf(l *model.Lesson) (mark history.Mark, news bool) {
 	return mark, true
 }
 
-// SearchHistory returns a page of verdicts.
-func (s *Site) SearchHistory(ctx context.Context, q history.Query) (history.Page, error) {
-	return s.history.Search(ctx, q)
-}
-
 // Recorded is a verdict from history.
 type Recorded struct {
-	Entry    history.Entry
+	history.Record
 	Document *mime.Document // nil if no text was kept
 }
 
@@ -87,7 +79,7 @@ type Recorded struct {
 func (s *Site) Verdict(ctx context.Context, name string) (r Recorded, err error) {
 	id, err := s.history.Resolve(ctx, name)
 	if err == nil {
-		r.Entry, r.Document, err = s.history.Get(ctx, id)
+		r.Record, r.Document, err = s.history.Get(ctx, id)
 	}
 	return r, err
 }

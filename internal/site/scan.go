@@ -12,27 +12,20 @@ import (
 // Reading returns the options that mail must be parsed with for this site.
 func (s *Site) Reading(context.Context, None) (mime.Options, error) { return s.Config().Reading, nil }
 
-// Scanned is the verdict on a message that came without an envelope.
-type Scanned struct {
-	Score   float64 // at full precision
-	Model   string
-	Verdict policy.Verdict
-}
-
 // Scan scores documents as the milter would, and records nothing.
-func (s *Site) Scan(_ context.Context, docs []*mime.Document) ([]Scanned, error) {
+func (s *Site) Scan(_ context.Context, docs []*mime.Document) ([]policy.Verdict, error) {
 	live, p := s.learner.Live(), s.Policy()
-	scanned := make([]Scanned, len(docs))
+	verdicts := make([]policy.Verdict, len(docs))
 	for i, doc := range docs {
 		result := live.Classifier.Judge(live.Table, doc)
-		scanned[i] = Scanned{result.Score, live.Name(), decide(p, live, doc, result, policy.Input{})}
+		verdicts[i] = decide(p, live, doc, result, policy.Input{})
 	}
-	return scanned, nil
+	return verdicts, nil
 }
 
 // Explained is a verdict with its evidence, strongest first.
 type Explained struct {
-	Scanned
+	policy.Verdict
 	Evidence []classify.Evidence
 }
 
@@ -40,7 +33,7 @@ type Explained struct {
 func (s *Site) Explain(_ context.Context, doc *mime.Document) (Explained, error) {
 	live := s.learner.Live()
 	e := live.Classifier.Explain(live.Table, doc)
-	return Explained{Scanned{e.Score, live.Name(), decide(s.Policy(), live, doc, e.Result, policy.Input{})}, e.Evidence}, nil
+	return Explained{decide(s.Policy(), live, doc, e.Result, policy.Input{}), e.Evidence}, nil
 }
 
 // decide adds what the document and its score say to what the envelope does.
@@ -49,7 +42,9 @@ func decide(p *policy.Policy, m *learner.Model, doc *mime.Document, result class
 	if p.Lists.Len() > 0 {
 		in.From, in.SeveralFrom = doc.Sender(), severalFrom(doc)
 	}
-	return p.Decide(in)
+	v := p.Decide(in)
+	v.Model, v.Precise = m.Name(), result.Score
+	return v
 }
 
 func severalFrom(doc *mime.Document) bool {

@@ -2,8 +2,8 @@
 // records together. The milter, the commands and the console all call it, so
 // they cannot disagree.
 //
-// Methods of the form func(context.Context, Request) (Reply, error) can also be
-// called from another process, through package control.
+// To add a call for the commands, write a method of the form
+// func(context.Context, Request) (Reply, error): package control finds it.
 package site
 
 import (
@@ -55,7 +55,7 @@ type Site struct {
 
 	reloading sync.Mutex
 	onReload  []func(*config.Config)
-	watchers  []func(*Judgement)
+	watchers  []func(*Mail)
 
 	consoleLink func() (string, error) // nil unless a daemon serves the console
 }

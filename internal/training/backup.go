@@ -7,11 +7,12 @@ import (
 
 	"bayesmilter/internal/control"
 	"bayesmilter/internal/learner"
+	"bayesmilter/internal/site"
 	"bayesmilter/model"
 )
 
 // StageBackup reads an exported file and stores its documents at the site.
-// The result is ready for [control.LoadBackup].
+// The result is ready for [site.Site.LoadBackup].
 func StageBackup(ctx context.Context, client *control.Client, path string) (backup learner.Backup, err error) {
 	store, err := model.OpenBackup(path)
 	if err != nil {
@@ -37,7 +38,7 @@ func StageBackup(ctx context.Context, client *control.Client, path string) (back
 					return model.ErrNoDocument
 				}
 			}
-			if _, err := control.StageBackup.Do(ctx, client, documents); err != nil {
+			if _, err := control.Call(ctx, client, (*site.Site).StageBackup, documents); err != nil {
 				return err
 			}
 		}

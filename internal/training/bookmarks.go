@@ -16,7 +16,7 @@ const bookmarkNote = "imap "
 // LoadBookmarks makes source go on from where [SaveBookmarks] left each folder.
 func LoadBookmarks(ctx context.Context, client *control.Client, source *imapsource.Source) error {
 	for key, bookmark := range source.Bookmarks {
-		note, err := control.Note.Do(ctx, client, bookmarkNote+key)
+		note, err := control.Call(ctx, client, (*site.Site).Note, bookmarkNote+key)
 		if err == nil && note != "" {
 			err = json.Unmarshal([]byte(note), &bookmark)
 		}
@@ -33,7 +33,7 @@ func SaveBookmarks(ctx context.Context, client *control.Client, source *imapsour
 	for key, bookmark := range source.Bookmarks {
 		note, err := json.Marshal(bookmark)
 		if err == nil {
-			_, err = control.SetNote.Do(ctx, client, site.Note{Key: bookmarkNote + key, Value: string(note)})
+			_, err = control.Call(ctx, client, (*site.Site).SetNote, site.Note{Key: bookmarkNote + key, Value: string(note)})
 		}
 		if err != nil {
 			return fmt.Errorf("the mail is learned, but the next run will read it again: %w", err)
