@@ -12,7 +12,7 @@ const (
 	gain = 1.7
 
 	// Beyond plainUpTo the sum overstates the odds: the features of a near copy
-	// of one lesson are one witness, not hundreds. There it grows as its root.
+	// of one lesson are not independent. There it grows as its root.
 	plainUpTo = 7.0
 	bend      = 4.0
 
@@ -27,10 +27,10 @@ const headerLimit = 5.0
 
 // Padding is answered by also scoring the text without its start or its end.
 const (
-	cutStep     = 32  // features between the cuts that are tried
-	minKept     = 40  // features of the text
-	minDropped  = 250 // likewise
-	paddingToll = 1.5 // what the best of so many tries must beat the whole by
+	cutStep       = 32  // features between the cuts that are tried
+	minKept       = 40  // features of the text
+	minDropped    = 250 // likewise
+	paddingMargin = 1.5 // what the best of so many tries must beat the whole by
 )
 
 // A rule turns the counts of features into evidence, for a table's totals.
@@ -121,7 +121,7 @@ func (v vote) score(ofHeaders int64) (score, withheld float64) {
 
 // A tally is the Bayes sum over a document's features.
 type tally struct {
-	whole float64 // the score of them all, before it is bent
+	whole float64 // the score of them all, before calibration
 	best  float64 // the same, more if the text is padded, less the rule's caution
 
 	unit             float64
@@ -130,14 +130,13 @@ type tally struct {
 }
 
 // tally sums the votes of features, whose counts are given in the same order.
-func (r *rule) tally(features []model.Slot, counts []model.Counts) tally {
+func (r *rule) tally(features Features, counts []model.Counts) tally {
 	type cut struct {
 		at     int
 		before vote
 	}
 	var room [maxFeatures/cutStep + 1]cut
-	cuts, next := room[:0], slices.Index(features, hashOf(textMarker).slot())
-	lastOfHeaders := slices.Index(features[:max(0, next)], hashOf(headerMarker).slot())
+	cuts, next := room[:0], int(features.Bounds[Text])
 	var sum vote
 	var ofHeaders int64
 	for i, c := range counts {
@@ -145,7 +144,7 @@ func (r *rule) tally(features []model.Slot, counts []model.Counts) tally {
 			cuts, next = append(cuts, cut{i, sum}), next+cutStep
 		}
 		v := r.vote(c)
-		if sum = sum.plus(v); i <= lastOfHeaders {
+		if sum = sum.plus(v); i < int(features.Bounds[Layout]) {
 			ofHeaders += max(0, v.weight)
 		}
 	}
@@ -162,8 +161,8 @@ func (r *rule) tally(features []model.Slot, counts []model.Counts) tally {
 			return
 		}
 		kept := sum.minus(to.before.minus(from.before))
-		if score, withheld := kept.score(ofHeaders); score-paddingToll > t.best {
-			t = tally{whole: whole, best: score - paddingToll, unit: kept.unit(), withheld: withheld, dropFrom: from.at, dropTo: to.at}
+		if score, withheld := kept.score(ofHeaders); score-paddingMargin > t.best {
+			t = tally{whole: whole, best: score - paddingMargin, unit: kept.unit(), withheld: withheld, dropFrom: from.at, dropTo: to.at}
 		}
 	}
 	for _, c := range cuts {
@@ -174,8 +173,8 @@ func (r *rule) tally(features []model.Slot, counts []model.Counts) tally {
 	return t
 }
 
-// bent returns the calibrated score for a sum.
-func bent(sum float64) float64 {
+// calibrate returns the calibrated score for a sum.
+func calibrate(sum float64) float64 {
 	over := math.Abs(sum) - plainUpTo
 	if over <= 0 {
 		return sum

@@ -55,12 +55,13 @@ func withoutStarter(s Settings) (*Classifier, error) {
 	return c, nil
 }
 
-// Features returns the distinct features of a document. Their order matters to
-// Score and Weigh, which find the start and the end of the text by it.
-func (c *Classifier) Features(d *mime.Document) []model.Slot {
+// Features returns the distinct features of a document.
+func (c *Classifier) Features(d *mime.Document) Features {
 	r := c.readings.Get().(*reading)
 	defer c.readings.Put(r)
-	return slices.Clone(r.own.extract(d))
+	f := r.own.extract(d)
+	f.Slots = slices.Clone(f.Slots)
+	return f
 }
 
 // Terms returns the same features as Features, by name.
@@ -71,14 +72,14 @@ func (c *Classifier) Terms(d *mime.Document) []Term {
 }
 
 // Score returns the score of a document's features by the site's lessons alone.
-func (c *Classifier) Score(t *model.Table, features []model.Slot) float64 {
-	return bent(c.tally(t, features).best) + c.prior
+func (c *Classifier) Score(t *model.Table, features Features) float64 {
+	return calibrate(c.tally(t, features).best) + c.prior
 }
 
-func (c *Classifier) tally(t *model.Table, features []model.Slot) tally {
+func (c *Classifier) tally(t *model.Table, features Features) tally {
 	r := c.readings.Get().(*reading)
 	defer c.readings.Put(r)
-	r.site.look(&c.settings, t, features, nil)
+	r.site.assess(&c.settings, t, features, nil)
 	return r.site.tally
 }
 

@@ -17,7 +17,7 @@ func Example() {
 	table := model.NewTable()
 	teach := func(label model.Label, text string) {
 		features := c.Features(&mime.Document{Text: text})
-		table.Add(features, label, c.Weigh(table, features, label))
+		table.Add(features.Slots, label, c.Weigh(table, features, label))
 	}
 	teach(model.Spam, "Free money, 免费发票")
 	teach(model.Ham, "Minutes of the meeting, 会议记录")

@@ -9,21 +9,40 @@ import (
 	"bayesmilter/model"
 )
 
-// The names of the evidence that is not a feature.
+// An Adjustment identifies evidence that is not a feature. Its value is stable.
+type Adjustment string
+
+// The adjustments.
 const (
-	NameGTUBE     = "the GTUBE test string"
-	NameNotReady  = "the model is not ready"
-	NamePrior     = "the configured prior"
-	NameImbalance = "more spam than ham was taught"
-	NamePadding   = "part of the text was set aside as padding"
-	NameHeaders   = "the headers say more than the rest bears out"
+	GTUBE       Adjustment = "gtube"
+	NotReady    Adjustment = "not-ready"
+	Prior       Adjustment = "prior"
+	Imbalance   Adjustment = "imbalance"
+	Padding     Adjustment = "padding"
+	HeaderLimit Adjustment = "header-limit"
 )
 
-// Evidence is one feature's part of a score.
+var adjustmentNames = map[Adjustment]string{
+	GTUBE:       "the GTUBE test string",
+	NotReady:    "the model is not ready",
+	Prior:       "the configured prior",
+	Imbalance:   "spam lessons outweigh ham lessons",
+	Padding:     "part of the text was set aside as padding",
+	HeaderLimit: "the headers say more than the rest bears out",
+}
+
+func (a Adjustment) evidence(weight float64) Evidence {
+	return Evidence{Name: adjustmentNames[a], Weight: weight, Section: NoSection, Adjustment: a}
+}
+
+// Evidence is the part of a score that one feature or adjustment gave.
 type Evidence struct {
-	Name   string
+	Name   string // the feature's, or the adjustment in English
 	Weight float64
 	Spans  []Span // none if the feature is not of the subject's or the text's words
+
+	Section    Section
+	Adjustment Adjustment // empty for a feature
 }
 
 // An Explanation is a result with its evidence, strongest first. The weights
@@ -57,13 +76,13 @@ func (c *Classifier) explain(t *model.Table, d *mime.Document, withStarter bool)
 		}
 	}
 	if e.GTUBE {
-		add(Evidence{Name: NameGTUBE, Weight: e.Score})
+		add(GTUBE.evidence(e.Score))
 		return e
 	}
 	r.site.explain(r.own.terms, r.own.spans, add)
-	r.first.explain(r.plain.terms[r.plain.local:], r.plain.spans[r.plain.local:], add)
-	add(Evidence{Name: NameNotReady, Weight: -r.first.scale() * starterCaution})
-	add(Evidence{Name: NamePrior, Weight: c.prior})
+	r.first.explain(r.plain.terms[r.plain.bounds[Shape]:], r.plain.spans[r.plain.bounds[Shape]:], add)
+	add(NotReady.evidence(-r.first.scale() * starterCaution))
+	add(Prior.evidence(c.prior))
 	slices.SortStableFunc(e.Evidence, func(a, b Evidence) int { return cmp.Compare(math.Abs(b.Weight), math.Abs(a.Weight)) })
 	return e
 }
@@ -73,7 +92,7 @@ func (o *opinion) scale() float64 {
 	if math.Abs(o.tally.best) <= plainUpTo {
 		return o.share
 	}
-	return o.share * bent(o.tally.best) / o.tally.best
+	return o.share * calibrate(o.tally.best) / o.tally.best
 }
 
 // explain shares out the opinion's part of the score among its features.
@@ -81,12 +100,12 @@ func (o *opinion) explain(terms []Term, spans [][]Span, add func(Evidence)) {
 	scale := o.scale()
 	for i, counts := range o.counts {
 		if i < o.tally.dropFrom || i >= o.tally.dropTo {
-			add(Evidence{terms[i].Name, scale * o.tally.unit * float64(o.rule.vote(counts).weight), spans[i]})
+			add(Evidence{Name: terms[i].Name, Weight: scale * o.tally.unit * float64(o.rule.vote(counts).weight), Spans: spans[i], Section: terms[i].Section})
 		}
 	}
-	add(Evidence{Name: NameImbalance, Weight: -scale * o.rule.caution})
-	add(Evidence{Name: NameHeaders, Weight: -scale * o.tally.withheld})
+	add(Imbalance.evidence(-scale * o.rule.caution))
+	add(HeaderLimit.evidence(-scale * o.tally.withheld))
 	if o.tally.dropTo > 0 {
-		add(Evidence{Name: NamePadding, Weight: -scale * paddingToll})
+		add(Padding.evidence(-scale * paddingMargin))
 	}
 }

@@ -9,17 +9,18 @@ import (
 // of its own, and together they stay below this one.
 const maxFeatures = 1 << 12
 
-// Two features also show the layout of a bare list of slots.
+// Every message has these, so they learn how the classes' weights compare.
 const (
-	headerMarker = "any header"  // follows those of the headers, if there are any
-	textMarker   = "any message" // stands in front of those of the text
+	headerMarker = "any header"
+	textMarker   = "any message"
 )
 
 // A Term is a feature with its name.
 type Term struct {
-	Name  string
-	Slot  model.Slot
-	Count int // how often the part of the document that was read has it
+	Name    string
+	Slot    model.Slot
+	Section Section
+	Count   int // how often the part of the document that was read has it
 }
 
 // A Span is where a feature was found: byte offsets into the document's Text,
@@ -29,40 +30,61 @@ type Span struct {
 	Start, End int
 }
 
-// An extractor collects the distinct features of one document at a time, in
-// this order: the local ones, headers first; structure and subject; the text,
-// from top to bottom.
-//
-// Local features mean something only at one site and time, so the starter model
-// has none: they are the routing headers, the form of the subject, and the use
-// of HTML, which in the starter's old mail was a sure sign of spam.
+// An extractor collects the distinct features of one document at a time.
 type extractor struct {
 	*vocabulary
 	tokenizer
 	run   []byte // Han characters, without what stood between them
 	steps []step
 
-	slots []model.Slot
-	local int                     // how many of them are local
-	seen  [2 * maxFeatures]uint16 // open addressing; 1 + an index into slots
+	section Section // the one being read
+	slots   []model.Slot
+	bounds  Bounds
+	seen    [2 * maxFeatures]uint16 // open addressing; 1 + an index into slots
 
 	naming bool // also fill in terms and spans, in step with slots
 	terms  []Term
 	spans  [][]Span
 }
 
-func (x *extractor) extract(d *mime.Document) []model.Slot {
+// extract returns a document's features, which are good until the next call.
+func (x *extractor) extract(d *mime.Document) Features {
 	x.slots = x.slots[:0]
 	clear(x.seen[:])
+	x.begin(Headers)
 	x.addHeaders(d.Headers)
+	x.begin(Sender)
+	x.addSender(d)
+	x.begin(List)
+	x.addList(d.Header("list-id"))
+	x.begin(Layout)
 	x.addMarkup(d)
 	x.addSubjectForm(d.Subject)
-	x.local = len(x.slots)
+	x.begin(Shape)
+	x.begin(Structure)
 	x.addStructure(d)
+	x.begin(Links)
 	x.addLinks(d.Links)
+	x.begin(Subject)
 	x.addSubject(d.Subject)
+	x.begin(Text)
 	x.addBody(d.Text)
-	return x.slots
+	x.begin(NoSection)
+	return x.features()
+}
+
+func (x *extractor) begin(s Section) { x.section, x.bounds[s] = s, uint16(len(x.slots)) }
+
+func (x *extractor) features() Features { return Features{x.slots, x.bounds} }
+
+// general returns the features that mean the same at every site.
+func (f Features) general() Features {
+	skipped := f.Bounds[Shape]
+	f.Slots = f.Slots[skipped:]
+	for s, bound := range f.Bounds {
+		f.Bounds[s] = max(bound, skipped) - skipped
+	}
+	return f
 }
 
 // A family is a kind of feature. Its members are named "family:something".
@@ -133,7 +155,7 @@ func (x *extractor) name(i int, name string, at ...Span) {
 		return
 	}
 	if i == len(x.terms) {
-		x.terms = append(x.terms, Term{Name: name, Slot: x.slots[i]})
+		x.terms = append(x.terms, Term{Name: name, Slot: x.slots[i], Section: x.section})
 		x.spans = append(x.spans, nil)
 	}
 	if n := len(x.spans[i]); len(at) > 0 && n > 0 && x.spans[i][n-1] == at[0] {

@@ -105,7 +105,7 @@ func TestVersionChangesWithFeaturesAndWeights(t *testing.T) {
 		fmt.Fprint(sum, c.Features(d), c.Weigh(readyTable(), c.Features(d), model.Ham))
 	}
 	fmt.Fprint(sum, readyTable().Totals(), chineseWords, englishWords, simplifiedPairs, generalStopWords, lookAlikes)
-	if got, want := fmt.Sprintf("%d-%x", version, sum.Sum(nil)[:6]), "4-a81159cccb5a"; got != want {
+	if got, want := fmt.Sprintf("%d-%x", version, sum.Sum(nil)[:6]), "5-1288752789f3"; got != want {
 		t.Errorf("features or weights are %s, not %s: raise version, rebuild the starter model (docs/scoring.md), and put the new value here", got, want)
 	}
 }
@@ -163,8 +163,8 @@ func checkTerms(t rapid.TB, c *Classifier, text string) {
 		d.Headers = append(d.Headers, mime.Header{Name: name, Value: text})
 	}
 	x := &extractor{vocabulary: c.vocabulary, naming: true}
-	slots := x.extract(d)
-	if !slices.Equal(slots, c.Features(d)) || len(x.terms) != len(slots) || len(slices.Compact(slices.Sorted(slices.Values(slots)))) != len(slots) {
+	slots := x.extract(d).Slots
+	if !slices.Equal(slots, c.Features(d).Slots) || len(x.terms) != len(slots) || len(slices.Compact(slices.Sorted(slices.Values(slots)))) != len(slots) {
 		t.Fatalf("terms and features differ, or repeat")
 	}
 	for i, term := range x.terms {

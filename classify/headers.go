@@ -95,8 +95,6 @@ func (x *extractor) addValue(h mime.Header) {
 		x.addPattern(f, local, false)
 	case "content-type":
 		x.addWords(f, inHeader, h.Value, maxHeaderWords, false)
-	case "list-id":
-		x.addNamed(f, strings.ToLower(strings.Trim(h.Value[max(0, strings.LastIndexByte(h.Value, '<')):], "<> ")))
 	}
 }
 

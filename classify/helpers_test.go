@@ -114,7 +114,7 @@ func (w writer) tagged(c *Classifier, table *model.Table, label model.Label) int
 
 func teach(c *Classifier, table *model.Table, d *mime.Document, label model.Label) {
 	features := c.Features(d)
-	table.Add(features, label, c.Weigh(table, features, label))
+	table.Add(features.Slots, label, c.Weigh(table, features, label))
 }
 
 // readyTable is shared: a test that teaches must clone it.

@@ -28,6 +28,7 @@ func siteShare(t model.Totals) float64 {
 // A Result is the score of a document.
 type Result struct {
 	Score    float64 // log2 odds of spam
+	Words    float64 // the part of it that the subject and the text gave
 	Features int
 	Unknown  int // features that are in none of the site's lessons
 	SeenOnce int // features that are in one
@@ -79,18 +80,27 @@ func (o *opinion) gather(t *model.Table, features []model.Slot, extra *trial) {
 	}
 }
 
-// look forms the opinion of a table.
-func (o *opinion) look(s *Settings, t *model.Table, features []model.Slot, extra *trial) {
-	o.gather(t, features, extra)
+// assess forms the opinion of a table.
+func (o *opinion) assess(s *Settings, t *model.Table, features Features, extra *trial) {
+	o.gather(t, features.Slots, extra)
 	o.sum(s, features)
 }
 
-func (o *opinion) sum(s *Settings, features []model.Slot) {
+func (o *opinion) sum(s *Settings, features Features) {
 	o.rule = newRule(s, o.totals)
 	o.tally = o.rule.tally(features, o.counts)
 }
 
-func (o *opinion) score() float64 { return float64(o.share * bent(o.tally.best)) }
+func (o *opinion) score() float64 { return float64(o.share * calibrate(o.tally.best)) }
+
+func (o *opinion) words(f Features) (sum float64) {
+	for i := int(f.Bounds[Subject]); i < len(f.Slots) && o.share > 0; i++ {
+		if i < o.tally.dropFrom || i >= o.tally.dropTo {
+			sum += float64(o.rule.vote(o.counts[i]).weight)
+		}
+	}
+	return sum * o.scale() * o.tally.unit
+}
 
 // A reading is the working space for judging one document.
 type reading struct {
@@ -119,7 +129,7 @@ func (r *reading) read(d *mime.Document) {
 }
 
 func (r *reading) judge(t *model.Table, extra *trial, withStarter bool) Result {
-	r.site.look(&r.settings, t, r.own.slots, extra)
+	r.site.assess(&r.settings, t, r.own.features(), extra)
 	r.site.share, r.first.share = 1, 0
 	if withStarter && !Ready(r.site.totals) {
 		r.site.share = siteShare(r.site.totals)
@@ -127,6 +137,7 @@ func (r *reading) judge(t *model.Table, extra *trial, withStarter bool) Result {
 		r.askStarter(t, extra)
 	}
 	result := Result{Score: r.site.score() + r.first.score() + r.prior, Features: len(r.own.slots), GTUBE: r.document.GTUBE}
+	result.Words = r.site.words(r.own.features()) + r.first.words(r.plain.features().general())
 	for _, c := range r.site.counts {
 		switch c.Lessons[model.Ham] + c.Lessons[model.Spam] {
 		case 0:
@@ -149,9 +160,9 @@ func (r *reading) askStarter(t *model.Table, extra *trial) {
 		r.plain.extract(r.document)
 		r.isPlain = true
 	}
-	features := r.plain.slots[r.plain.local:]
-	r.first.gather(t, features, extra)
-	r.starter.addTo(&r.first.totals, features, r.first.counts)
+	features := r.plain.features().general()
+	r.first.gather(t, features.Slots, extra)
+	r.starter.addTo(&r.first.totals, features.Slots, r.first.counts)
 	standard := DefaultSettings()
 	r.first.sum(&standard, features)
 	r.first.tally.best -= starterCaution

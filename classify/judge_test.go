@@ -137,7 +137,7 @@ func TestResultCountsUnknownFeatures(t *testing.T) {
 	if r := c.Judge(table, d); r.Unknown != 0 || r.SeenOnce != r.Features {
 		t.Errorf("after one lesson: %+v", r)
 	}
-	if r := c.Judge(model.NewTable(), d); r.Unknown != len(c.Features(d)) || r.SeenOnce != 0 {
+	if r := c.Judge(model.NewTable(), d); r.Unknown != len(c.Features(d).Slots) || r.SeenOnce != 0 {
 		t.Errorf("before any: %+v", r)
 	}
 }

@@ -72,7 +72,7 @@ func TestNewRelayDoesNotTagHamWhenOnlyMissedSpamIsReported(t *testing.T) {
 	e := c.Explain(table, relayed(w.mail(model.Ham)))
 	sum, withheld := 0.0, false
 	for _, item := range e.Evidence {
-		sum, withheld = sum+item.Weight, withheld || item.Name == NameHeaders
+		sum, withheld = sum+item.Weight, withheld || item.Adjustment == HeaderLimit
 	}
 	if !withheld || math.Abs(sum-e.Score) > 1e-9 {
 		t.Errorf("the score is %v, and the evidence sums to %v: %v", e.Score, sum, e.Evidence)
@@ -102,9 +102,9 @@ func TestCorrectionChangesTheVerdictWithoutOvershoot(t *testing.T) {
 				mail["made up"] = newWriter(8).mail(label.Other())
 				for name, d := range mail {
 					features, weight := c.Features(d), c.Correct(table, d, label, tag)
-					table.Add(features, label, weight)
+					table.Add(features.Slots, label, weight)
 					score := c.Judge(table, d).Score
-					table.Remove(features, label, weight)
+					table.Remove(features.Slots, label, weight)
 					if label == model.Ham && score >= 0 || label == model.Spam && (score < tag || score > tag+overshoot+1) {
 						t.Errorf("%s site: %s, taught as %s with weight %d, scores %.1f", state, name, label, weight, score)
 					}
@@ -120,7 +120,7 @@ func TestCorrectionOfBlankSpamIsLightAndSparesShortHam(t *testing.T) {
 		for _, sender := range []string{"kelly", "tom", "ann", "joe"} {
 			blank := relayed(&mime.Document{Subject: "hi", Headers: []mime.Header{{Name: "from", Value: sender + "@example.net"}}})
 			weight := c.Correct(table, blank, model.Spam, tag)
-			table.Add(c.Features(blank), model.Spam, weight)
+			table.Add(c.Features(blank).Slots, model.Spam, weight)
 			if score := c.Judge(table, blank).Score; score < tag || weight > 2*fullLesson {
 				t.Errorf("%s model: with the weight %d, the mail from %s scores %.1f", state, weight, sender, score)
 			}

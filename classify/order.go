@@ -56,7 +56,7 @@ func (c *Classifier) Train(samples []Sample) *model.Table {
 	return c.train(samples, func(s Sample) Key { return Key{s.Document.Identity, s.Label, s.Document.Date()} }, c.Features)
 }
 
-func (c *Classifier) train(samples []Sample, key func(Sample) Key, read func(*mime.Document) []model.Slot) *model.Table {
+func (c *Classifier) train(samples []Sample, key func(Sample) Key, read func(*mime.Document) Features) *model.Table {
 	keys := make([]Key, len(samples))
 	for i, sample := range samples {
 		keys[i] = key(sample)
@@ -64,7 +64,7 @@ func (c *Classifier) train(samples []Sample, key func(Sample) Key, read func(*mi
 	table := model.NewTable()
 	for _, i := range Order(keys) {
 		features, label := read(samples[i].Document), samples[i].Label
-		table.Add(features, label, c.Weigh(table, features, label))
+		table.Add(features.Slots, label, c.Weigh(table, features, label))
 	}
 	return table
 }

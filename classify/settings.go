@@ -9,7 +9,7 @@ import (
 
 // version goes up with every change to the features or to the weights of
 // lessons. Sites then retrain, and the starter model must be built again.
-const version = 4
+const version = 5
 
 // Settings are the operator's say in how mail is read and counted.
 type Settings struct {

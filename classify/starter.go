@@ -93,9 +93,8 @@ func BuildStarter(samples []Sample) ([]byte, error) {
 	// Without dates the order is that of the identities, which mixes the sources.
 	key := func(s Sample) Key { return Key{Identity: s.Document.Identity, Label: s.Label} }
 	x := &extractor{vocabulary: c.vocabulary}
-	return encodeStarter(c.train(samples, key, func(d *mime.Document) []model.Slot {
-		features := x.extract(d)
-		return features[x.local:]
+	return encodeStarter(c.train(samples, key, func(d *mime.Document) Features {
+		return x.extract(d).general()
 	}))
 }
 

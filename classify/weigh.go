@@ -28,13 +28,13 @@ const (
 // Weigh returns the weight of a lesson that may be wrong, such as a user's
 // report. It is small if the model knew already, and small again if the model
 // is sure of the opposite, but never 0. The starter model has no say.
-func (c *Classifier) Weigh(t *model.Table, features []model.Slot, label model.Label) model.Weight {
+func (c *Classifier) Weigh(t *model.Table, features Features, label model.Label) model.Weight {
 	agreement := c.agreement(t, features, label)
-	return lessonWeight(agreement, max(logistic(agreement-doubtedAt), leastBelief), len(features))
+	return lessonWeight(agreement, max(logistic(agreement-doubtedAt), leastBelief), len(features.Slots))
 }
 
 // agreement is how far the site's lessons put a document on a label's side.
-func (c *Classifier) agreement(t *model.Table, features []model.Slot, label model.Label) float64 {
+func (c *Classifier) agreement(t *model.Table, features Features, label model.Label) float64 {
 	whole := c.tally(t, features).whole
 	if label == model.Ham {
 		return -whole
@@ -59,7 +59,7 @@ func (c *Classifier) Correct(t *model.Table, d *mime.Document, label model.Label
 	r := c.readings.Get().(*reading)
 	defer c.readings.Put(r)
 	r.read(d)
-	weight := lessonWeight(c.agreement(t, r.own.slots, label), 1, len(r.own.slots))
+	weight := lessonWeight(c.agreement(t, r.own.features(), label), 1, len(r.own.slots))
 	if d.GTUBE {
 		return weight
 	}

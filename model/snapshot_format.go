@@ -13,14 +13,14 @@ import (
 
 // A snapshot is the magic string and then blocks, each a little-endian 32-bit
 // length, a CRC-32 and the payload. The payloads are: the format number; a
-// snapshotHeader; the slots in use, as varints (the number of slots skipped,
+// snapshotHeader, which from format 2 on the [Histogram] follows; the slots in use, as varints (the number of slots skipped,
 // then the four counts); and nothing, to mark the end.
 //
 // The format number has a block to itself so that damage to it is not taken
 // for a newer format.
 const (
 	snapshotMagic  = "bayesmilter table\n"
-	snapshotFormat = 1
+	snapshotFormat = 2
 	blockSize      = 64 << 10
 	maxBlockSize   = 2 * blockSize
 )
@@ -34,6 +34,9 @@ var errDamagedSnapshot = errors.New("the snapshot is damaged")
 
 func encodeSnapshot(w io.Writer, t *Table, lineage, sequence int64) error {
 	header, err := binary.Append(nil, binary.LittleEndian, snapshotHeader{Slots, lineage, sequence, t.Totals()})
+	if err == nil {
+		header, err = binary.Append(header, binary.LittleEndian, t.Histogram())
+	}
 	if err != nil {
 		return err
 	}
@@ -75,11 +78,17 @@ func decodeSnapshot(r io.Reader) (*Table, snapshotHeader, error) {
 	if err != nil {
 		return nil, header, err
 	}
-	if _, err := binary.Decode(block, binary.LittleEndian, &header); err != nil || header.Slots != Slots {
+	n, err := binary.Decode(block, binary.LittleEndian, &header)
+	if err != nil || header.Slots != Slots {
 		return nil, header, errDamagedSnapshot
 	}
 	t := NewTable()
 	t.totals.Store(&header.Totals)
+	if n < len(block) {
+		if _, err := binary.Decode(block[n:], binary.LittleEndian, t.Histogram()); err != nil {
+			return nil, header, errDamagedSnapshot
+		}
+	}
 	for next := uint64(0); ; {
 		if block, err = readBlock(r, buf); err != nil {
 			return nil, header, err
@@ -115,7 +124,7 @@ func readSnapshotFormat(r io.Reader) error {
 	}
 	format, err := readBlock(r, buf)
 	switch {
-	case err != nil || len(format) != 1 || format[0] < snapshotFormat:
+	case err != nil || len(format) != 1 || format[0] == 0:
 		return errDamagedSnapshot
 	case format[0] > snapshotFormat:
 		return fmt.Errorf("format %d is past %d: %w", format[0], snapshotFormat, statedir.ErrNewer)

@@ -58,8 +58,9 @@ func (t Totals) changed(features int, label Label, weight Weight, sign int64) To
 // Any number of goroutines may read it while one changes it. A reader never
 // waits, and may see a lesson half added.
 type Table struct {
-	cells  []Counts // read and changed atomically once the table is shared
-	totals atomic.Pointer[Totals]
+	cells     []Counts // read and changed atomically once the table is shared
+	totals    atomic.Pointer[Totals]
+	histogram atomic.Pointer[Histogram]
 }
 
 // NewTable returns an empty table.
@@ -67,6 +68,7 @@ func NewTable() *Table {
 	t := &Table{cells: make([]Counts, Slots)}
 	preferHugePages(t.cells)
 	t.totals.Store(new(Totals))
+	t.histogram.Store(new(Histogram))
 	return t
 }
 
@@ -111,10 +113,11 @@ func (t *Table) Clone() *Table {
 	clone := NewTable()
 	copy(clone.cells, t.cells)
 	clone.totals.Store(t.totals.Load())
+	clone.histogram.Store(t.Histogram())
 	return clone
 }
 
 // Equal reports whether two tables that nobody is changing hold the same counts.
 func (t *Table) Equal(other *Table) bool {
-	return t.Totals() == other.Totals() && slices.Equal(t.cells, other.cells)
+	return t.Totals() == other.Totals() && *t.Histogram() == *other.Histogram() && slices.Equal(t.cells, other.cells)
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"bayesmilter/classify"
 	"bayesmilter/internal/site"
 	"bayesmilter/internal/testenv"
 	"bayesmilter/mime"
@@ -112,7 +113,9 @@ func TestEveryReasonForAVersionAndEveryNameOfEvidenceIsTranslated(t *testing.T) 
 		translate      func(string) string
 	}{
 		{"../learner/*.go", `(?:\breason:|\bleft :?=) "([^"]+)"`, func(s string) string { return chinese.origin(model.Version{Reason: s}) }},
-		{"../../classify/*.go", `\bName[A-Z]\w* += "([^"]+)"`, chinese.evidence},
+		{"../../classify/*.go", `\bAdjustment = "([^"]+)"`, func(s string) string {
+			return chinese.evidence(classify.Evidence{Name: s, Adjustment: classify.Adjustment(s)})
+		}},
 	} {
 		found := 0
 		for name, source := range sources(kind.files) {

@@ -45,22 +45,22 @@ func (l *language) source(s history.Source) string {
 }
 
 // evidence translates the names that are our words, and not the mail's.
-func (l *language) evidence(name string) string {
-	switch name {
-	case classify.NameGTUBE:
+func (l *language) evidence(e classify.Evidence) string {
+	switch e.Adjustment {
+	case classify.GTUBE:
 		return l.T("the GTUBE test string")
-	case classify.NameNotReady:
+	case classify.NotReady:
 		return l.T("the model is not ready")
-	case classify.NamePrior:
+	case classify.Prior:
 		return l.T("the configured prior")
-	case classify.NameImbalance:
+	case classify.Imbalance:
 		return l.T("more spam than ham was taught")
-	case classify.NamePadding:
+	case classify.Padding:
 		return l.T("part of the text was set aside as padding")
-	case classify.NameHeaders:
+	case classify.HeaderLimit:
 		return l.T("the headers say more than the rest bears out")
 	}
-	return name
+	return e.Name
 }
 
 // why is [policy.Verdict.Why] as a sentence in this language.

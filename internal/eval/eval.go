@@ -191,11 +191,11 @@ func (e *evaluation) note(format string, args ...any) {
 	e.result.Notes = append(e.result.Notes, fmt.Sprintf(format, args...))
 }
 
-// testAgainst scores a sample, whose unpacked features are slots.
-func (e *evaluation) testAgainst(table *model.Table, s *sample, slots []model.Slot) test {
+// testAgainst scores a sample, given its unpacked features.
+func (e *evaluation) testAgainst(table *model.Table, s *sample, features classify.Features) test {
 	lessons := table.Totals().Lessons
-	t := test{sample: s, score: e.classifier.Score(table, slots), total: len(slots), taught: int(lessons[0] + lessons[1])}
-	for _, slot := range slots {
+	t := test{sample: s, score: e.classifier.Score(table, features), total: len(features.Slots), taught: int(lessons[0] + lessons[1])}
+	for _, slot := range features.Slots {
 		if table.At(slot).Lessons == [2]uint32{} {
 			t.unknown++
 		}

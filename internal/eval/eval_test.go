@@ -109,7 +109,7 @@ func (r reference) score(i int) float64 { return r.Score(r.table, r.Features(r.d
 
 func (r reference) teach(i int, label model.Label) {
 	features := r.Features(r.docs[i])
-	r.table.Add(features, label, r.Weigh(r.table, features, label))
+	r.table.Add(features.Slots, label, r.Weigh(r.table, features, label))
 }
 
 func TestOnlineScoresEachMessageBeforeLearningIt(t *testing.T) {

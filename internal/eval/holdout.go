@@ -70,14 +70,14 @@ func (e *evaluation) runFold(ctx context.Context, f fold) *trial {
 	}
 	t := &trial{}
 	table := model.NewTable()
-	var slots []model.Slot
+	var features classify.Features
 	for _, i := range classify.Order(keys) {
 		if ctx.Err() != nil {
 			return nil
 		}
 		s := f.train[i]
-		slots = s.features.slots(slots)
-		e.teach(t, table, s, slots, s.label)
+		features = s.unpack(features)
+		e.teach(t, table, s, features, s.label)
 	}
 	t.tests = e.testAll(table, f.test)
 	t.training = rowsOf(e.testAll(table, f.train))
@@ -90,10 +90,10 @@ func (e *evaluation) testAll(table *model.Table, messages run) []test {
 	var workers sync.WaitGroup
 	for core := range cores {
 		workers.Go(func() {
-			var slots []model.Slot
+			var features classify.Features
 			for i := core * len(messages) / cores; i < (core+1)*len(messages)/cores; i++ {
-				slots = messages[i].features.slots(slots)
-				tests[i] = e.testAgainst(table, messages[i], slots)
+				features = messages[i].unpack(features)
+				tests[i] = e.testAgainst(table, messages[i], features)
 			}
 		})
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"bayesmilter/classify"
 	"bayesmilter/model"
 )
 
@@ -22,14 +23,14 @@ func (e *evaluation) online(ctx context.Context) ([]*trial, error) {
 	e.meter.lessons.Store(int64(len(messages)))
 	t := &trial{}
 	table := model.NewTable()
-	var slots []model.Slot
+	var features classify.Features
 	var taught Tally
 	for _, s := range messages {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		slots = s.features.slots(slots)
-		scored := e.testAgainst(table, s, slots)
+		features = s.unpack(features)
+		scored := e.testAgainst(table, s, features)
 		t.tests = append(t.tests, scored)
 		if s.blank || e.MistakesAfter > 0 && taught.of(s.label) >= e.MistakesAfter && !scored.wrongAt(e.Tag) {
 			continue
@@ -39,7 +40,7 @@ func (e *evaluation) online(ctx context.Context) ([]*trial, error) {
 		if e.Mislabel > 0 && taught.Total()%e.Mislabel == 0 {
 			label = label.Other()
 		}
-		e.teach(t, table, s, slots, label)
+		e.teach(t, table, s, features, label)
 	}
 
 	if e.Compare {
@@ -52,9 +53,9 @@ func (e *evaluation) online(ctx context.Context) ([]*trial, error) {
 	return []*trial{t}, nil
 }
 
-func (e *evaluation) teach(t *trial, table *model.Table, s *sample, slots []model.Slot, label model.Label) {
-	weight := e.classifier.Weigh(table, slots, label)
-	table.Add(slots, label, weight)
+func (e *evaluation) teach(t *trial, table *model.Table, s *sample, features classify.Features, label model.Label) {
+	weight := e.classifier.Weigh(table, features, label)
+	table.Add(features.Slots, label, weight)
 	t.lessons = append(t.lessons, lesson{s, label, weight})
 	e.meter.lessonsDone.Add(1)
 }

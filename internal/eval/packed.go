@@ -55,6 +55,11 @@ func (p packed) all() iter.Seq2[model.Slot, int] {
 	}
 }
 
+// unpack returns a sample's features in buffer, overwriting it.
+func (s *sample) unpack(buffer classify.Features) classify.Features {
+	return classify.Features{Slots: s.features.slots(buffer.Slots), Bounds: s.bounds}
+}
+
 // slots unpacks into buffer, overwriting it.
 func (p packed) slots(buffer []model.Slot) []model.Slot {
 	buffer = buffer[:0]

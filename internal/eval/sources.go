@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"bayesmilter/classify"
 	"bayesmilter/internal/corpus"
 	"bayesmilter/internal/plain"
 	"bayesmilter/mime"
@@ -44,6 +45,7 @@ type sample struct {
 	sent     time.Time
 	arrived  time.Time
 	features packed
+	bounds   classify.Bounds
 }
 
 // Skipped counts the items that held no message, for one reason.
@@ -125,10 +127,12 @@ func (e *evaluation) fill(s *sample, doc *mime.Document, now time.Time) {
 	if s.source.kind != indexSource {
 		s.arrived = arrival(s.name, doc, now).UTC()
 	}
+	features := e.classifier.Features(doc)
+	s.bounds = features.Bounds
 	if e.Compare {
 		s.features = packTerms(e.classifier.Terms(doc))
 	} else {
-		s.features = packSlots(e.classifier.Features(doc))
+		s.features = packSlots(features.Slots)
 	}
 }
 

@@ -163,7 +163,7 @@ func (d *draft) count(v *model.View, lesson model.Lesson, remove bool) error {
 	}
 	doc, err := readDocument(v, lesson.Document)
 	if err == nil {
-		d.Table.Apply(model.Delta{Remove: remove, Label: lesson.Label, Weight: lesson.Weight, Features: d.Classifier.Features(doc)})
+		d.Table.Apply(model.Delta{Remove: remove, Label: lesson.Label, Weight: lesson.Weight, Features: d.Classifier.Features(doc).Slots})
 	}
 	return err
 }

@@ -3,6 +3,7 @@ package learner
 import (
 	"slices"
 
+	"bayesmilter/classify"
 	"bayesmilter/mime"
 	"bayesmilter/model"
 )
@@ -19,7 +20,7 @@ type edit struct {
 
 	changed         []model.Lesson
 	live, candidate []model.Delta
-	known           map[featuresOf][]model.Slot
+	known           map[featuresOf]classify.Features
 }
 
 type featuresOf struct {
@@ -30,7 +31,7 @@ type featuresOf struct {
 func (l *Learner) edit(remote bool, change func(*edit) error) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	e := &edit{l: l, known: map[featuresOf][]model.Slot{}}
+	e := &edit{l: l, known: map[featuresOf]classify.Features{}}
 	err := l.store.Update(func(tx *model.Tx) error {
 		e.tx = tx
 		if tx.Head.Kept == [2]int64{} {
@@ -113,7 +114,7 @@ func (e *edit) deltas(m *Model, before, after model.Lesson) (deltas []model.Delt
 		if err != nil {
 			return nil, err
 		}
-		deltas = append(deltas, model.Delta{Remove: i == 0, Label: lesson.Label, Weight: lesson.Weight, Features: features})
+		deltas = append(deltas, model.Delta{Remove: i == 0, Label: lesson.Label, Weight: lesson.Weight, Features: features.Slots})
 	}
 	return deltas, nil
 }
@@ -126,14 +127,14 @@ func countAlike(a, b model.Lesson) bool {
 	return a.Label == b.Label && a.Weight == b.Weight && a.Document == b.Document
 }
 
-func (e *edit) features(m *Model, digest model.Digest) ([]model.Slot, error) {
+func (e *edit) features(m *Model, digest model.Digest) (classify.Features, error) {
 	key := featuresOf{m.settings, digest}
 	if features, ok := e.known[key]; ok {
 		return features, nil
 	}
 	doc, err := readDocument(&e.tx.View, digest)
 	if err != nil {
-		return nil, err
+		return classify.Features{}, err
 	}
 	e.known[key] = m.Classifier.Features(doc)
 	return e.known[key], nil

@@ -158,9 +158,9 @@ func (l *Learner) adjust(ctx context.Context, d *draft) error {
 	if d.Table == nil {
 		return l.sum(ctx, d)
 	}
-	err := l.walk(ctx, d, leaving, func(r reading) { d.Table.Remove(r.features, r.Label, r.Weight) })
+	err := l.walk(ctx, d, leaving, func(r reading) { d.Table.Remove(r.features.Slots, r.Label, r.Weight) })
 	if err != nil {
 		return err
 	}
-	return l.walk(ctx, d, entering, func(r reading) { d.Table.Add(r.features, r.Label, r.Weight) })
+	return l.walk(ctx, d, entering, func(r reading) { d.Table.Add(r.features.Slots, r.Label, r.Weight) })
 }

@@ -35,7 +35,7 @@ func (l *Learner) terms(ctx context.Context, m *Model, failure *error) iter.Seq[
 				return err
 			}
 			lessons = slices.DeleteFunc(lessons, func(l model.Lesson) bool { return l.State != model.Active })
-			return walk(wanted, l, v, m.Classifier.Terms, lessons, func(r readingAs[classify.Term]) {
+			return walk(wanted, l, v, m.Classifier.Terms, lessons, func(r readingAs[[]classify.Term]) {
 				if wanted.Err() == nil && slices.ContainsFunc(r.features, func(term classify.Term) bool { return !yield(term) }) {
 					enough()
 				}

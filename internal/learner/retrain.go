@@ -68,7 +68,7 @@ func (l *Learner) teachInOrder(ctx context.Context, d *draft, lessons []model.Le
 	var corrections []model.Lesson
 	err := l.walk(ctx, d, ordered, func(r reading) {
 		r.Weight = d.Classifier.Weigh(d.Table, r.features, r.Label)
-		d.Table.Add(r.features, r.Label, r.Weight)
+		d.Table.Add(r.features.Slots, r.Label, r.Weight)
 		d.revise(r.Lesson)
 		if r.Teacher.Role == model.ByAdmin {
 			corrections = append(corrections, r.Lesson)
@@ -83,9 +83,9 @@ func (l *Learner) teachInOrder(ctx context.Context, d *draft, lessons []model.Le
 		if d.agrees(r.document, r.Label, tag) {
 			return
 		}
-		d.Table.Remove(r.features, r.Label, r.Weight)
+		d.Table.Remove(r.features.Slots, r.Label, r.Weight)
 		r.Weight = d.Classifier.Correct(d.Table, r.document, r.Label, tag)
-		d.Table.Add(r.features, r.Label, r.Weight)
+		d.Table.Add(r.features.Slots, r.Label, r.Weight)
 		d.revise(r.Lesson)
 	})
 }
@@ -93,7 +93,7 @@ func (l *Learner) teachInOrder(ctx context.Context, d *draft, lessons []model.Le
 // sum gives the draft the table that its stored weights add up to.
 func (l *Learner) sum(ctx context.Context, d *draft) error {
 	d.Table = model.NewTable()
-	return l.walk(ctx, d, d.active(), func(r reading) { d.Table.Add(r.features, r.Label, r.Weight) })
+	return l.walk(ctx, d, d.active(), func(r reading) { d.Table.Add(r.features.Slots, r.Label, r.Weight) })
 }
 
 // Verify reports whether the live table equals a rebuild from the lessons.

@@ -76,8 +76,8 @@ func (l *Learner) weigh(e *edit, before, after model.Lesson, doc *mime.Document)
 		return 0, err
 	}
 	if before.State == model.Active {
-		live.Table.Remove(features, before.Label, before.Weight)
-		defer live.Table.Add(features, before.Label, before.Weight)
+		live.Table.Remove(features.Slots, before.Label, before.Weight)
+		defer live.Table.Add(features.Slots, before.Label, before.Weight)
 	}
 	if correcting {
 		return live.Classifier.Correct(live.Table, doc, after.Label, tag), nil

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"bayesmilter/classify"
 	"bayesmilter/mime"
 	"bayesmilter/model"
 )
@@ -29,13 +30,13 @@ func (l *Learner) Progress() Progress {
 }
 
 // A readingAs is a lesson with its document and features, which are slots or terms.
-type readingAs[Feature any] struct {
+type readingAs[F any] struct {
 	model.Lesson
 	document *mime.Document
-	features []Feature
+	features F
 }
 
-type reading = readingAs[model.Slot]
+type reading = readingAs[classify.Features]
 
 // walk visits the draft's lessons with their features.
 func (l *Learner) walk(ctx context.Context, d *draft, lessons []model.Lesson, visit func(reading)) error {
@@ -44,7 +45,7 @@ func (l *Learner) walk(ctx context.Context, d *draft, lessons []model.Lesson, vi
 
 // walk visits lessons in order. Their documents are read and tokenised ahead,
 // on other processors.
-func walk[F any](ctx context.Context, l *Learner, v *model.View, tokenise func(*mime.Document) []F, lessons []model.Lesson, visit func(readingAs[F])) error {
+func walk[F any](ctx context.Context, l *Learner, v *model.View, tokenise func(*mime.Document) F, lessons []model.Lesson, visit func(readingAs[F])) error {
 	p := &progress{total: int64(len(lessons))}
 	l.progress.Store(p)
 	defer l.progress.Store(nil)

@@ -1,0 +1,23 @@
+package classify
+
+import (
+	"strings"
+
+	"bayesmilter/mime"
+)
+
+// addSender adds who the From header names.
+func (x *extractor) addSender(d *mime.Document) {
+	if address := d.Sender(); address != "" {
+		f := x.family("sender")
+		x.addNamed(f, address)
+		x.addNamed(f, "@", addressDomain(address))
+	}
+}
+
+// addList adds the identifier in a List-Id header, without its description.
+func (x *extractor) addList(value string) {
+	if id := strings.Trim(value[max(0, strings.LastIndexByte(value, '<')):], "<> "); id != "" {
+		x.addNamed(x.family("list-id"), strings.ToLower(id))
+	}
+}
