@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"bayesmilter/internal/domain"
 	"bayesmilter/mime"
 )
 
@@ -137,7 +138,7 @@ func addressDomain(value string) string {
 	if end := strings.IndexAny(host, ">,) "); end >= 0 {
 		host = host[:end]
 	}
-	return domain(strings.ToLower(host))
+	return domain.Registered(domain.ASCII(host))
 }
 
 func isASCII(s string) bool {

@@ -1,9 +1,10 @@
 package classify
 
 import (
-	"cmp"
 	"strings"
 
+	"bayesmilter/internal/domain"
+	"bayesmilter/internal/link"
 	"bayesmilter/mime"
 )
 
@@ -14,15 +15,16 @@ const (
 
 // addLinks adds where the markup points.
 func (x *extractor) addLinks(links []mime.Link) {
-	link, image := x.family("link"), x.family("image")
+	anchor, image := x.family("link"), x.family("image")
 	for _, l := range links[:min(len(links), maxLinks)] {
+		to := link.Parse(l.URL)
 		if l.Image {
-			x.addAddress(image, l.URL)
+			x.addLink(image, to)
 			continue
 		}
-		host := x.addAddress(link, l.URL)
-		if shown, _ := splitAddress(l.Text); host != "" && shown != "" && domain(shown) != domain(host) {
-			x.addNamed(link, "shows another address")
+		x.addLink(anchor, to)
+		if shown := link.Shown(l.Text); to.Host != "" && shown != "" && domain.Registered(shown) != domain.Registered(to.Host) {
+			x.addNamed(anchor, "shows another address")
 		}
 	}
 }
@@ -31,74 +33,41 @@ func (x *extractor) addLinks(links []mime.Link) {
 func (x *extractor) addWrittenLinks(f family, text string, tokens []token) {
 	for i := 1; i < len(tokens); i++ {
 		if tokens[i].kind == symbol && string(x.bytes(&tokens[i])) == "://" {
-			address := text[tokens[i-1].start:]
-			address = address[:min(len(address), 200)]
-			if end := strings.IndexAny(address, " \n<>\"')"); end >= 0 {
-				address = address[:end]
-			}
-			x.addAddress(f, address)
+			x.addLink(f, link.ParseWritten(text[tokens[i-1].start:]))
 		}
 	}
 }
 
-// addAddress adds the host and the class of an address, and returns the host.
-func (x *extractor) addAddress(f family, address string) string {
-	host, rest := splitAddress(address)
-	if host == "" {
-		if scheme, _, ok := strings.Cut(address, ":"); ok && len(scheme) <= len("javascript") {
-			x.addNamed(f, strings.ToLower(scheme), ":")
+// addLink adds the class of a link, its host, and the host that it redirects to.
+func (x *extractor) addLink(f family, l link.Link) {
+	if l.Host == "" {
+		if l.Scheme != "" && len(l.Scheme) <= len("javascript") {
+			x.addNamed(f, l.Scheme, ":")
 		}
-		return ""
+		return
 	}
-	if _, after, ok := strings.Cut(host, "@"); ok {
+	if l.User {
 		x.addNamed(f, "has a user name")
-		host = after
 	}
-	if strings.HasPrefix(rest, ":") {
+	if l.Port {
 		x.addNamed(f, "has a port")
 	}
-	if strings.Contains(rest, "?") {
+	if l.Query {
 		x.addNamed(f, "has a query")
 	}
-	x.addNamed(f, host)
-	if strings.Trim(host, "0123456789.") == "" {
+	x.addHost(f, l.Host)
+	if l.Target != "" && domain.Registered(l.Target) != domain.Registered(l.Host) {
+		x.addNamed(f, "redirects")
+		x.addHost(f, l.Target)
+	}
+}
+
+func (x *extractor) addHost(f family, host string) {
+	x.addNamed(f, host[max(0, len(host)-maxHostBytes):])
+	if domain.IsIP(host) {
 		x.addNamed(f, "is a number")
-	} else {
-		x.addNamed(f, domain(host))
-		x.addNamed(f, host[max(0, strings.LastIndexByte(host, '.')):])
+		return
 	}
-	return host
-}
-
-// splitAddress returns the host of a web address, in lower case, or "" if it is
-// none. net/url refuses the addresses that spammers write and browsers accept.
-func splitAddress(address string) (host, rest string) {
-	scheme, after, ok := strings.Cut(address, "://")
-	switch {
-	case ok && !strings.Contains(scheme, " "):
-		address = after
-	case !strings.HasPrefix(address, "www."):
-		return "", ""
-	}
-	end := strings.IndexFunc(address, func(r rune) bool { return r > '~' || strings.ContainsRune(`/\?#:, `, r) })
-	if end < 0 {
-		end = len(address)
-	}
-	return strings.ToLower(strings.TrimRight(address[max(0, end-maxHostBytes):end], ".")), address[end:]
-}
-
-// domain returns the part of a host's name that was registered, near enough:
-// two labels, or three under the likes of co.uk and com.cn.
-func domain(host string) string {
-	rest, top := cutLast(host)
-	rest, second := cutLast(rest)
-	if len(top) == 2 && len(second) <= 3 {
-		rest, _ = cutLast(rest)
-	}
-	return cmp.Or(strings.TrimPrefix(host[len(rest):], "."), host)
-}
-
-func cutLast(host string) (rest, label string) {
-	dot := strings.LastIndexByte(host, '.')
-	return host[:max(dot, 0)], host[dot+1:]
+	x.addNamed(f, domain.Registered(host))
+	x.addNamed(f, host[max(0, strings.LastIndexByte(host, '.')):])
 }

@@ -5,6 +5,8 @@ package link
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
 
@@ -36,6 +38,28 @@ func Parse(address string) Link {
 		l.Target = target(rest)
 	}
 	return l
+}
+
+// maxWritten is how many bytes of a written address are read.
+const maxWritten = 1 << 10
+
+// ParseWritten resolves the address that a plain text starts with. It ends at a
+// space or punctuation, or where a script without spaces goes on after it.
+func ParseWritten(text string) Link {
+	text = text[:min(len(text), maxWritten)]
+	previous := ' '
+	for i, r := range text {
+		ends := r <= ' ' || r == '<' || r == '>' || r == '"' || r == '\'' || r == ')' || r == ',' || r == '|'
+		if r >= utf8.RuneSelf {
+			ends = !unicode.In(r, unicode.L, unicode.M) || isBase64(previous) && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
+		}
+		if ends {
+			text = text[:i]
+			break
+		}
+		previous = r
+	}
+	return Parse(strings.TrimRight(text, ".;:!?]*"))
 }
 
 // skipped drops the characters that browsers skip anywhere in an address.

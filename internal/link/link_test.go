@@ -88,6 +88,21 @@ func TestTextShowsAHostOnlyIfItIsAnAddress(t *testing.T) {
 	}
 }
 
+func TestWrittenAddressEndsWhereTheSentenceGoesOn(t *testing.T) {
+	for text, want := range map[string]string{
+		"http://shop.example, or":   "shop.example",
+		"http://shop.example!\nNow": "shop.example",
+		"http://shop.example欢迎光临":   "shop.example",
+		"http://shop.example。Next":  "shop.example",
+		"http://bücher.example]":    "xn--bcher-kva.example",
+		"http://例え.jp/":             "xn--r8jz45g.jp",
+	} {
+		if got := ParseWritten(text).Host; got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
 func TestShortcutsAgreeWithTheLibrary(t *testing.T) {
 	pieces := rapid.SampledFrom(strings.Fields(`a b.de . - 0x 1 xn-- xn--bcher-kva @ : / \ ? # %41 É [ ] =http://`))
 	rapid.Check(t, func(t *rapid.T) {

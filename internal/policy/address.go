@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/net/idna"
+	"bayesmilter/internal/domain"
 )
 
 // An address is a mail address in the one spelling that rules and lists are
@@ -31,7 +31,7 @@ func readAddress(s string) address {
 	if at < 0 {
 		return address{full: s, local: s}
 	}
-	a := address{full: s, local: strings.Trim(s[:at], `"`), domain: foldDomain(s[at+1:])}
+	a := address{full: s, local: strings.Trim(s[:at], `"`), domain: domain.ASCII(s[at+1:])}
 	if a.local != s[:at] || a.domain != s[at+1:] {
 		a.full = a.local + "@" + a.domain
 	}
@@ -54,20 +54,7 @@ func (a address) mailbox() string {
 	return a.full
 }
 
-const (
-	maxDomain  = 253 // what the DNS can hold
-	maxAddress = 64 + 1 + maxDomain
-)
-
-func foldDomain(s string) string {
-	s = strings.TrimSuffix(strings.ToLower(s), ".")
-	if len(s) <= 4*maxDomain && strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf }) {
-		if ascii, err := idna.Lookup.ToASCII(s); err == nil {
-			return ascii
-		}
-	}
-	return s
-}
+const maxAddress = 64 + 1 + domain.MaxLength
 
 // parseMailName checks an address or a domain that an operator wrote, and
 // returns its one spelling.
@@ -81,8 +68,8 @@ func parseMailName(written string) (string, error) {
 		return "", fmt.Errorf("%q: wildcards are not supported; write the domain alone, like example.org", written)
 	}
 	if !strings.Contains(s, "@") {
-		if domain := foldDomain(s); validDomain(domain) {
-			return domain, nil
+		if name := domain.ASCII(s); validDomain(name) {
+			return name, nil
 		}
 		return "", fmt.Errorf("%q is not an address or a domain; write it like ann@example.org or example.org", written)
 	}
@@ -106,7 +93,7 @@ func validDomain(s string) bool {
 		}
 		last = label
 	}
-	return len(s) <= maxDomain && strings.Trim(last, "0123456789") != ""
+	return len(s) <= domain.MaxLength && strings.Trim(last, "0123456789") != ""
 }
 
 // ParseRecipient checks the address or domain that a [Rule] is for, and returns

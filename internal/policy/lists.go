@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/net/publicsuffix"
+	"bayesmilter/internal/domain"
 )
 
 // A List overrides the score for the senders and clients on it.
@@ -91,8 +91,7 @@ func (p *Policy) CheckEntry(e Entry) (Entry, error) {
 		e.Unverified = false // there is nothing to verify
 		return e, nil
 	}
-	suffix, icann := publicsuffix.PublicSuffix(e.Match)
-	if suffix == e.Match && (icann || strings.Contains(suffix, ".")) {
+	if domain.Suffix(e.Match) == e.Match && domain.HasListedSuffix(e.Match) {
 		return Entry{}, fmt.Errorf("anyone can get a domain under %s: list the sender's own domain", e.Match)
 	}
 	if e.needsProof() && p.AuthservID == "" {
@@ -183,7 +182,7 @@ func (p *Policy) listed(in *Input) (Entry, bool) {
 func (e Entry) outranks(other Entry) bool {
 	specificity := func(e Entry) int {
 		if strings.Contains(e.Match, "@") {
-			return maxDomain
+			return domain.MaxLength
 		}
 		return strings.Count(e.Match, ".")
 	}
@@ -195,7 +194,7 @@ func (e Entry) outranks(other Entry) bool {
 }
 
 func (l Lists) sender(a address, proven func() bool) (Entry, bool) {
-	if a.domain == "" || len(a.domain) > maxDomain {
+	if a.domain == "" || len(a.domain) > domain.MaxLength {
 		return Entry{}, false
 	}
 	find := func(name string) (Entry, bool) {
@@ -210,8 +209,8 @@ func (l Lists) sender(a address, proven func() bool) (Entry, bool) {
 			return e, true
 		}
 	}
-	for domain := a.domain; domain != ""; _, domain, _ = strings.Cut(domain, ".") {
-		if e, ok := find(domain); ok {
+	for name := a.domain; name != ""; _, name, _ = strings.Cut(name, ".") {
+		if e, ok := find(name); ok {
 			return e, true
 		}
 	}

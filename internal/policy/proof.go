@@ -7,7 +7,8 @@ import (
 	"unicode"
 
 	"github.com/emersion/go-msgauth/authres"
-	"golang.org/x/net/publicsuffix"
+
+	"bayesmilter/internal/domain"
 )
 
 // A proof is what the site's own verifier found out about a message's sender.
@@ -93,7 +94,7 @@ func defers(results []authres.Result) bool {
 }
 
 func appendPassed(domains []string, value authres.ResultValue, identity string) []string {
-	domain := foldDomain(identity[strings.LastIndexByte(identity, '@')+1:])
+	domain := domain.ASCII(identity[strings.LastIndexByte(identity, '@')+1:])
 	if value != authres.ResultPass || domain == "" {
 		return domains
 	}
@@ -111,14 +112,8 @@ func (p proof) author(domain string) bool {
 func (p proof) envelope(domain string) bool { return aligned(p.spf, domain) }
 
 // aligned is DMARC's relaxed alignment, RFC 7489 section 3.1.
-func aligned(passed []string, domain string) bool {
-	organization := func(domain string) string {
-		if registered, err := publicsuffix.EffectiveTLDPlusOne(domain); err == nil {
-			return registered
-		}
-		return domain
-	}
-	return slices.ContainsFunc(passed, func(d string) bool { return organization(d) == organization(domain) })
+func aligned(passed []string, host string) bool {
+	return slices.ContainsFunc(passed, func(d string) bool { return domain.Registered(d) == domain.Registered(host) })
 }
 
 // withoutFreeText drops comments and turns quoted strings into single words.
