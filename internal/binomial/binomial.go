@@ -21,6 +21,10 @@ func UpperBound(k, n int, risk float64) float64 {
 	return high
 }
 
+// LowerBound is the counterpart of [UpperBound]: it is too high with a chance
+// of at most risk.
+func LowerBound(k, n int, risk float64) float64 { return 1 - UpperBound(n-k, n, risk) }
+
 // atMost is the binomial chance of k cases or fewer, for a rate p above k/n.
 // The terms then shrink from k downwards, so few need adding.
 func atMost(k, n int, p float64) float64 {

@@ -19,6 +19,7 @@ type overviewPage struct {
 
 	Trouble *trouble // with history, without which the rest is empty
 	Report  report.Report
+	LostHam string // a link, if the threshold in question lost any
 	Totals  []total
 	Volume  chart
 	Scores  scores
@@ -43,7 +44,7 @@ type total struct {
 func (v *visit) overview() error {
 	page := overviewPage{frame: v.frame(v.T("Overview")), ReadyAt: classify.ReadyAt, Periods: []period{
 		{"1d", v.T("24 hours"), 1, 1, 4, "15:04"},
-		{"7d", v.T("7 days"), 7, 4, 6, "01-02"},
+		{"7d", v.T("7 days"), report.DefaultDays, 4, 6, "01-02"},
 		{"30d", v.T("30 days"), 30, 24, 5, "01-02"},
 	}}
 	page.Period = page.Periods[1]
@@ -57,21 +58,25 @@ func (v *visit) overview() error {
 }
 
 func (v *visit) assess(page *overviewPage, now time.Time) (err error) {
-	edges := page.Period.edges(now)
-	if page.Report, err = v.site.Assess(v.ctx, report.Period{Since: edges[0], Until: now}); err != nil {
+	if page.Report, err = v.site.Assess(v.ctx, report.LastDays(page.Period.days, now)); err != nil {
 		return err
 	}
-	summary, err := v.site.History().Summary(v.ctx, edges[0], now)
+	covered := page.Report.Period
+	summary, err := v.site.History().Summary(v.ctx, covered.Since, covered.Until)
 	if err != nil {
 		return err
 	}
+	edges := page.Period.edges(covered)
 	volume, err := v.site.History().Volume(v.ctx, edges)
 	if err != nil {
 		return err
 	}
 	for action := policy.None; action <= policy.Reject; action++ {
 		page.Totals = append(page.Totals, total{action, summary.Verdicts.Of(action), summary.Verdicts[policy.Shadow][action],
-			"history?" + url.Values{"action": {action.String()}, "since": {moment(edges[0])}}.Encode()})
+			historyOf(covered, url.Values{"action": {action.String()}})})
+	}
+	if t := page.Report.Evidence.Threshold; t != nil && t.HamReached > 0 {
+		page.LostHam = historyOf(covered, url.Values{"label": {"ham"}, "min": {policy.FormatScore(t.Score)}})
 	}
 	page.Volume = v.volumeChart(page.Period, edges, volume)
 	page.Scores = v.scoresOf(&summary, page.Report.Thresholds)
@@ -79,18 +84,24 @@ func (v *visit) assess(page *overviewPage, now time.Time) (err error) {
 	return nil
 }
 
-// edges follow the local clock, and end with this hour or this day.
-func (p period) edges(now time.Time) []time.Time {
-	year, month, day := now.Date()
-	end := 24
-	if p.days == 1 {
-		end = now.Hour() + 1
+// historyOf links to a search of a period. The times have their offset, since
+// an hour comes twice when daylight saving ends.
+func historyOf(p report.Period, search url.Values) string {
+	search.Set("since", p.Since.Format(time.RFC3339))
+	search.Set("until", p.Until.Format(time.RFC3339))
+	return "history?" + search.Encode()
+}
+
+// edges cut whole hours into columns that follow the local clock. The first and
+// the last column may be short.
+func (p period) edges(covered report.Period) []time.Time {
+	edges := []time.Time{covered.Since}
+	for t := covered.Since.Add(time.Hour); t.Before(covered.Until); t = t.Add(time.Hour) {
+		if last := edges[len(edges)-1]; p.hours == 1 || t.Day() != last.Day() || t.Hour()/p.hours != last.Hour()/p.hours {
+			edges = append(edges, t)
+		}
 	}
-	var edges []time.Time
-	for hour := end - 24*p.days; hour <= end; hour += p.hours {
-		edges = append(edges, time.Date(year, month, day, hour, 0, 0, 0, now.Location()))
-	}
-	return edges
+	return append(edges, covered.Until)
 }
 
 // moment writes a time as [history.ParseMoment] reads it.
@@ -98,8 +109,12 @@ func moment(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
 
 func (l *language) volumeChart(p period, edges []time.Time, volume []history.Outcomes) chart {
 	c := chart{Label: l.T("Volume by action")}
+	midnight := slices.IndexFunc(edges, func(t time.Time) bool { return t.Day() != edges[0].Day() })
 	for i, outcomes := range volume {
-		col := column{Title: moment(edges[i]), Link: "history?" + url.Values{"since": {moment(edges[i])}, "until": {moment(edges[i+1])}}.Encode()}
+		col := column{
+			Title: l.T("%s to %s", moment(edges[i]), moment(edges[i+1])),
+			Link:  historyOf(report.Period{Since: edges[i], Until: edges[i+1]}, url.Values{}),
+		}
 		for action := policy.None; action <= policy.Reject; action++ {
 			if n := outcomes.Of(action); n > 0 {
 				col.Pieces = append(col.Pieces, piece{Class: action.String(), Value: float64(n)})
@@ -107,7 +122,7 @@ func (l *language) volumeChart(p period, edges []time.Time, volume []history.Out
 			}
 		}
 		c.Columns = append(c.Columns, col)
-		if i%p.columnsATick == 0 {
+		if (i-midnight)%p.columnsATick == 0 {
 			c.Ticks = append(c.Ticks, tick{100 * (place(i) + 0.5) / place(len(volume)), edges[i].Format(p.layoutOfTicks)})
 		}
 	}

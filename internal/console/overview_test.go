@@ -12,6 +12,7 @@ import (
 
 	"bayesmilter/internal/cluster"
 	"bayesmilter/internal/policy"
+	"bayesmilter/internal/report"
 	"bayesmilter/internal/testenv"
 	"bayesmilter/mime"
 )
@@ -65,15 +66,24 @@ func TestTheSlidersCountAsThePolicyWould(t *testing.T) {
 	}
 }
 
-func TestPeriodsEndAfterNowAndFollowTheClock(t *testing.T) {
-	now := time.Date(2027, 3, 1, 0, 20, 0, 0, time.FixedZone("", 8*3600))
-	for p, want := range map[period]string{
-		{days: 1, hours: 1}:   "25 02-28 01:00 03-01 01:00",
-		{days: 30, hours: 24}: "31 01-31 00:00 03-02 00:00",
-	} {
-		edges := p.edges(now)
-		if got := fmt.Sprintf("%d %s %s", len(edges), edges[0].Format("01-02 15:04"), edges[len(edges)-1].Format("01-02 15:04")); got != want {
-			t.Errorf("got %s, want %s", got, want)
+func TestTheColumnsCoverThePeriodAndFollowTheLocalClock(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	for _, zone := range []string{"UTC", "Asia/Kolkata", "Asia/Kathmandu", "America/New_York", "America/Santiago", "Australia/Lord_Howe"} {
+		for range 200 {
+			now := time.Date(2027, 1, 1, 0, r.IntN(365*24*60), 1, 0, testenv.Must(time.LoadLocation(zone)))
+			for _, p := range []period{{days: 1, hours: 1}, {days: 7, hours: 4}, {days: 30, hours: 24}} {
+				covered := report.LastDays(p.days, now).InWholeHours()
+				edges := p.edges(covered)
+				if !edges[0].Equal(covered.Since) || !edges[len(edges)-1].After(now) {
+					t.Fatalf("at %v the chart is from %v to %v", now, edges[0], edges[len(edges)-1])
+				}
+				for i, end := range edges[1:] {
+					lastHour := end.Add(-time.Hour)
+					if lastHour.Day() != edges[i].Day() || lastHour.Sub(edges[i]) > time.Duration(p.hours)*time.Hour || end.Unix()%3600 != 0 {
+						t.Fatalf("a column of %d hours is from %v to %v", p.hours, edges[i], end)
+					}
+				}
+			}
 		}
 	}
 }

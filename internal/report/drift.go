@@ -75,7 +75,7 @@ func (d *Drift) Alarms() (names []string) {
 
 // DriftAt judges the 24 hours that end with the hour of until.
 func DriftAt(ctx context.Context, h *history.History, until time.Time) (Drift, error) {
-	end := until.Add(time.Hour - time.Nanosecond).Truncate(time.Hour)
+	end := Period{Until: until}.InWholeHours().Until
 	edges := make([]time.Time, BaselineDays+2)
 	for i := range edges {
 		edges[i] = end.Add(time.Duration(i+1-len(edges)) * 24 * time.Hour)

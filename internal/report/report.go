@@ -6,22 +6,16 @@ package report
 import (
 	"context"
 	"errors"
-	"time"
 
 	"bayesmilter/internal/history"
 	"bayesmilter/internal/policy"
 )
 
-// A Period is widened to whole hours. Drift is judged on its last day.
-type Period struct {
-	Since time.Time `json:"since"`
-	Until time.Time `json:"until"`
-}
-
 // Site is what a report needs to know besides history.
 type Site struct {
 	Thresholds policy.Thresholds
 	Recipients map[string]policy.Rule
+	Shadow     bool  // the site's own setting
 	Ready      bool  // the model
 	Candidate  int64 // its key in history; 0 if there is none
 }
@@ -57,11 +51,12 @@ func actionsOf(counts [4]int) Actions {
 	return Actions{counts[policy.Tag], counts[policy.Quarantine], counts[policy.Reject]}
 }
 
-// Build makes the report on a period.
+// Build makes the report on a period, which it widens to whole hours.
 func Build(ctx context.Context, h *history.History, period Period, site Site) (Report, error) {
 	if !period.Since.Before(period.Until) {
 		return Report{}, errors.New("the period ends before it starts")
 	}
+	period = period.InWholeHours()
 	s, err := h.Summary(ctx, period.Since, period.Until)
 	if err != nil {
 		return Report{}, err
@@ -73,7 +68,7 @@ func Build(ctx context.Context, h *history.History, period Period, site Site) (R
 		HamLost: actionsOf(s.KnownHam[policy.Enforce]), HamLostInShadow: actionsOf(s.KnownHam[policy.Shadow]),
 		Thresholds: thresholdsOf(&s, site),
 	}
-	r.Evidence = evidenceOf(&r, site.Ready)
+	r.Evidence = evidenceOf(&r, site)
 	if site.Candidate != 0 {
 		if r.Candidate, err = compare(ctx, h, period, site.Candidate, s.Candidates[site.Candidate]); err != nil {
 			return Report{}, err

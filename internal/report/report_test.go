@@ -75,6 +75,27 @@ func TestOnlyUnbiasedEvidenceIsEnoughToLeaveShadow(t *testing.T) {
 	}
 }
 
+func TestAThresholdThatIsShownToLoseHamIsUnsafe(t *testing.T) {
+	ham, spam := batch{n: 5000, score: -10}, batch{n: 500, score: 12}
+	for name, c := range map[string]struct {
+		mail []batch
+		want Finding
+	}{
+		"a tenth of the sorted ham":  {[]batch{ham, spam, {n: 54, score: -10, source: history.Imported}, {n: 6, score: 6, source: history.Imported}}, Unsafe},
+		"half of the flagged sample": {[]batch{ham, spam, {n: 20, score: 12, source: history.Reviewed}, {n: 20, score: 12, source: history.Reviewed, label: model.Spam}}, Unsafe},
+		"many corrections":           {[]batch{ham, {n: 200, score: 6, source: history.Corrected}}, Unsafe},
+		"a few corrections":          {[]batch{ham, spam, {n: 3, score: 6, source: history.Corrected}}, Unproven},
+		"one of fifty":               {[]batch{ham, spam, {n: 49, score: -10, source: history.Imported}, {n: 1, score: 6, source: history.Imported}}, Unproven},
+		"none of many":               {[]batch{ham, spam, {n: 400, score: -10, source: history.Imported}}, Safe},
+	} {
+		f := newFixture(t).add(c.mail...)
+		f.site.Shadow = true
+		if e := f.report().Evidence; e.Finding != c.want || e.Next == "" || strings.Contains(e.Why, "unsafe") != (c.want == Unsafe) {
+			t.Errorf("%s: %+v", name, e)
+		}
+	}
+}
+
 func TestStrongerActionsAndAnUnreadyModelNeedMore(t *testing.T) {
 	f := newFixture(t).add(batch{n: 500, score: 20}, batch{n: 500, score: -10, source: history.Imported})
 	if f.site.Ready = false; f.report().Evidence.Enough {

@@ -30,6 +30,10 @@ type Threshold struct {
 	HamLossAllowed float64 `json:"ham_loss_allowed"`
 	Enough         bool    `json:"enough"`
 
+	// HamLossAtLeast is the bound from below. Unsafe says that it is too high.
+	HamLossAtLeast float64 `json:"ham_loss_at_least"`
+	Unsafe         bool    `json:"unsafe"`
+
 	// MoreHam is how much more labelled ham would be enough, if none of it
 	// reached the threshold.
 	MoreHam int `json:"more_ham_needed"`
@@ -90,6 +94,8 @@ func thresholdsOf(s *history.Summary, site Site) []Threshold {
 		t.SpamMissed = below(spamOf(s.Known), t.Score)
 
 		t.HamLossAtMost = min(lossBySorting(s, t.Score, 0), lossByReview(s, t.Score, site.Thresholds.SpamLine()))
+		t.HamLossAtLeast = min(leastLoss(s, t.Score), t.HamLossAtMost)
+		t.Unsafe = t.HamLossAtLeast > t.HamLossAllowed
 		if t.Enough = t.HamLossAtMost <= t.HamLossAllowed; !t.Enough {
 			t.MoreHam = sort.Search(math.MaxInt32, func(more int) bool { return lossBySorting(s, t.Score, more) <= t.HamLossAllowed })
 		}
@@ -119,49 +125,30 @@ func lossByReview(s *history.Summary, threshold, spamLine float64) float64 {
 	if threshold < spamLine {
 		return 1 // the sample is drawn from the spam line up
 	}
-	lost, reviewedHam := hamOf(s.Known).AtLeast(threshold), hamOf(s.Reviewed).AtLeast(threshold)
-	reviewed := reviewedHam + spamOf(s.Reviewed).AtLeast(threshold)
-	unlabelled := s.Scores.AtLeast(threshold) - lost - spamOf(s.Known).AtLeast(threshold)
+	lost, unlabelled, reviewedHam, reviewed := reaching(s, threshold)
 	lost += int(math.Ceil(float64(unlabelled) * binomial.UpperBound(reviewedHam, reviewed, risk/4)))
 
 	return binomial.UpperBound(lost, lost+below(s.Scores, spamLine)-below(spamOf(s.Known), spamLine), risk/4)
 }
 
-// Evidence says whether the thresholds that are on can be enforced.
-type Evidence struct {
-	Enough bool   `json:"enough"`
-	Why    string `json:"why"`
-	Next   string `json:"next,omitempty"` // what to do about it
+// leastLoss bounds the loss from below. The ham that is known to be lost, with
+// the review's share of the rest, is at least that part of all that may be ham.
+// The sorted ham tells more, unless it is mostly corrections, which are no sample.
+func leastLoss(s *history.Summary, threshold float64) float64 {
+	lost, unlabelled, reviewedHam, reviewed := reaching(s, threshold)
+	lost += int(float64(unlabelled) * binomial.LowerBound(reviewedHam, reviewed, risk/4))
+	least := binomial.LowerBound(lost, s.Scores.Total()-spamOf(s.Known).Total(), risk/4)
+	if sortedLost := s.SortedHam.AtLeast(threshold); sortedLost <= below(s.SortedHam, threshold) {
+		least = max(least, binomial.LowerBound(sortedLost, s.SortedHam.Total(), risk/2))
+	}
+	return least
 }
 
-const howToLabel = "Teach mail that came in shadow with `train --ham` on its mailboxes, or check a sample of what reached a threshold with `review --flagged`."
-
-func evidenceOf(r *Report, ready bool) Evidence {
-	switch {
-	case r.Judged == 0:
-		return Evidence{Why: "No mail was scored in this period.", Next: "Check that Postfix hands mail to the filter, or give an earlier --since."}
-	case !ready:
-		return Evidence{Why: "The model is not ready.", Next: "`status` says how many lessons it lacks."}
-	case r.KnownHam+r.KnownSpam == 0:
-		return Evidence{Why: "Nobody has labelled any of this period's mail, so no known loss does not mean no loss.", Next: howToLabel}
-	}
-	e := Evidence{Why: "Every action is off.", Next: "Set a threshold under [actions]."}
-	for _, t := range r.Thresholds {
-		if !t.On {
-			continue
-		}
-		if t.Enough {
-			e = Evidence{Enough: true, Why: "Each threshold that is on loses less ham than it is allowed to, with 95% confidence."}
-			continue
-		}
-		e = Evidence{Next: howToLabel, Why: fmt.Sprintf("The threshold %s may lose up to %s of ham, and %s is allowed. It would take %d more labelled ham below it to show that.",
-			t.Name(), Percent(t.HamLossAtMost), Percent(t.HamLossAllowed), t.MoreHam)}
-		if t.HamReached > 0 {
-			e.Next += fmt.Sprintf(" `history --label ham --min-score %v` lists the %d known to be lost; a higher threshold loses fewer.", t.Score, t.HamReached)
-		}
-		break
-	}
-	return e
+// reaching counts the mail that reaches a threshold.
+func reaching(s *history.Summary, threshold float64) (ham, unlabelled, reviewedHam, reviewed int) {
+	ham, reviewedHam = hamOf(s.Known).AtLeast(threshold), hamOf(s.Reviewed).AtLeast(threshold)
+	unlabelled = s.Scores.AtLeast(threshold) - ham - spamOf(s.Known).AtLeast(threshold)
+	return ham, unlabelled, reviewedHam, reviewedHam + spamOf(s.Reviewed).AtLeast(threshold)
 }
 
 // Percent writes a share with as many decimals as its size calls for.
