@@ -25,7 +25,11 @@ type Console struct {
 	handler  http.Handler
 	stopping <-chan struct{}
 	sessions sessions
+	jobs     jobs
 	port     port
+
+	// A job checks that its form is not out of date once those before it have ended.
+	changingModel, changingQuarantine sync.Mutex
 
 	// languages are loaded for the first page, and not at the daemon's start.
 	languages func() []*language
@@ -34,7 +38,7 @@ type Console struct {
 // New returns the console of a site. It also serves metrics at /metrics, and
 // /healthz, which fails once stopping is closed.
 func New(s *site.Site, metrics http.Handler, stopping <-chan struct{}, log *slog.Logger) *Console {
-	c := &Console{site: s, log: log, stopping: stopping, languages: sync.OnceValue(loadLanguages)}
+	c := &Console{site: s, log: log, stopping: stopping, jobs: jobs{patience: quickJob}, languages: sync.OnceValue(loadLanguages)}
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", metrics)
 	mux.HandleFunc("GET /healthz", c.health)
@@ -83,6 +87,7 @@ func pages() map[string]func(*visit) error {
 		"GET /explain":  (*visit).explainForm,
 		"POST /explain": (*visit).explain,
 
+		"GET /jobs":         (*visit).progress,
 		"POST /preferences": (*visit).setPreferences,
 		"POST /signout":     (*visit).signOut,
 		"/":                 func(*visit) error { return errNoPage },

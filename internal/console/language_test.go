@@ -80,7 +80,7 @@ func TestTheLanguageIsTheVisitorsChoiceOrTheBrowsers(t *testing.T) {
 	accepting("de, zh-CN;q=0.8, en;q=0.5").want(200, "名单为空")
 	accepting("en-GB, zh;q=0.9").want(200, "The lists are empty")
 	accepting(";;").want(200, "The lists are empty")
-	v.post("/preferences", "language", "zh-Hans", "back", "/lists").want(200, "名单为空")
+	v.post("/preferences", "language", "zh-Hans", "here", "/lists").want(200, "名单为空")
 	accepting("en").want(200, "名单为空")
 }
 

@@ -46,5 +46,5 @@ func (v *visit) addToLists() error {
 func (v *visit) removeFromLists() error {
 	match := v.field("entry")
 	_, err := v.site.RemoveFromLists(v.ctx, []string{match})
-	return v.done("/lists", v.T("Removed %s.", match), err)
+	return v.done(v.here(), v.T("Removed %s.", match), err)
 }

@@ -1,6 +1,8 @@
 package console
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -32,16 +34,16 @@ func (v *visit) model() error {
 }
 
 func (v *visit) retrain() error {
-	return v.changeCandidate(v.T("The candidate is made. It scores new mail beside the live model."), func() error {
-		_, err := v.site.Retrain(v.ctx, true)
-		return err
+	return v.changeCandidate(v.T("Making the candidate"), func(ctx context.Context) notice {
+		_, err := v.site.Retrain(ctx, true)
+		return v.outcome(v.T("The candidate is made. It scores new mail beside the live model."), err)
 	})
 }
 
 func (v *visit) promote() error {
-	return v.changeCandidate(v.T("The candidate is now the live model."), func() error {
-		_, err := v.site.Promote(v.ctx, site.None{})
-		return err
+	return v.changeCandidate(v.T("Promoting the candidate"), func(ctx context.Context) notice {
+		_, err := v.site.Promote(ctx, site.None{})
+		return v.outcome(v.T("The candidate is now the live model."), err)
 	})
 }
 
@@ -49,27 +51,41 @@ func (v *visit) discard() error {
 	if !v.confirmed() {
 		return v.ask(v.T("Discard the candidate?"), v.T("The live model does not change."), v.T("Discard"))
 	}
-	return v.changeCandidate(v.T("The candidate is gone."), func() error {
-		_, err := v.site.Discard(v.ctx, site.None{})
-		return err
+	return v.changeCandidate(v.T("Discarding the candidate"), func(ctx context.Context) notice {
+		_, err := v.site.Discard(ctx, site.None{})
+		return v.outcome(v.T("The candidate is gone."), err)
 	})
 }
 
 // changeCandidate refuses if the candidate is not the one that the page showed.
-func (v *visit) changeCandidate(success string, change func() error) error {
-	versions, err := v.site.Versions(v.ctx, site.None{})
-	if err != nil {
-		return err
-	}
-	present := ""
-	if versions.Candidate != nil {
-		present = fmt.Sprint(versions.Candidate.Created)
-	}
-	if present != v.field("candidate") {
-		return v.done("/model", "", errStale)
-	}
-	v.takeTime()
-	return v.done("/model", success, change())
+func (v *visit) changeCandidate(title string, change func(context.Context) notice) error {
+	shown := v.field("candidate")
+	return v.changeModel(title, func(ctx context.Context) notice {
+		versions, err := v.site.Versions(ctx, site.None{})
+		present := ""
+		if versions.Candidate != nil {
+			present = fmt.Sprint(versions.Candidate.Created)
+		}
+		if err != nil || present != shown {
+			return v.outcome("", cmp.Or(err, errStale))
+		}
+		return change(ctx)
+	})
+}
+
+func (v *visit) changeModel(title string, change func(context.Context) notice) error {
+	return v.start(&job{
+		title: title, back: "/model",
+		progress: func() (done, total int64) {
+			p := v.site.Learner().Progress()
+			return p.Done, p.Total
+		},
+		work: func(ctx context.Context) []notice {
+			v.changingModel.Lock()
+			defer v.changingModel.Unlock()
+			return []notice{change(ctx)}
+		},
+	})
 }
 
 func (v *visit) rollback() error {
@@ -81,13 +97,16 @@ func (v *visit) rollback() error {
 		return v.ask(v.T("Roll back to v%d?", number),
 			v.T("Later lessons are suspended, and can be restored. The present model is kept as a version, so you can return to it."), v.T("Roll back"))
 	}
-	v.takeTime()
-	result, err := v.site.Rollback(v.ctx, number)
-	return v.done("/model", v.T("Rolled back to v%d. Lessons suspended: %s.", number, count(result.Suspended)), err)
+	return v.changeModel(v.T("Rolling back to v%d", number), func(ctx context.Context) notice {
+		result, err := v.site.Rollback(ctx, number)
+		return v.outcome(v.T("Rolled back to v%d. Lessons suspended: %s.", number, count(result.Suspended)), err)
+	})
 }
 
 func (v *visit) restore() error {
-	v.takeTime()
-	result, err := v.site.Restore(v.ctx, v.field("all") != "")
-	return v.done("/model", v.T("Lessons restored: %s.", count(result.Restored)), err)
+	all := v.field("all") != ""
+	return v.changeModel(v.T("Restoring suspended lessons"), func(ctx context.Context) notice {
+		result, err := v.site.Restore(ctx, all)
+		return v.outcome(v.T("Lessons restored: %s.", count(result.Restored)), err)
+	})
 }

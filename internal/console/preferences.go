@@ -1,9 +1,6 @@
 package console
 
-import (
-	"net/url"
-	"strings"
-)
+import "net/url"
 
 const (
 	languageCookie = "bayesmilter-language"
@@ -17,14 +14,5 @@ func (v *visit) setPreferences() error {
 			v.setCookie("/", name, url.QueryEscape(value), preferenceLife)
 		}
 	}
-	return v.redirect(localPath(v.field("back")))
-}
-
-// localPath keeps a redirect within the console.
-func localPath(s string) string {
-	u, err := url.Parse(s)
-	if err != nil {
-		return "/"
-	}
-	return (&url.URL{Path: "/" + strings.TrimLeft(u.Path, "/"), RawQuery: u.RawQuery}).String()
+	return v.redirect(v.hereOr("/"))
 }

@@ -1,9 +1,11 @@
 package console
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"bayesmilter/internal/postfix"
 	"bayesmilter/internal/quarantine"
@@ -53,72 +55,96 @@ func (v *visit) heldMail() error {
 	return render(v, "held", heldPage{v.frame(v.T("Held mail")), content.Mail, r})
 }
 
-// chosen returns the mail that a form names and that is still held. Postfix
-// reuses short queue IDs, so a form gives the verdict's ID too: a page left
-// open must not delete a later mail.
-func (v *visit) chosen() ([]quarantine.Mail, error) {
-	names := v.r.PostForm["mail"]
-	if len(names) == 0 {
-		v.session.notify(notice{Text: v.T("Tick some mail first."), Bad: true})
-		return nil, nil
-	}
-	mails, err := v.site.Quarantine().List(v.ctx)
-	if err != nil {
-		return nil, err
-	}
-	mails = slices.DeleteFunc(mails, func(m quarantine.Mail) bool { return !slices.Contains(names, m.ID+"/"+m.VerdictID) })
-	if gone := len(names) - len(mails); gone > 0 {
-		v.session.notify(notice{Text: v.T("No longer held, and left out: %d.", gone), Bad: true})
-	}
-	return mails, nil
+// stillHeld returns the mail that a form names. Postfix reuses short queue IDs,
+// so a form gives the verdict's ID too: a page left open must not delete a later mail.
+func (c *Console) stillHeld(ctx context.Context, names []string) ([]quarantine.Mail, error) {
+	mails, err := c.site.Quarantine().List(ctx)
+	return slices.DeleteFunc(mails, func(m quarantine.Mail) bool { return !slices.Contains(names, m.ID+"/"+m.VerdictID) }), err
 }
 
 func (v *visit) release() error {
-	mails, err := v.chosen()
-	if err != nil {
-		return err
-	}
-	released := v.forEach(mails, func(id string) (bool, error) { return v.site.Release(v.ctx, id) })
-	if released > 0 {
-		v.session.notify(notice{Text: v.T("Released for delivery: %d.", released)})
-	}
-	return v.redirect("/quarantine")
+	return v.changeHeld(v.T("Releasing held mail"), v.site.Release, func(n int) string { return v.T("Released for delivery: %d.", n) })
 }
 
 func (v *visit) deleteHeld() error {
-	mails, err := v.chosen()
-	if err != nil {
-		return err
-	}
-	if len(mails) > 0 && !v.confirmed() {
+	if !v.confirmed() {
+		mails, err := v.stillHeld(v.ctx, v.r.PostForm["mail"])
+		if err != nil {
+			return err
+		}
 		var items []string
 		for _, m := range mails {
 			items = append(items, m.Sender+" — "+m.Subject)
 		}
-		return v.ask(v.T("Delete this mail for good?"), v.T("It cannot be brought back. Nobody is told, and the model learns nothing."), v.T("Delete %d", len(mails)), items...)
+		if len(items) > 0 {
+			return v.ask(v.T("Delete this mail for good?"), v.T("It cannot be brought back. Nobody is told, and the model learns nothing."), v.T("Delete %d", len(mails)), items...)
+		}
+		v.session.notify(v.nothingChosen(len(v.r.PostForm["mail"])))
+		return v.redirect(v.back())
 	}
-	deleted := v.forEach(mails, func(id string) (bool, error) {
-		err := v.site.Quarantine().Delete(v.ctx, id)
+	remove := func(ctx context.Context, id string) (bool, error) {
+		err := v.site.Quarantine().Delete(ctx, id)
 		return err == nil, err
-	})
-	if deleted > 0 {
-		v.session.notify(notice{Text: v.T("Deleted: %d.", deleted)})
 	}
-	return v.redirect("/quarantine")
+	return v.changeHeld(v.T("Deleting held mail"), remove, func(n int) string { return v.T("Deleted: %d.", n) })
 }
 
-// forEach counts the mail that left the quarantine. One failure does not stop the rest.
-func (v *visit) forEach(mails []quarantine.Mail, do func(id string) (left bool, err error)) (n int) {
-	v.takeTime()
-	var failures error
+func (l *language) nothingChosen(gone int) notice {
+	if gone == 0 {
+		return notice{Text: l.T("Tick some mail first."), Bad: true}
+	}
+	return notice{Text: l.T("No longer held, and left out: %d.", gone), Bad: true}
+}
+
+// A heldChange takes one mail out of the quarantine, which it may do in spite of an error.
+type heldChange func(ctx context.Context, id string) (left bool, err error)
+
+// changeHeld starts the job of changing each mail that the form names.
+func (v *visit) changeHeld(title string, change heldChange, success func(n int) string) error {
+	names := v.r.PostForm["mail"]
+	var done atomic.Int64
+	work := func(ctx context.Context) (results []notice) {
+		v.changingQuarantine.Lock()
+		defer v.changingQuarantine.Unlock()
+		mails, err := v.stillHeld(ctx, names)
+		if err != nil {
+			return []notice{v.outcome("", err)}
+		}
+		gone := len(names) - len(mails)
+		if done.Add(int64(gone)); gone > 0 || len(names) == 0 {
+			results = append(results, v.nothingChosen(gone))
+		}
+		left, failure := changeEach(ctx, mails, change, &done)
+		if left > 0 {
+			results = append(results, notice{Text: success(left)})
+		}
+		if left < len(mails) {
+			results = append(results, v.complaint(v.T("Still held: %d.", len(mails)-left), failure))
+		} else if failure != nil {
+			results = append(results, v.complaint(v.T("Not everything went well."), failure))
+		}
+		return results
+	}
+	return v.start(&job{title: title, back: v.back(), work: work, progress: func() (int64, int64) { return done.Load(), int64(len(names)) }})
+}
+
+// changeEach counts the mail that left, and returns the failure that matters most.
+// One mail's failure does not stop the rest, and a change that has begun is finished.
+func changeEach(ctx context.Context, mails []quarantine.Mail, change heldChange, done *atomic.Int64) (n int, failure error) {
 	for _, m := range mails {
-		left, err := do(m.ID)
-		if failures = errors.Join(failures, err); left {
+		if ctx.Err() != nil {
+			return n, ctx.Err()
+		}
+		left, err := change(context.WithoutCancel(ctx), m.ID)
+		if done.Add(1); left {
 			n++
 		}
+		if errors.Is(err, quarantine.ErrUnavailable) {
+			return n, err
+		}
+		if err != nil && (failure == nil || !left) {
+			failure = err
+		}
 	}
-	if failures != nil {
-		v.complain(v.T("Not everything went well."), failures)
-	}
-	return n
+	return n, failure
 }

@@ -84,4 +84,5 @@ func (c *Console) Serve(ctx context.Context) {
 	if server.Shutdown(last) != nil {
 		_ = server.Close()
 	}
+	c.jobs.all.Wait()
 }

@@ -39,12 +39,14 @@ const rootPrefix = "/s/"
 
 func (k key) hash() secretHash { return hashOf(k.root + " " + k.secret) }
 
-// A session is one signed-in browser.
+// A session is what one link opened. A browser may have several.
 type session struct {
+	browser     string
 	formToken   string
 	began, used time.Time // guarded by sessions.mu
 
-	trail trail
+	trail   trail
+	results []notice // of finished jobs; guarded by jobs.mu
 
 	mu      sync.Mutex
 	notices []notice
@@ -67,7 +69,7 @@ func (s *sessions) newToken() string {
 }
 
 // begin uses up a link's token, and returns the key of a new session.
-func (s *sessions) begin(token string) (k key, ok bool) {
+func (s *sessions) begin(token, browser string) (k key, ok bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.sweep()
@@ -76,7 +78,7 @@ func (s *sessions) begin(token string) (k key, ok bool) {
 	}
 	delete(s.tokens, hashOf(token))
 	k = key{rootPrefix + rand.Text(), rand.Text()}
-	s.open[k.hash()] = &session{formToken: rand.Text(), began: time.Now(), used: time.Now()}
+	s.open[k.hash()] = &session{browser: browser, formToken: rand.Text(), began: time.Now(), used: time.Now()}
 	return k, true
 }
 
@@ -92,10 +94,11 @@ func (s *sessions) find(k key) *session {
 	return found
 }
 
-func (s *sessions) end(k key) {
+// end closes every session of a browser.
+func (s *sessions) end(browser string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.open, k.hash())
+	maps.DeleteFunc(s.open, func(_ secretHash, one *session) bool { return one.browser == browser })
 }
 
 func (s *sessions) sweep() {
@@ -110,10 +113,10 @@ type notice struct {
 	Bad    bool
 }
 
-func (s *session) notify(n notice) {
+func (s *session) notify(n ...notice) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.notices = append(s.notices, n)
+	s.notices = append(s.notices, n...)
 }
 
 func (s *session) takeNotices() (taken []notice) {

@@ -1,6 +1,8 @@
 package console
 
 import (
+	"cmp"
+	"crypto/rand"
 	"crypto/subtle"
 	"errors"
 	"net/http"
@@ -9,7 +11,13 @@ import (
 // maxForm bounds a request's body. A pasted mail is the largest.
 const maxForm = 10 << 20
 
-const sessionCookie = "bayesmilter-session"
+const (
+	sessionCookie = "bayesmilter-session"
+
+	// browserCookie ties a browser's sessions together, so that signing out ends
+	// them all. It opens nothing.
+	browserCookie = "bayesmilter-browser"
+)
 
 func keyOf(r *http.Request) key {
 	if r.PathValue("root") == "" {
@@ -44,8 +52,10 @@ func (c *Console) signIn(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusServiceUnavailable)
 		return
 	}
-	switch k, ok := c.sessions.begin(query.Get("token")); {
+	browser := cmp.Or(cookie(r, browserCookie), rand.Text())
+	switch k, ok := c.sessions.begin(query.Get("token"), browser); {
 	case ok:
+		v.setCookie("/signin", browserCookie, browser, 0)
 		v.root = k.root
 		v.setCookie(v.root, sessionCookie, k.secret, 0)
 		c.log.Info("signed in to the console")
@@ -63,7 +73,7 @@ func (v *visit) askToSignIn(stale bool) error {
 }
 
 func (v *visit) signOut() error {
-	v.sessions.end(keyOf(v.r))
+	v.sessions.end(v.session.browser)
 	v.setCookie(v.root, sessionCookie, "", -1)
 	return v.redirect("/")
 }
@@ -76,6 +86,7 @@ func (c *Console) signedIn(page func(*visit) error) http.HandlerFunc {
 			v.finish(v.askToSignIn(false))
 			return
 		}
+		v.running = c.jobs.look(v.session)
 		err := v.readForm()
 		if err == nil {
 			err = page(v)
@@ -91,8 +102,7 @@ func (v *visit) readForm() error {
 	if err != nil {
 		return errors.Join(errBadForm, err)
 	}
-	if v.r.Method != http.MethodGet && v.r.Method != http.MethodHead &&
-		subtle.ConstantTimeCompare([]byte(v.r.PostForm.Get("csrf")), []byte(v.session.formToken)) != 1 {
+	if v.changes() && subtle.ConstantTimeCompare([]byte(v.r.PostForm.Get("csrf")), []byte(v.session.formToken)) != 1 {
 		return errForeignForm
 	}
 	return nil

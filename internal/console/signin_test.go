@@ -95,23 +95,26 @@ func TestEveryLinkOfEveryPageLeadsToAPage(t *testing.T) {
 
 func TestLinksAndSessionsExpire(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var s sessions
-		token := s.newToken()
-		time.Sleep(LinkLife + time.Second)
-		if _, ok := s.begin(token); ok {
-			t.Error("an old link signed in")
-		}
-		idle, _ := s.begin(s.newToken())
-		busy, _ := s.begin(s.newToken())
-		for hour := 1; hour <= 13; hour++ {
+		busy := signedIn(t, "[history]\ndays = false")
+		link := func() string { return "/signin?token=" + busy.sessions.newToken() }
+		idle := &visitor{Console: busy.Console, t: t, cookies: map[string]*http.Cookie{}}
+		inTime, late := link(), link()
+		time.Sleep(LinkLife)
+		idle.get(inTime).want(200, "Overview")
+		time.Sleep(time.Second)
+		idle.get(late).want(401, "has expired")
+
+		time.Sleep(time.Hour - LinkLife - time.Second)
+		for hour := 1; hour <= 12; hour++ {
+			busy.get("/lists").want(200)
+			if hour == 3 {
+				idle.get("/lists").want(401, "bayesmilter console")
+			}
 			time.Sleep(time.Hour)
-			if open := s.find(busy) != nil; open != (hour <= 12) {
-				t.Errorf("after %d hours of use, open is %v", hour, open)
-			}
-			if hour == 3 && s.find(idle) != nil {
-				t.Error("an idle session stayed open")
-			}
 		}
+		busy.post("/lists", "list", "block", "entries", "offers.example").want(401)
+		busy.get(link()).want(200)
+		busy.get("/lists").want(200, "The lists are empty")
 	})
 }
 
@@ -121,6 +124,14 @@ func TestSigningOutEndsTheSessionOnTheServer(t *testing.T) {
 	v.post("/signout").want(401)
 	v.cookies[kept.Name] = kept
 	v.get("/").want(401)
+}
+
+func TestSigningOutLeavesOtherBrowsersSignedIn(t *testing.T) {
+	v := signedIn(t, "")
+	other := &visitor{Console: v.Console, t: t, cookies: map[string]*http.Cookie{}}
+	other.get("/signin?token=" + v.sessions.newToken()).want(200)
+	v.post("/signout").want(401)
+	other.get("/").want(200)
 }
 
 func TestFormsFromElsewhereChangeNothing(t *testing.T) {

@@ -75,10 +75,12 @@ func (v *visit) finish(err error) {
 }
 
 // complain puts an error on the next page.
-func (v *visit) complain(text string, err error) {
-	t := v.troubleOf(err)
+func (v *visit) complain(text string, err error) { v.session.notify(v.complaint(text, err)) }
+
+func (l *language) complaint(text string, err error) notice {
+	t := l.troubleOf(err)
 	if t.Advice != "" {
-		text = v.T("%s %s. %s", text, t.Headline, t.Advice)
+		text = l.T("%s %s. %s", text, t.Headline, t.Advice)
 	}
-	v.session.notify(notice{Text: text, Detail: t.Detail, Bad: true})
+	return notice{Text: text, Detail: t.Detail, Bad: true}
 }

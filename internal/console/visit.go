@@ -20,6 +20,7 @@ type visit struct {
 	r       *http.Request
 	session *session // nil before sign-in
 	root    string   // of the session; the paths in our code leave it out
+	running []jobState
 	status  int
 }
 
@@ -33,14 +34,18 @@ func (c *Console) newVisit(w http.ResponseWriter, r *http.Request) *visit {
 
 func (v *visit) path() string { return strings.TrimPrefix(v.r.URL.Path, v.root) }
 
+// changes reports whether the request may change something, as a form does.
+func (v *visit) changes() bool { return v.r.Method != http.MethodGet && v.r.Method != http.MethodHead }
+
 // field returns a value of the form or the query.
 func (v *visit) field(name string) string { return strings.TrimSpace(v.r.Form.Get(name)) }
 
 // A frame is what the layout shows around every page.
 type frame struct {
 	Title   string
-	Section string // the first step of the path
-	Here    string // where to return to after a change of language or theme
+	Section string
+
+	Here, Back string // see places.go
 
 	Language, Theme string
 	Languages       []*language
@@ -51,6 +56,7 @@ type frame struct {
 	Host, Zone string
 	Status     site.Status
 	Notices    []notice
+	Jobs       []jobState
 }
 
 func (v *visit) frame(title string) frame {
@@ -58,10 +64,7 @@ func (v *visit) frame(title string) frame {
 	if v.session == nil {
 		return f
 	}
-	f.Section, _, _ = strings.Cut(strings.TrimPrefix(v.path(), "/"), "/")
-	if f.Here = strings.TrimPrefix(v.r.URL.RequestURI(), v.root); v.r.Method == http.MethodPost {
-		f.Here = "/" + f.Section
-	}
+	f.Section, f.Here, f.Back, f.Jobs = v.section(), v.here(), v.back(), v.running
 	f.Root, f.FormToken, f.Notices = v.root, v.session.formToken, v.session.takeNotices()
 	f.Host, _ = os.Hostname()
 	f.Zone = time.Now().Format("UTC-07:00")
@@ -88,16 +91,16 @@ func (v *visit) redirect(path string) error {
 
 // done goes on to a page that says what came of a form.
 func (v *visit) done(path, success string, err error) error {
-	if err != nil {
-		v.complain(v.T("That could not be done."), err)
-	} else {
-		v.session.notify(notice{Text: success})
-	}
+	v.session.notify(v.outcome(success, err))
 	return v.redirect(path)
 }
 
-// takeTime lifts the deadline, for work that grows with the lessons or the mail chosen.
-func (v *visit) takeTime() { _ = http.NewResponseController(v.w).SetWriteDeadline(time.Time{}) }
+func (l *language) outcome(success string, err error) notice {
+	if err != nil {
+		return l.complaint(l.T("That could not be done."), err)
+	}
+	return notice{Text: success}
+}
 
 // A question is asked before a step that is hard to take back. Saying yes sends
 // the same form again.

@@ -1,4 +1,4 @@
-// Every page works without this file. It adds the sliders, the keys, ticking many at once and bookmarks.
+// Every page works without this file. It adds the sliders, the keys, ticking many at once, moving progress bars and bookmarks.
 "use strict";
 
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
@@ -28,12 +28,17 @@ function sendOnce() {
   addEventListener("pageshow", () => (body.ariaBusy = null));
 }
 
+// Ticks outlast a look at one mail, a question and a reload, but not a visit to another section.
 function ticking(form) {
   const boxes = all("[name=mail]", form);
+  const kept = JSON.parse(sessionStorage.getItem("ticks"));
+  if (kept?.page === location.search) for (const box of boxes) box.checked = kept.values.includes(box.value);
   const every = form.querySelector("#tick-all");
   let last;
   const show = () => {
-    const ticked = boxes.filter((box) => box.checked).length;
+    const values = boxes.filter((box) => box.checked).map((box) => box.value);
+    const ticked = values.length;
+    sessionStorage.setItem("ticks", JSON.stringify({ page: location.search, values }));
     every.checked = ticked === boxes.length;
     every.indeterminate = ticked > 0 && !every.checked;
     for (const count of all("[data-ticked]", form)) {
@@ -53,6 +58,27 @@ function ticking(form) {
   });
   addEventListener("pageshow", show);
   show();
+}
+
+// The page that a job changes is loaded again when the job ends. Any other may hold a half-filled form.
+async function following(jobs) {
+  while (jobs.length) {
+    await new Promise((resolve) => setTimeout(resolve, 500));
+    const response = await fetch(`${document.body.dataset.root}/jobs`).catch(() => null);
+    if (!response?.ok) return;
+    const running = await response.json();
+    jobs = jobs.filter((job) => {
+      const state = running.find(({ id }) => id === Number(job.dataset.job));
+      if (state?.total) {
+        Object.assign(job.querySelector("progress"), { max: state.total, value: state.done });
+        job.querySelector("output").textContent = `${state.done} / ${state.total}`;
+      }
+      if (state) return true;
+      for (const e of all("progress, output, [data-while]", job)) e.hidden = e.dataset.while !== "finished";
+      if (job.querySelector("a").pathname === location.pathname) location.reload();
+      return false;
+    });
+  }
 }
 
 // Pointing at a feature, in the text or among the weights, shows it in both.
@@ -140,6 +166,10 @@ function resume() {
 keys();
 sendOnce();
 pointing();
+if (!location.pathname.includes("/quarantine")) sessionStorage.removeItem("ticks");
 all("#held").forEach(ticking);
+following(all("[data-job]"));
 all("#thresholds").forEach(thresholds);
 resume();
+// Back must ask the server, which knows whether the session has ended.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
