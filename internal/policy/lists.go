@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"bayesmilter/internal/domain"
+	"bayesmilter/internal/proof"
 )
 
 // A List overrides the score for the senders and clients on it.
@@ -164,9 +165,9 @@ func (p *Policy) listed(in *Input) (Entry, bool) {
 		from, sender := readAddress(in.From), readAddress(in.Sender)
 		a, okA := p.Lists.sender(from, func() bool {
 			// A second From can be put above the signed one, RFC 6376 section 8.15.
-			return !in.SeveralFrom && readProof(p.AuthservID, in.AuthResults).author(from.domain)
+			return !in.SeveralFrom && proof.Read(p.AuthservID, in.AuthResults).Author(from.domain)
 		})
-		b, okB := p.Lists.sender(sender, func() bool { return readProof(p.AuthservID, in.AuthResults).envelope(sender.domain) })
+		b, okB := p.Lists.sender(sender, func() bool { return proof.Read(p.AuthservID, in.AuthResults).Envelope(sender.domain) })
 		if okB && (!okA || b.outranks(a)) {
 			return b, true
 		}
