@@ -38,7 +38,7 @@ func (d *Document) MarshalBinary() ([]byte, error) {
 		e.count(len(names))
 		e.strings(names...)
 	}
-	e.strings(d.Tail, d.ReturnedID)
+	e.strings(d.Tail, d.ReturnedID, d.AuthservID)
 	for _, a := range d.Attachments {
 		e.flag(a.Archived)
 		e.flag(a.PasswordForm)
@@ -70,7 +70,7 @@ func (d *Document) UnmarshalBinary(data []byte) error {
 	doc.Limits = decodeList(&r, r.string)
 	if version >= 2 {
 		doc.AuthResults = decodeList(&r, r.string)
-		doc.Tail, doc.ReturnedID = r.string(), r.string()
+		doc.Tail, doc.ReturnedID, doc.AuthservID = r.string(), r.string(), r.string()
 		for i := range doc.Attachments {
 			doc.Attachments[i].Archived, doc.Attachments[i].PasswordForm = r.flag(), r.flag()
 		}

@@ -24,6 +24,7 @@ type Document struct {
 	// arrived with, top first, unfolded but not decoded. Anyone may have
 	// written them.
 	AuthResults []string
+	AuthservID  string // the verifier that was believed where the message was read
 
 	Subject string // without a spam tag
 	Text    string // what a person sees, as far as the first 16 KB

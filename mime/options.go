@@ -22,6 +22,10 @@ type Options struct {
 	// taken off again, as are the usual tags of other filters.
 	SubjectTag string
 
+	// AuthservID names the site's verifier. Documents carry it, so that a lesson
+	// has the same features on every host.
+	AuthservID string
+
 	// Arriving is set for mail that comes from outside. A verdict header in
 	// such mail is the sender's work, and gets no say in which headers count.
 	Arriving bool

@@ -137,6 +137,7 @@ func (p *Parser) Document() *Document {
 	d := &Document{Attachments: p.attachments}
 	d.Headers = p.header.decode(p.charsets, p.options.SubjectTag, p.notes)
 	d.AuthResults, d.Delivery = p.header.auth.onArrival(), p.header.delivery
+	d.AuthservID = p.options.AuthservID
 	d.Subject = d.Header("subject")
 	d.Identity = p.identity.sum(d)
 	p.content.add(p.attached)

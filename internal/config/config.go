@@ -153,6 +153,7 @@ func build(path string, data []byte, more ...step) (*Config, error) {
 		}
 	}
 	c.Reading.HeaderPrefix, c.Reading.SubjectTag = c.Policy.HeaderPrefix, c.Policy.SubjectTag
+	c.Reading.AuthservID = c.Policy.AuthservID
 	return c, nil
 }
 

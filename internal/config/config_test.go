@@ -46,7 +46,7 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 		{c.SocketMode, fs.FileMode(0o666)},
 		{c.SocketGroup, "postfix"},
 		{c.StateDir, dir + "/state"},
-		{c.Reading, mime.Options{FallbackCharset: "big5", HeaderPrefix: "X-Bayes-", SubjectTag: "[垃圾]"}},
+		{c.Reading, mime.Options{FallbackCharset: "big5", HeaderPrefix: "X-Bayes-", SubjectTag: "[垃圾]", AuthservID: "mx.example.org"}},
 		{c.Features, classify.Settings{
 			Dictionary: []classify.Word{{Text: "云盘", Frequency: 500}}, GeneralStopWords: true, StopWords: []string{"regards", "cheers"},
 			Ignore: []string{"received:*"}, Smoothing: 2, Prior: 0.4, MinDocuments: 3, MaxDocumentShare: 0.9,
