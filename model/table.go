@@ -61,6 +61,7 @@ type Table struct {
 	cells     []Counts // read and changed atomically once the table is shared
 	totals    atomic.Pointer[Totals]
 	histogram atomic.Pointer[Histogram]
+	layers    []Layer // see [Table.With]
 }
 
 // NewTable returns an empty table.
@@ -74,7 +75,15 @@ func NewTable() *Table {
 
 // At returns the counts in a slot.
 func (t *Table) At(s Slot) Counts {
-	c := &t.cells[s]
+	if len(t.layers) == 0 {
+		return t.cells[s].load()
+	}
+	counts := make([]Counts, 1)
+	t.Gather(counts, []Slot{s})
+	return counts[0]
+}
+
+func (c *Counts) load() Counts {
 	return Counts{
 		Weight:  [2]uint32{atomic.LoadUint32(&c.Weight[Ham]), atomic.LoadUint32(&c.Weight[Spam])},
 		Lessons: [2]uint32{atomic.LoadUint32(&c.Lessons[Ham]), atomic.LoadUint32(&c.Lessons[Spam])},
