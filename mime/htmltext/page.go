@@ -24,6 +24,9 @@ type Page struct {
 	CutMarkup bool // styles were left out, so hidden text may count as visible
 }
 
+// PasswordForm is in the Structure of a page that has a field for a password.
+const PasswordForm = "form:password"
+
 // A Link is an address that a page points to, as it is written there.
 type Link struct {
 	URL   string

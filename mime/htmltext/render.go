@@ -139,6 +139,8 @@ func (r *renderer) element(t *tag, attributes []html.Attribute, at *place) {
 	case "input":
 		if kind := strings.ToLower(attribute(attributes, "type")); kind == "submit" || kind == "button" {
 			r.shown.Add(" "+attribute(attributes, "value")+" ", false)
+		} else if kind == "password" {
+			r.notes.note(PasswordForm)
 		}
 	}
 }
