@@ -15,6 +15,7 @@ type Mark struct {
 	Source Source      `json:"source"`
 	Label  model.Label `json:"label"`
 	Time   time.Time   `json:"time"`
+	User   string      `json:"user,omitempty"` // who reported it
 }
 
 // A Source is where a mark came from. The numbers are stored.

@@ -75,8 +75,10 @@ type Verdict struct {
 	VIP        bool       `json:"vip,omitempty"`
 
 	// Whoever scored the message adds these.
-	Model   string  `json:"model"` // the name of its version
-	Precise float64 `json:"-"`     // the score before rounding
+	Model   string   `json:"model,omitempty"`   // the name of its version
+	Own     float64  `json:"own,omitempty"`     // the part of the score that is from the recipient's own lessons
+	Signals []string `json:"signals,omitempty"` // the names of those that fired
+	Precise float64  `json:"-"`                 // the score before rounding
 }
 
 // Applied returns the action that is carried out: none, in shadow.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"math"
 	"net/netip"
+	"reflect"
 	"testing"
 )
 
@@ -101,7 +102,7 @@ func TestVerdictSurvivesJSON(t *testing.T) {
 		t.Fatalf("got %s, %v", data, err)
 	}
 	var back Verdict
-	if err := json.Unmarshal(data, &back); err != nil || back != v {
+	if err := json.Unmarshal(data, &back); err != nil || !reflect.DeepEqual(back, v) {
 		t.Errorf("got %+v, %v", back, err)
 	}
 }
