@@ -138,6 +138,17 @@ func (d *Document) Sender() string {
 	return ""
 }
 
+// SenderName returns the display name in From, or "" if there is none.
+func (d *Document) SenderName() string {
+	from := d.Header("from")
+	if i := strings.LastIndexByte(from, '<'); i >= 0 {
+		return strings.Trim(from[:i], ` "`)
+	}
+	// The old form: ann@example.org (Ann).
+	_, comment, _ := strings.Cut(from, "(")
+	return strings.TrimRight(comment, ") ")
+}
+
 // Empty reports whether what was read is not a mail at all: it has none of a
 // mail's usual headers or, coming from FromText, no text.
 func (d *Document) Empty() bool {

@@ -41,7 +41,8 @@ not carried out, because the mail came in shadow.`,
 	}
 	f := cmd.Flags()
 	addPeriodFlags(cmd, &q.Since, &q.Until, "")
-	f.StringVar(&q.Sender, "sender", "", "`TEXT` in the envelope's sender or the From address")
+	f.StringVar(&q.Sender, "sender", "", "`TEXT` in the envelope's sender or the From address or name")
+	f.StringVar(&q.Client, "client", "", "the client's `ADDRESS`, or its start, such as 192.0.2.")
 	f.StringVar(&q.Recipient, "recipient", "", "`TEXT` in a recipient")
 	f.StringVar(&q.Subject, "subject", "", "`TEXT` in the subject")
 	f.StringVar(&q.QueueID, "queue-id", "", "Postfix's queue `ID`")

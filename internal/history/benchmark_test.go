@@ -38,7 +38,7 @@ func load(b *testing.B, h *History, n, textBytes int) (middle Record) {
 			}
 			doc.Text += text
 		}
-		if h.Record(e, doc); i%blockSize == 0 {
+		if h.Record(e, doc); i%maxBatch == 0 {
 			_ = h.Flush(b.Context())
 		}
 		if i == n/2 {
@@ -78,6 +78,10 @@ func BenchmarkAMillionVerdicts(b *testing.B) {
 		{"middle page", search(Query{Before: middle.ID})},
 		{"no subject", search(Query{Subject: "report of nothing"})},
 		{"no Chinese subject", search(Query{Subject: "发票代开"})},
+		{"no text", search(Query{Text: "report of nothing"})},
+		{"no label", search(Query{Labels: []model.Label{model.Ham}})},
+		{"no day", search(Query{Until: now.AddDate(0, 0, -40)})},
+		{"one recipient's summary", func() { testenv.Must(h.SummaryFor(ctx, "user7@example.org", now.AddDate(0, 0, -7), now)) }},
 		{"no sender", search(Query{Sender: "example.edu"})},
 		{"no recipient", search(Query{Recipient: "user5001@"})},
 		{"no score", search(Query{MinScore: policy.At(99)})},

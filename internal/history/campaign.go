@@ -1,6 +1,7 @@
 package history
 
 import (
+	"encoding/binary"
 	"math"
 	"strings"
 	"unicode"
@@ -15,6 +16,12 @@ import (
 // copies of one mailing. A hash is zero if there was nothing to hash, but the
 // first never is.
 type campaign [3]uint32
+
+// campaignFrom reads a campaign's column, which is NULL unless the mail is unsure.
+func campaignFrom(column []byte) (c campaign) {
+	_, _ = binary.Decode(column, binary.BigEndian, c[:])
+	return c
+}
 
 const (
 	shingleLetters  = 12   // the text is compared in overlapping runs of this length

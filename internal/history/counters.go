@@ -1,6 +1,7 @@
 package history
 
 import (
+	"encoding/binary"
 	"time"
 
 	"bayesmilter/internal/policy"
@@ -112,24 +113,15 @@ func (h hours) countMark(e *Record, n int64) {
 	}
 }
 
-func (k *counter) fields(c *codec, n *int64) {
-	integers(c, &k.kind)
-	integers(c, &k.index)
-	integers(c, &k.candidate, n)
-}
-
-// eachCounter calls do for each counter of a stored hour.
+// eachCounter calls do for each counter of a stored hour, which is a run of
+// varints: kind, index, candidate and count, for each.
 func eachCounter(data []byte, do func(counter, int64)) error {
-	c := codec{reading: true, data: data}
-	for c.more() {
-		var k counter
-		var n int64
-		if k.fields(&c, &n); !c.damaged {
-			do(k, n)
+	for u := (unpacker{data: data}); len(u.data) > 0; {
+		k, n := counter{kind(u.number()), int(u.number()), u.number()}, u.number()
+		if u.damaged {
+			return errDamaged
 		}
-	}
-	if c.damaged {
-		return errDamaged
+		do(k, n)
 	}
 	return nil
 }
@@ -144,13 +136,15 @@ func (v *view) addHours(changes hours) error {
 		if err := eachCounter(stored, func(k counter, n int64) { sums[k] += n }); err != nil {
 			return err
 		}
-		var c codec
+		var data []byte
 		for k, n := range sums {
 			if n != 0 {
-				k.fields(&c, &n)
+				for _, number := range [...]int64{int64(k.kind), int64(k.index), k.candidate, n} {
+					data = binary.AppendVarint(data, number)
+				}
 			}
 		}
-		if err := v.Exec(`REPLACE INTO hours VALUES (?, coalesce(?, x''))`, hour, c.data); err != nil {
+		if err := v.Exec(`REPLACE INTO hours VALUES (?, coalesce(?, x''))`, hour, data); err != nil {
 			return err
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"math"
 	"os"
 	"time"
 
@@ -23,11 +22,9 @@ const (
 // message. The log, which must fit the size cap too, grows by a few steps.
 func (w *writer) step() int { return int(min(maxBatchBytes, w.applied.MaxSize/32)) }
 
-// budget is the size cap less the room for the log, the next batch and the
-// columns of the next block.
+// budget is the size cap less the room for the log and the next batch.
 func (w *writer) budget() int64 {
-	const block = 1 << 20
-	return max(w.applied.MaxSize/3, w.applied.MaxSize-12*int64(w.step())-block)
+	return max(w.applied.MaxSize/3, w.applied.MaxSize-12*int64(w.step()))
 }
 
 // tidy applies the settings to what is stored, now and then or when they change.
@@ -78,10 +75,33 @@ func (w *writer) erase(step func(*view) (did bool, err error)) error {
 	return nil
 }
 
+// believe returns how far expiry may trust a reading of the clock.
+func (w *writer) believe(now time.Time) (believed time.Time, err error) {
+	err = w.change(func(v *view) error {
+		reached, err := v.number(0, `SELECT reached FROM expiry`)
+		if err != nil {
+			return err
+		}
+		if reached > 0 {
+			w.clock.Reached = time.Unix(reached, 0)
+		}
+		believed = w.clock.Now(now)
+		return v.Exec(`UPDATE expiry SET reached = ?`, w.clock.Reached.Unix())
+	})
+	return believed, err
+}
+
 func (w *writer) expire(now time.Time) error {
-	cutoff, counterCutoff := now.AddDate(0, 0, -w.applied.Days), now.AddDate(0, 0, -max(w.applied.Days, counterDays))
+	now, err := w.believe(now)
+	if err != nil {
+		return err
+	}
+	cutoff, counterCutoff := firstID(now.AddDate(0, 0, -w.applied.Days)), now.AddDate(0, 0, -max(w.applied.Days, counterDays))
+	if w.applied.Days == 0 {
+		cutoff = ID{0xff}
+	}
 	if w.applied.KeepText == "none" {
-		if err := w.erase(func(v *view) (bool, error) { return v.dropText(math.MaxInt64, w.step()) }); err != nil {
+		if err := w.erase(func(v *view) (bool, error) { return v.dropText(w.step(), `true`) }); err != nil {
 			return err
 		}
 	}
@@ -89,46 +109,29 @@ func (w *writer) expire(now time.Time) error {
 		if err := v.Exec(`DELETE FROM hours WHERE hour < ?`, hourOf(counterCutoff)); err != nil {
 			return false, err
 		}
-		blocks, err := v.blocks()
-		if err != nil {
-			return false, err
-		}
-		for _, b := range blocks {
-			if b.oldest >= cutoff.UnixMilli() {
-				continue
-			}
-			if did, err := v.dropVerdicts(b, firstID(cutoff), w.step()); did || err != nil {
-				return did, err
-			}
-		}
-		return false, nil
+		return v.dropVerdicts(w.step(), `SELECT seq FROM verdicts WHERE id < ? ORDER BY id`, cutoff[:])
 	})
 }
 
-// dropVerdicts removes a block's verdicts from before an ID: first their text,
-// a step at a time, and then their rows.
-func (v *view) dropVerdicts(b *block, before ID, step int) (did bool, err error) {
-	const expired = `verdicts WHERE seq BETWEEN ? AND ? AND id < ?`
-	did, err = v.dropDocuments(step, `seq IN (SELECT seq FROM `+expired+`)`, b.first(), b.last(), before[:])
-	if did || err != nil {
+// dropVerdicts removes the first of the verdicts that a query selects: their
+// text, a step at a time, and then their rows.
+func (v *view) dropVerdicts(step int, query string, args ...any) (did bool, err error) {
+	const rowBytes = 1 << 10
+	picked, args := `seq IN (`+query+` LIMIT ?)`, append(args, 1+step/rowBytes)
+	if did, err = v.dropText(step, picked, args...); did || err != nil {
 		return did, err
 	}
-	if err := v.Exec(`DELETE FROM `+expired, b.first(), b.last(), before[:]); err != nil {
-		return false, err
+	for _, table := range []string{"search", "verdicts"} {
+		if err := v.Exec(`DELETE FROM `+table+` WHERE `+picked, args...); err != nil {
+			return false, err
+		}
 	}
-	if n, err := v.number(0, `SELECT changes()`); n == 0 || err != nil || b.open {
-		return n > 0, err
-	}
-	return true, v.seal(b)
+	n, err := v.number(0, `SELECT changes()`)
+	return n > 0, err
 }
 
-// dropText removes a step of the oldest text from before a place.
-func (v *view) dropText(before int64, step int) (did bool, err error) {
-	return v.dropDocuments(step, `seq < ?`, before)
-}
-
-// dropDocuments removes about step bytes of those that meet a condition.
-func (v *view) dropDocuments(step int, condition string, args ...any) (did bool, err error) {
+// dropText removes about step bytes of the oldest text that meets a condition.
+func (v *view) dropText(step int, condition string, args ...any) (did bool, err error) {
 	var seqs []int64
 	err = v.Each(func(r *sql.Rows) error {
 		var seq int64
@@ -156,22 +159,10 @@ func (w *writer) makeRoom() error {
 		if used <= w.budget() || err != nil {
 			return false, err
 		}
-		first, err := v.number(-1, `SELECT min(seq) FROM verdicts`)
-		if first < 0 || err != nil {
-			return false, err
-		}
-		next, err := v.nextSeq()
-		if err != nil {
-			return false, err
-		}
-		oldest := block{number: first / blockSize, open: first/blockSize == next/blockSize}
-		keepFrom := next - (next-first)/4
-		if oldest.open {
-			keepFrom = next
-		}
-		if did, err := v.dropText(keepFrom, w.step()); did || err != nil {
+		const olderThreeQuarters = `seq <= ((SELECT min(seq) FROM verdicts) + 3 * (SELECT max(seq) FROM verdicts)) / 4`
+		if did, err := v.dropText(w.step(), olderThreeQuarters); did || err != nil {
 			return did, err
 		}
-		return v.dropVerdicts(&oldest, ID{0xff}, w.step())
+		return v.dropVerdicts(w.step(), `SELECT seq FROM verdicts ORDER BY seq`)
 	})
 }

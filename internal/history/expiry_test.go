@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -30,7 +31,6 @@ func TestExpiredMailLeavesTheDisk(t *testing.T) {
 	}
 	old()
 	record(h, 20, "recent", "kept text")
-	fillBlock(h)
 	old()
 	if _ = h.Flush(t.Context()); !bytes.Contains(onDisk(h), []byte("secret")) {
 		t.Fatal("the text never reached the disk")
@@ -94,5 +94,23 @@ func TestTheSizeCapHoldsAndTextGoesBeforeVerdicts(t *testing.T) {
 	}
 	if _, _, err := h.Get(t.Context(), last.ID); err != nil || h.Health() != (Health{}) {
 		t.Errorf("the newest verdict: %v; health %+v", err, h.Health())
+	}
+}
+
+func TestAClockThatJumpsAheadErasesNothing(t *testing.T) {
+	h := open(t, defaults())
+	kept := record(h, 20, "kept", "text")
+	_ = h.Close()
+
+	h = newHistory(h.path, defaults(), slog.New(slog.DiscardHandler))
+	w := testenv.Must(h.openWriter())
+	defer h.db.Close()
+	defer w.conn.Close()
+	if err := w.tidy(time.Now().AddDate(3, 0, 0)); err != nil {
+		t.Fatal(err)
+	}
+	h.giveUp(nil)
+	if _, doc, err := h.Get(t.Context(), kept.ID); err != nil || doc == nil || lastDays(t, h, 1).Verdicts.Total() != 1 {
+		t.Errorf("the verdict, its text or its count is gone: %v", err)
 	}
 }

@@ -53,13 +53,6 @@ func record(h *History, score float64, subject, text string) Record {
 	return e
 }
 
-// fillBlock records enough ham to seal the open block.
-func fillBlock(h *History) {
-	for range blockSize {
-		record(h, -9, "filler", "")
-	}
-}
-
 func teach(h *History, e Record, source Source, label model.Label) {
 	h.Mark(e.Identity, Mark{Source: source, Label: label, Time: time.Now()})
 }

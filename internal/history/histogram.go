@@ -26,6 +26,15 @@ func (h Histogram) AtLeast(threshold float64) (total int) {
 	return total
 }
 
+// tenthsFrom returns the lowest step that is not below score.
+func tenthsFrom(score float64) int {
+	n := tenths(score)
+	if float64(n)/10 < score {
+		n++
+	}
+	return n
+}
+
 // Plus returns the sum of two histograms, and changes neither.
 func (h Histogram) Plus(other Histogram) Histogram {
 	sum := slices.Clone(h)

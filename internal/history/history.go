@@ -1,8 +1,10 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"log/slog"
 	"strings"
@@ -12,12 +14,13 @@ import (
 	"bayesmilter/internal/config"
 	"bayesmilter/internal/policy"
 	"bayesmilter/mime"
+	"bayesmilter/model/statedir"
 )
 
 // What may wait for the disk. Beyond it verdicts are lost, rather than mail
 // held up or memory taken.
 const (
-	maxQueued      = 32 * blockSize
+	maxQueued      = 32 << 10
 	maxQueuedBytes = 24 << 20
 )
 
@@ -29,11 +32,12 @@ type History struct {
 	path     string
 	log      *slog.Logger
 	db       *sql.DB // nil if the file could not be opened
+	converts bool    // there is no writer to finish a migration
 	settings atomic.Pointer[config.History]
 	lost     atomic.Int64
 
 	mu          sync.Mutex
-	queue       []queued
+	queue       []*queued
 	queuedBytes int
 	marks       map[[16]byte]Mark
 	problem     error // why the last write failed
@@ -47,11 +51,19 @@ type History struct {
 
 // queued is a verdict ready for its row.
 type queued struct {
-	entry        *Record
-	record, text []byte
+	row
+	text []byte
 }
 
-func (q *queued) size() int { return len(q.record) + len(q.text) }
+// size is about how many bytes the verdict takes in the file.
+func (q *queued) size() int {
+	const numbersAndIndexes = 250
+	size := len(q.Sender) + len(q.From) + len(q.FromName) + len(q.Subject)
+	for _, r := range q.Recipients {
+		size += len(r)
+	}
+	return numbersAndIndexes + 2*size + len(q.text)
+}
 
 // Open opens or makes the history at path and starts its writer. Only one
 // process at a time may do so. A failure is logged, and kept for [History.Health].
@@ -71,11 +83,15 @@ func Open(path string, settings config.History, log *slog.Logger) *History {
 	return h
 }
 
-// OpenToRead opens the history at path beside any writer, and changes nothing.
+// OpenToRead opens the history at path beside any writer. It changes nothing,
+// except that it migrates a file of an older format, which has no writer.
 func OpenToRead(path string, settings config.History) *History {
 	h := newHistory(path, settings, slog.New(slog.DiscardHandler))
 	var err error
-	h.db, err = schema().OpenToRead(path)
+	if h.db, err = schema().OpenToRead(path); errors.Is(err, statedir.ErrOlder) {
+		h.db, err = schema().Open(path)
+	}
+	h.converts = true
 	h.giveUp(err)
 	return h
 }
@@ -124,19 +140,19 @@ func (h *History) Record(e Record, doc *mime.Document) {
 	if settings.Days == 0 {
 		return
 	}
-	q := queued{entry: &e}
-	e.HasText, e.campaign = false, campaign{}
+	q := new(queued)
 	if doc != nil {
 		e.Identity, e.From, e.Subject, e.Limits = doc.Identity, doc.Sender(), doc.Subject, doc.Limits
+		e.FromName = doc.SenderName()
 		if keepsText(settings, &e) {
 			q.text, _ = doc.MarshalBinary() // it cannot fail
-			if e.HasText = true; e.Unsure() {
+			if e.Unsure() {
 				e.campaign = campaignOf(doc)
 			}
 		}
 	}
 	e.tidy()
-	q.record = e.encode()
+	q.Record = e
 
 	h.mu.Lock()
 	fits := h.accepting() && len(h.queue) < maxQueued && h.queuedBytes+q.size() <= maxQueuedBytes
@@ -144,7 +160,7 @@ func (h *History) Record(e Record, doc *mime.Document) {
 		h.queue = append(h.queue, q)
 		h.queuedBytes += q.size()
 	}
-	full := len(h.queue) >= blockSize || h.queuedBytes >= maxBatchBytes
+	full := len(h.queue) >= maxBatch || h.queuedBytes >= maxBatchBytes
 	h.mu.Unlock()
 
 	if !fits {
@@ -201,6 +217,11 @@ func (h *History) read(ctx context.Context, do func(*view) error) error {
 	}
 	if err := h.Flush(ctx); err != nil {
 		return err
+	}
+	if h.converts {
+		if err := cmp.Or(convert(ctx, h.db), ctx.Err()); err != nil {
+			return h.explain(err)
+		}
 	}
 	return h.explain(transact(ctx, h.db, true, do))
 }

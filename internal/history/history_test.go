@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"bayesmilter/internal/policy"
+	"bayesmilter/internal/signals"
 	"bayesmilter/internal/testenv"
 )
 
@@ -26,6 +27,8 @@ func TestAVerdictComesBackWholeAfterARestart(t *testing.T) {
 	want.Mode, want.VIP, want.Entry = policy.Enforce, true, policy.Entry{List: policy.VIP, Match: "example.com", Unverified: true}
 	want.QueueID, want.Client, want.Candidate = "4Zk9Qx1Yz2z9sW", "192.0.2.1", Candidate{Key: 1 << 50, Score: -0.7}
 	want.Features, want.Unknown, want.SeenOnce = 300, 20, 10
+	want.Model, want.Own, want.Signals = "v3", 2.5, []signals.Signal{{Name: signals.LookAlike, Arg: "example.org", Weight: 6}}
+	want.Entry.Recipient = "example.org"
 	h.Record(want, doc)
 	if err := h.Close(); err != nil {
 		t.Fatal(err)
@@ -33,6 +36,7 @@ func TestAVerdictComesBackWholeAfterARestart(t *testing.T) {
 
 	want.Sender, want.Recipients = "bounce@example.com", []string{"user@example.org"}
 	want.From, want.Subject, want.Limits, want.Identity = "news@example.net", doc.Subject, doc.Limits, doc.Identity
+	want.FromName = "Shop"
 	want.Time, want.HasText = want.ID.Time(), true
 	reader := OpenToRead(h.path, defaults())
 	defer reader.Close()
@@ -116,15 +120,15 @@ func TestAFullDiskLosesOnlyNewVerdictsAndThenRecovers(t *testing.T) {
 	defer h.db.Close()
 	defer w.conn.Close()
 	record(h, 20, "before", "text")
-	if err := errors.Join(w.round(), w.exec("PRAGMA max_page_count = 1")); err != nil {
+	if err := errors.Join(w.round(t.Context()), w.exec("PRAGMA max_page_count = 1")); err != nil {
 		t.Fatal(err)
 	}
 	record(h, 20, "during", strings.Repeat("x", 4*pageSize))
-	if err := w.round(); err == nil || h.Health().Lost != 1 || !strings.Contains(h.Health().Problem, "full") {
+	if err := w.round(t.Context()); err == nil || h.Health().Lost != 1 || !strings.Contains(h.Health().Problem, "full") {
 		t.Errorf("on a full disk: %v, %+v", err, h.Health())
 	}
 	record(h, 20, "after", "text")
-	if err := errors.Join(w.exec("PRAGMA max_page_count = 1000"), w.round()); err != nil || h.Health().Problem != "" {
+	if err := errors.Join(w.exec("PRAGMA max_page_count = 1000"), w.round(t.Context())); err != nil || h.Health().Problem != "" {
 		t.Errorf("with room again: %v, %+v", err, h.Health())
 	}
 	h.giveUp(nil)
@@ -171,16 +175,6 @@ func TestAnUnusableFileIsLeftAsItIs(t *testing.T) {
 				t.Error("the file was changed")
 			}
 		})
-	}
-}
-
-func TestACutRecordIsAnError(t *testing.T) {
-	e := verdict(time.Now(), 3)
-	data := e.encode()
-	for n := range len(data) {
-		if err := new(Record).decode(data[:n]); err == nil {
-			t.Errorf("the first %d of %d bytes were read as a record", n, len(data))
-		}
 	}
 }
 

@@ -2,7 +2,6 @@ package history
 
 import (
 	"cmp"
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"time"
@@ -56,11 +55,11 @@ func (s *Source) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// isKnown is [Mark.Known] in SQL, as the index of marked verdicts has it.
+const isKnown = `mark_source >= 3`
+
 // Known reports whether a person has said what the mail is.
 func (m Mark) Known() bool { return m.Source >= Reported }
-
-func (m Mark) byte() byte { return byte(m.Source)<<1 | byte(m.Label) }
-func markOf(b byte) Mark  { return Mark{Source: Source(b >> 1), Label: model.Label(b & 1)} }
 
 // Mark notes a lesson, or its end, on the verdicts given so far on a message.
 // Later copies are scored by a model that was told the answer, and stay
@@ -74,81 +73,25 @@ func (h *History) Mark(identity [16]byte, m Mark) {
 	h.wakeWriter()
 }
 
-// copies are the places of the verdicts that may be on one message.
-type copies struct {
-	identity [16]byte
-	seqs     []int64
-}
-
-// copiesOf finds the verdicts on the given messages, newest message first.
-func (v *view) copiesOf(marks map[[16]byte]Mark) ([]copies, error) {
-	// The bits spare nearly every place a look into the map.
-	var likely [1 << 16 / 8]byte
-	places := make(map[uint64][]int64, len(marks))
-	for identity := range marks {
-		prefix := binary.BigEndian.Uint64(identity[:])
-		likely[uint16(prefix)/8] |= 1 << (prefix % 8)
-		places[prefix] = nil
-	}
-	blocks, err := v.blocks()
-	if err != nil {
-		return nil, err
-	}
-	for _, b := range blocks {
-		column, err := v.column(b, identitiesField)
-		if err != nil {
-			return nil, err
-		}
-		for place := range len(column) / identitySize {
-			prefix := binary.BigEndian.Uint64(column[place*identitySize:])
-			if likely[uint16(prefix)/8]&(1<<(prefix%8)) == 0 || prefix == 0 {
-				continue
-			}
-			if seqs, wanted := places[prefix]; wanted {
-				places[prefix] = append(seqs, b.first()+int64(place))
-			}
-		}
-	}
-	var found []copies
-	for identity := range marks {
-		if seqs := places[binary.BigEndian.Uint64(identity[:])]; len(seqs) > 0 {
-			found = append(found, copies{identity, seqs})
-		}
-	}
-	slices.SortFunc(found, func(a, b copies) int { return cmp.Compare(b.seqs[0], a.seqs[0]) })
-	return found, nil
-}
-
-// A marker changes marks, and keeps columns and counters in step with them.
-type marker struct {
-	*view
-	hours   hours
-	patches map[int64]byte // by seq
-}
-
-func (v *view) mark(messages []copies, marks map[[16]byte]Mark) error {
-	m := marker{v, hours{}, map[int64]byte{}}
-	for _, c := range messages {
-		if err := m.markCopies(c, marks[c.identity]); err != nil {
+// mark puts marks on the verdicts of messages, and keeps the counters in step.
+func (v *view) mark(messages [][16]byte, marks map[[16]byte]Mark) error {
+	changes := hours{}
+	for _, identity := range messages {
+		if err := v.markCopies(identity, marks[identity], changes); err != nil {
 			return err
 		}
 	}
-	if err := m.patchFacts(); err != nil {
-		return err
-	}
-	return v.addHours(m.hours)
+	return v.addHours(changes)
 }
 
-func (m *marker) markCopies(c copies, mark Mark) error {
+// ofMessage picks the verdicts on a message. The index has a part of each identity, to stay small.
+const ofMessage = `substr(identity, 1, 4) = substr(?, 1, 4) AND identity = ?`
+
+func (v *view) markCopies(identity [16]byte, mark Mark, changes hours) error {
 	var rows []row
-	for _, seq := range c.seqs {
-		found, err := m.rows(seq, seq)
-		if err != nil {
-			return err
-		}
-		if len(found) == 1 && found[0].Identity == c.identity && found[0].ID.milli() <= mark.Time.UnixMilli() {
-			rows = append(rows, found[0])
-		}
+	end := firstID(mark.Time.Add(time.Millisecond))
+	if err := v.eachRow(func(r *row) { rows = append(rows, *r) }, `verdicts WHERE `+ofMessage+` AND +id < ?`, identity[:], identity[:], end[:]); err != nil {
+		return err
 	}
 	if mark.Source == Automatic {
 		// The filter's own opinion gives way to anything that a person did.
@@ -163,7 +106,7 @@ func (m *marker) markCopies(c copies, mark Mark) error {
 		if repeated && (mark.Source == old.Source || mark.Source == Corrected && old.Source == Reviewed) {
 			return nil // as after a retrain, which tells of every lesson again
 		}
-		m.hours.countMark(&rows[i].Record, -1)
+		changes.countMark(&rows[i].Record, -1)
 		if repeated {
 			// To hear it again is no new report, and says nothing of the copies
 			// that came in between.
@@ -181,37 +124,11 @@ func (m *marker) markCopies(c copies, mark Mark) error {
 		return order
 	})
 	if worst.Mark = mark; mark.Known() {
-		m.hours.countMark(&worst.Record, 1)
+		changes.countMark(&worst.Record, 1)
 	}
 	for _, r := range rows {
-		m.patches[r.seq] = mark.byte()
-		if err := m.Exec(`UPDATE verdicts SET mark = ?, marked = ?, counted = ? WHERE seq = ?`,
-			int(mark.byte()), mark.Time.UnixMilli(), mark.Known() && r.seq == worst.seq, r.seq); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (m *marker) patchFacts() error {
-	byBlock := map[int64][]int64{}
-	for seq := range m.patches {
-		byBlock[seq/blockSize] = append(byBlock[seq/blockSize], seq)
-	}
-	next, err := m.nextSeq()
-	if err != nil {
-		return err
-	}
-	delete(byBlock, next/blockSize) // still open
-	for number, seqs := range byBlock {
-		facts, err := m.column(&block{number: number}, factsField)
-		if err != nil {
-			return err
-		}
-		for _, seq := range seqs {
-			factAt(facts, int(seq%blockSize))[factMark] = m.patches[seq]
-		}
-		if err := m.Exec(`UPDATE columns SET data = ? WHERE key = ?`, facts, columnKey(number, factsField)); err != nil {
+		if err := v.Exec(`UPDATE verdicts SET mark_source = ?, mark_label = ?, mark_time = ?, mark_user = ?, counted = ? WHERE seq = ?`,
+			int64(mark.Source), int64(mark.Label), mark.Time.UnixMilli(), mark.User, mark.Known() && r.seq == worst.seq, r.seq); err != nil {
 			return err
 		}
 	}

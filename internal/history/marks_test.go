@@ -16,9 +16,6 @@ func TestCountersEqualTheMarksAfterAnyLessons(t *testing.T) {
 	var messages []Record
 	for i := range 60 {
 		messages = append(messages, record(h, float64(r.IntN(200)-50)/10, fmt.Sprint(i), ""))
-		if i == 30 {
-			fillBlock(h)
-		}
 	}
 	last := map[int]Mark{}
 	for range 400 {
@@ -104,5 +101,21 @@ func TestVolumeIsSplitAtTheEdges(t *testing.T) {
 	v := testenv.Must(h.Volume(t.Context(), []time.Time{start, start.Add(time.Hour), start.Add(3 * time.Hour)}))
 	if v[0].Of(policy.Tag) != 2 || v[1].Of(policy.Tag) != 1 {
 		t.Errorf("volume is %v, want 2 and 1", v)
+	}
+}
+
+func TestASummaryForARecipientHasTheirMailAlone(t *testing.T) {
+	h := open(t, defaults())
+	for i, to := range []string{"Ann+shop@example.org", "ann@example.org", "joann@example.org", "ann@example.org.test", "ann@sub.example.org"} {
+		e, doc := verdict(time.Now().Add(-time.Minute), 7), document(fmt.Sprint(i), "")
+		e.Recipients = []string{"other@example.net", to}
+		h.Record(e, doc)
+		h.Mark(doc.Identity, Mark{Source: Reported, Label: model.Ham, Time: time.Now(), User: to})
+	}
+	for recipient, want := range map[string]int{"ann@example.org": 2, "Example.org": 3, "bob@example.org": 0} {
+		s := testenv.Must(h.SummaryFor(t.Context(), recipient, time.Now().AddDate(0, 0, -1), time.Now()))
+		if s.Verdicts.Of(policy.Tag) != want || s.KnownHam.Total() != want {
+			t.Errorf("%s has %v, of which %v are known ham; want %d", recipient, s.Verdicts, s.KnownHam, want)
+		}
 	}
 }

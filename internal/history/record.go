@@ -1,141 +1,117 @@
 package history
 
 import (
-	"encoding/binary"
-	"errors"
 	"math"
-	"math/bits"
+	"strings"
+	"time"
 
 	"bayesmilter/internal/policy"
+	"bayesmilter/model"
 )
 
-var errDamaged = errors.New("a stored record cannot be read")
+// A Record is one verdict, and the mail that it was given on.
+type Record struct {
+	ID ID `json:"id"`
+	policy.Verdict
 
-// An entry is one value in its row, because binding twenty columns would cost
-// more than the rest of recording it. The schema's version covers the layout.
+	QueueID    string   `json:"queue_id"`
+	Client     string   `json:"client"`
+	Sender     string   `json:"sender"` // of the envelope
+	Recipients []string `json:"recipients,omitempty"`
 
-func (e *Record) encode() []byte {
-	c := codec{data: make([]byte, 0, 320)}
-	e.fields(&c)
-	return c.data
+	// These are taken from the document.
+	From     string   `json:"from"`
+	FromName string   `json:"from_name,omitempty"`
+	Subject  string   `json:"subject"`
+	Limits   []string `json:"limits,omitempty"`
+	Identity [16]byte `json:"-"`
+
+	Features int `json:"features"`
+	Unknown  int `json:"unknown_features"`
+	SeenOnce int `json:"features_seen_once"`
+
+	Candidate Candidate `json:"candidate,omitzero"`
+
+	// These are filled in on reading.
+	Time    time.Time `json:"time"`
+	HasText bool      `json:"has_text"`
+	Mark    Mark      `json:"lesson,omitzero"` // zero unless [Mark.Known]
+
+	campaign campaign
 }
 
-func (e *Record) decode(data []byte) error {
-	c := codec{reading: true, data: data, text: string(data)}
-	if e.fields(&c); c.damaged || e.Action > policy.Reject || e.Mode > policy.Enforce {
-		return errDamaged
+// Candidate is the opinion of a model that scores beside the live one.
+type Candidate struct {
+	Key   int64   `json:"key"` // tells one candidate from the next; 0 if there was none
+	Score float64 `json:"score"`
+}
+
+// UnsureMargin is how near the lowest threshold a score is in doubt.
+const UnsureMargin = 2.0
+
+// Judged reports whether it was up to the model what became of the mail. Only
+// such mail says anything about thresholds or drift.
+func (e *Record) Judged() bool {
+	switch e.Reason {
+	case policy.ByScore, policy.NotReady:
+		return true
+	case policy.RoleRecipient:
+		return e.Entry == policy.Entry{} && e.Score < gtubeScore
 	}
-	e.Time = e.ID.Time()
-	return nil
+	return false
 }
 
-// fields lists what is stored, once for both directions.
-func (e *Record) fields(c *codec) {
-	c.array(e.ID[:])
-	c.array(e.Identity[:])
-	c.floats(&e.Score, &e.Candidate.Score)
-	integers(c, &e.Action)
-	integers(c, &e.Mode)
-	integers(c, &e.Candidate.Key)
-	integers(c, &e.Features, &e.Unknown, &e.SeenOnce)
-	integers(c, &e.campaign[0], &e.campaign[1], &e.campaign[2])
-	c.flags(&e.VIP, &e.Entry.Unverified, &e.HasText)
-	for _, t := range []*policy.Threshold{&e.Thresholds.Tag, &e.Thresholds.Quarantine, &e.Thresholds.Reject} {
-		c.flags(&t.On)
-		c.floats(&t.Score)
-	}
-	c.strings((*string)(&e.Reason), (*string)(&e.Entry.List), &e.Entry.Match,
-		&e.Model, &e.QueueID, &e.Client, &e.Sender, &e.From, &e.Subject)
-	c.list(&e.Recipients)
-	c.list(&e.Limits)
+const gtubeScore = 1000
+
+// Unsure reports whether the score is within [UnsureMargin] of the lowest
+// threshold.
+func (e *Record) Unsure() bool { return e.Judged() && e.doubt() <= tenths(UnsureMargin) }
+
+// doubt is the distance to the lowest threshold in tenths: the less, the more.
+func (e *Record) doubt() int {
+	d := tenths(e.Score) - tenths(e.Thresholds.SpamLine())
+	return max(d, -d)
 }
 
-// A codec either appends values to data or reads them from it.
-type codec struct {
-	reading bool
-	data    []byte
-	text    string // one copy of data, to cut strings from
-	at      int
-	damaged bool
+// Opinions returns the actions that the live and the candidate's scores reach.
+func (e *Record) Opinions() (live, candidate policy.Action) {
+	return e.Thresholds.Action(e.Score), e.Thresholds.Action(e.Candidate.Score)
 }
 
-func (c *codec) more() bool { return !c.damaged && c.at < len(c.data) }
-
-// number writes n, or reads a number in its place.
-func (c *codec) number(n int64) int64 {
-	if !c.reading {
-		c.data = binary.AppendVarint(c.data, n)
-		return n
-	}
-	n, size := binary.Varint(c.data[c.at:])
-	if size <= 0 {
-		c.damaged = true
-		return 0
-	}
-	c.at += size
-	return n
+func (e *Record) valid() bool {
+	return e.Action <= policy.Reject && e.Mode <= policy.Enforce && e.Mark.Label <= model.Spam
 }
 
-// length is like number, for a count of things that must still follow.
-func (c *codec) length(n int) int {
-	n = int(c.number(int64(n)))
-	if c.reading && (n < 0 || n > len(c.data)-c.at) {
-		c.damaged = true
-		return 0
-	}
-	return n
-}
+func (e *Record) compared() bool { return e.Candidate.Key != 0 && e.Judged() }
 
-func integers[T ~uint8 | ~uint32 | ~int | ~int64](c *codec, all ...*T) {
-	for _, n := range all {
-		*n = T(c.number(int64(*n)))
-	}
-}
+// tenths is a score in steps of its one decimal.
+func tenths(score float64) int { return int(math.Round(max(-3000, min(score, 3000)) * 10)) }
 
-// floats swaps the bytes, which makes round numbers short.
-func (c *codec) floats(all ...*float64) {
-	for _, f := range all {
-		n := c.number(int64(bits.ReverseBytes64(math.Float64bits(*f))))
-		*f = math.Float64frombits(bits.ReverseBytes64(uint64(n)))
-	}
-}
+// A sender chooses how long these are, and must not choose the size of a row.
+const (
+	maxFieldBytes     = 512
+	maxRecipientBytes = 16 << 10
+)
 
-func (c *codec) flags(all ...*bool) {
-	for _, set := range all {
-		var n int64
-		if *set {
-			n = 1
+// tidy bounds the fields and takes the brackets off the envelope's addresses.
+func (e *Record) tidy() {
+	address := func(s string) string { return clip(strings.Trim(s, "<>")) }
+	e.Sender, e.From, e.Subject, e.QueueID = address(e.Sender), clip(e.From), clip(e.Subject), clip(e.QueueID)
+	e.FromName = clip(e.FromName)
+	recipients, size := make([]string, 0, len(e.Recipients)), 0
+	for _, r := range e.Recipients {
+		r = strings.ReplaceAll(address(r), "\n", " ")
+		if size += len(r) + 1; size > maxRecipientBytes {
+			break
 		}
-		*set = c.number(n) == 1
+		recipients = append(recipients, r)
 	}
+	e.Recipients = recipients
 }
 
-func (c *codec) array(b []byte) {
-	if !c.reading {
-		c.data = append(c.data, b...)
-		return
+func clip(s string) string {
+	if len(s) <= maxFieldBytes {
+		return s
 	}
-	n := copy(b, c.data[c.at:])
-	c.at += n
-	c.damaged = c.damaged || n < len(b)
-}
-
-func (c *codec) strings(all ...*string) {
-	for _, s := range all {
-		if n := c.length(len(*s)); c.reading {
-			*s = c.text[c.at : c.at+n]
-			c.at += n
-		} else {
-			c.data = append(c.data, *s...)
-		}
-	}
-}
-
-func (c *codec) list(list *[]string) {
-	if n := c.length(len(*list)); c.reading && n > 0 {
-		*list = make([]string, n)
-	}
-	for i := range *list {
-		c.strings(&(*list)[i])
-	}
+	return strings.Clone(strings.ToValidUTF8(s[:maxFieldBytes], ""))
 }

@@ -23,7 +23,6 @@ func TestReviewHasTheMostDoubtfulFirstAndOneOfEachCampaign(t *testing.T) {
 	record(h, 7.1, "Sure spam", "Win a prize.")
 	watches := record(h, 5.1, "Watches", fmt.Sprintf(pitch, 1))
 	record(h, 5.5, "Last chance", "Dear Ann, "+fmt.Sprintf(pitch, 22))
-	fillBlock(h)
 	record(h, 4.5, "发票", fmt.Sprintf(pitchZh, 5550100))
 	record(h, 4.4, "合作", fmt.Sprintf(pitchZh, 5550199))
 	record(h, 4.0, "Parcel 1234", "It left the depot.")

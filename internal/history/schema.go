@@ -13,8 +13,6 @@ const FileName = "history.db"
 
 const pageSize = 16 << 10
 
-// A verdict's seq is its place in the order of recording. Of the copies of one
-// message, only the counted one carries its mark into the hours' counters.
 const format1 = `
 CREATE TABLE verdicts (
 	seq INTEGER PRIMARY KEY, id BLOB NOT NULL,
@@ -26,9 +24,40 @@ CREATE TABLE blocks (number INTEGER PRIMARY KEY, oldest INTEGER NOT NULL, newest
 CREATE TABLE columns (key INTEGER PRIMARY KEY, data BLOB NOT NULL);
 CREATE TABLE hours (hour INTEGER PRIMARY KEY, counters BLOB NOT NULL)`
 
+// A verdict's seq is its place in the order of recording. Of the copies of one
+// message, only the counted one carries its mark into the hours' counters. The
+// columns judged, doubt and disputed, and the table search, follow from the rest.
+// The verdicts of format 1 are left for [convert].
+const format2 = `
+DROP TABLE blocks;
+DROP TABLE columns;
+ALTER TABLE verdicts RENAME TO format1_verdicts;
+CREATE TABLE verdicts (
+	seq INTEGER PRIMARY KEY, id BLOB NOT NULL, identity BLOB NOT NULL,
+	score REAL NOT NULL, action INTEGER NOT NULL, mode INTEGER NOT NULL,
+	judged INTEGER NOT NULL, doubt INTEGER NOT NULL, disputed INTEGER NOT NULL,
+	mark_source INTEGER NOT NULL, mark_label INTEGER NOT NULL, mark_time INTEGER NOT NULL, mark_user TEXT NOT NULL,
+	counted INTEGER NOT NULL, reason TEXT NOT NULL,
+	list TEXT NOT NULL, list_match TEXT NOT NULL, list_recipient TEXT NOT NULL, list_unverified INTEGER NOT NULL,
+	tag REAL, quarantine REAL, reject REAL, model TEXT NOT NULL, own REAL NOT NULL, signals TEXT NOT NULL,
+	candidate INTEGER NOT NULL, candidate_score REAL NOT NULL,
+	features INTEGER NOT NULL, unknown INTEGER NOT NULL, seen_once INTEGER NOT NULL, campaign BLOB,
+	queue_id TEXT NOT NULL, client TEXT NOT NULL, sender TEXT NOT NULL, recipients TEXT NOT NULL,
+	author TEXT NOT NULL, author_name TEXT NOT NULL, subject TEXT NOT NULL, limits TEXT NOT NULL
+);
+CREATE INDEX verdicts_by_id ON verdicts (id, score, action);
+CREATE INDEX verdicts_by_identity ON verdicts (substr(identity, 1, 4));
+CREATE INDEX verdicts_marked ON verdicts (seq, mark_label) WHERE mark_source >= 3;
+CREATE INDEX verdicts_disputed ON verdicts (candidate, seq) WHERE disputed;
+CREATE INDEX verdicts_unsure ON verdicts (seq, doubt, mark_source, campaign) WHERE campaign IS NOT NULL;
+CREATE INDEX verdicts_flagged ON verdicts (seq, score, mark_source) WHERE judged AND score > 0;
+CREATE TABLE search (seq INTEGER PRIMARY KEY, text TEXT NOT NULL);
+CREATE TABLE expiry (reached INTEGER NOT NULL);
+INSERT INTO expiry SELECT coalesce(max(hour) * 3600, 0) FROM hours`
+
 func schema() statedir.Schema {
 	return statedir.Schema{
-		Migrations: []string{format1},
+		Migrations: []string{format1, format2},
 		Pragmas: []string{
 			"page_size(16384)",    // fewer system calls for each verdict and each search
 			"synchronous(NORMAL)", // a power cut may cost the last verdicts, never the file
@@ -36,6 +65,8 @@ func schema() statedir.Schema {
 		},
 	}
 }
+
+var errDamaged = errors.New("a stored record cannot be read")
 
 // isDamage reports whether err says that the file is no longer sound.
 func isDamage(err error) bool { return statedir.Damaged(err) || errors.Is(err, errDamaged) }
@@ -53,7 +84,7 @@ type beginner interface {
 
 func transact(ctx context.Context, db beginner, readOnly bool, do func(*view) error) error {
 	// The driver would start a goroutine for each statement that can be
-	// cancelled. They are short, so cancellation is looked at between blocks.
+	// cancelled. They are short, so cancellation is looked at between rows.
 	tx, err := db.BeginTx(context.WithoutCancel(ctx), &sql.TxOptions{ReadOnly: readOnly})
 	if err != nil {
 		return err
@@ -77,19 +108,7 @@ func (v *view) number(otherwise int64, query string, args ...any) (int64, error)
 
 // blob returns the one value of the result, or nil if there is none.
 func (v *view) blob(query string, args ...any) ([]byte, error) {
-	var b ownedBlob
+	var b []byte
 	err := v.Each(func(r *sql.Rows) error { return r.Scan(&b) }, query, args...)
 	return b, err
-}
-
-// An ownedBlob keeps the slice that the driver made for it, where a plain
-// []byte would be given a second copy.
-type ownedBlob []byte
-
-func (b *ownedBlob) Scan(value any) error {
-	var ok bool
-	if *b, ok = value.([]byte); !ok {
-		return errDamaged
-	}
-	return nil
 }

@@ -1,11 +1,11 @@
 package history
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"math"
+	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -19,10 +19,11 @@ import (
 var (
 	ErrOff      = errors.New("history is off: set days under [history] to keep it")
 	ErrNotFound = errors.New("no such verdict in history: it may have expired, or be on another host")
+	ErrShared   = errors.New("this queue ID was used")
 	ErrNoText   = errors.New("history holds no text of this mail: give the message's file instead")
 )
 
-// MaxPage is the most entries that one call returns.
+// MaxPage is the most records that one call returns.
 const MaxPage = 10_000
 
 // A Query picks the verdicts that meet all its conditions. Text is matched
@@ -30,10 +31,13 @@ const MaxPage = 10_000
 type Query struct {
 	Since, Until time.Time // Until is not included
 
-	Sender    string // in the envelope or the From header
+	Text      string // in any of the next five, or the verdict's ID
+	Sender    string // in the envelope, or the From address or name
 	Recipient string
 	Subject   string
-	QueueID   string // the whole of it
+	QueueID   string   // the whole of it
+	Client    string   // the start of its address: 192.0.2.7, or 192.0.2. for many
+	Identity  [16]byte // of the message
 
 	Actions            []policy.Action // any of these, in shadow too
 	MinScore, MaxScore policy.Threshold
@@ -44,7 +48,7 @@ type Query struct {
 	Limit  int // 50 if zero
 }
 
-// A Page is the newest entries that match a query.
+// A Page is the newest records that match a query.
 type Page struct {
 	Records []Record
 	Next    ID // zero if there are no more
@@ -57,17 +61,10 @@ func (h *History) Search(ctx context.Context, q Query) (page Page, err error) {
 	}
 	q.Limit = min(q.Limit, MaxPage)
 	err = h.read(ctx, func(v *view) error {
-		seqs, err := v.search(&q)
-		if err == nil {
-			page.Records, err = v.entries(seqs)
-		}
+		clauses, args := q.sql()
+		page.Records, err = v.records(clauses+` LIMIT ?`, append(args, q.Limit+1)...)
 		return err
 	})
-	if q.Candidate != 0 {
-		// One candidate follows another, so the search may have run on into
-		// the time of an earlier one.
-		page.Records = slices.DeleteFunc(page.Records, func(e Record) bool { return e.Candidate.Key != q.Candidate })
-	}
 	if len(page.Records) > q.Limit {
 		page.Records = page.Records[:q.Limit]
 		page.Next = page.Records[q.Limit-1].ID
@@ -75,172 +72,68 @@ func (h *History) Search(ctx context.Context, q Query) (page Page, err error) {
 	return page, err
 }
 
-// search returns the places of the matches, up to one more than the limit.
-func (v *view) search(q *Query) (seqs []int64, err error) {
-	end := int64(math.MaxInt64)
-	if !q.Before.IsZero() {
-		if end, err = v.find(q.Before); errors.Is(err, ErrNotFound) {
-			return nil, nil // it has expired, and so has all before it
-		} else if err != nil {
-			return nil, err
+// sql returns the query as what follows FROM.
+func (q *Query) sql() (clauses string, args []any) {
+	from, conditions := `verdicts`, []string{`true`}
+	where := func(applies bool, condition string, values ...any) {
+		if applies {
+			conditions, args = append(conditions, condition), append(args, values...)
 		}
 	}
-	blocks, err := v.blocks()
-	if err != nil {
-		return nil, err
-	}
-	f := q.compile()
-	for _, b := range blocks {
-		if b.first() >= end || b.newest < f.since || b.oldest >= f.until {
-			continue
-		}
-		places, err := v.matches(b, f)
-		if err != nil {
-			return nil, err
-		}
-		for _, place := range slices.Backward(places) {
-			if seq := b.first() + int64(place); seq < end {
-				if seqs = append(seqs, seq); len(seqs) > q.Limit {
-					return seqs, nil
-				}
-			}
+	search := func(text string, pattern func(string) string) {
+		if text = strings.Trim(text, "<> "); text != "" {
+			from = `search CROSS JOIN verdicts USING (seq)` // in this order, as its rows are the shorter
+			where(true, `text GLOB ?`, pattern(text))
 		}
 	}
-	return seqs, nil
+	if id, err := ParseID(bareID(q.Text)); err == nil {
+		where(true, `id = ?`, id[:])
+	} else {
+		search(q.Text, func(s string) string { return "*" + literal(s) + "*" })
+	}
+	search(q.QueueID, func(s string) string { return literal(s) + "\x01*" })
+	search(q.Client, func(s string) string {
+		if addr, err := netip.ParseAddr(s); err == nil {
+			return "*\x01" + addr.Unmap().String() + "\x02*"
+		}
+		return "*\x01" + literal(s) + "*"
+	})
+	search(q.Subject, subjectField.pattern)
+	search(q.Sender, sendersField.pattern)
+	search(q.Recipient, recipientsField.pattern)
+
+	since, until := firstID(q.Since), firstID(q.Until)
+	where(!q.Since.IsZero(), `+id >= ?`, since[:])
+	where(!q.Until.IsZero(), `+id < ?`, until[:])
+	where(q.Identity != [16]byte{}, ofMessage, q.Identity[:], q.Identity[:])
+	where(q.MinScore.On, `score >= ?`, q.MinScore.Score)
+	where(q.MaxScore.On, `score <= ?`, q.MaxScore.Score)
+	where(len(q.Actions) > 0, `1 << action & ?`, bitsOf(q.Actions))
+	where(len(q.Labels) > 0, isKnown+` AND 1 << mark_label & ?`, bitsOf(q.Labels))
+	where(q.Candidate != 0, `disputed AND candidate = ?`, q.Candidate)
+	// If that one has expired, so has all before it.
+	where(!q.Before.IsZero(), `seq < (SELECT seq FROM verdicts WHERE id = ?)`, q.Before[:])
+	return from + ` WHERE ` + strings.Join(conditions, ` AND `) + ` ORDER BY seq DESC`, args
 }
 
-// A filter is a query in the terms of a block's columns.
-type filter struct {
-	since, until int64
-	low, high    int
-	flags        byte
-	actions      [4]bool
-	marks        [256]bool
-	tests        []test
-}
-
-// A test is text to find in a column, or for the facts, the rest of the filter.
-type test struct {
-	field field
-	text  []byte
-}
-
-func (q *Query) compile() *filter {
-	f := &filter{until: math.MaxInt64, low: math.MinInt, high: math.MaxInt, flags: isPresent}
-	if !q.Since.IsZero() {
-		f.since = q.Since.UnixMilli()
+func bitsOf[T ~uint8](set []T) (bits int64) {
+	for _, member := range set {
+		bits |= 1 << member
 	}
-	if !q.Until.IsZero() {
-		f.until = q.Until.UnixMilli()
-	}
-	if q.MinScore.On {
-		f.low = tenthsFrom(q.MinScore.Score)
-	}
-	if q.MaxScore.On {
-		f.high = -tenthsFrom(-q.MaxScore.Score)
-	}
-	if q.Candidate != 0 {
-		f.flags |= differs
-	}
-	for a := range f.actions {
-		f.actions[a] = len(q.Actions) == 0 || slices.Contains(q.Actions, policy.Action(a))
-	}
-	for b := range f.marks {
-		m := markOf(byte(b))
-		f.marks[b] = len(q.Labels) == 0 || m.Known() && slices.Contains(q.Labels, m.Label)
-	}
-	if id := strings.TrimSpace(q.QueueID); id != "" {
-		f.tests = append(f.tests, test{queueIDsField, appendValues(nil, id)})
-	}
-	want := func(in field, text string) {
-		if text != "" {
-			f.tests = append(f.tests, test{in, appendFolded(nil, text)})
-		}
-	}
-	want(recipientsField, strings.Trim(q.Recipient, "<> "))
-	want(sendersField, strings.Trim(q.Sender, "<> "))
-	want(subjectsField, strings.TrimSpace(q.Subject))
-	f.tests = append(f.tests, test{field: factsField})
-	return f
-}
-
-// tenthsFrom returns the lowest step that is not below score.
-func tenthsFrom(score float64) int {
-	n := tenths(score)
-	if float64(n)/10 < score {
-		n++
-	}
-	return n
-}
-
-func (f *filter) passes(t *fact) bool {
-	return t.is(f.flags) && f.actions[t.action()] && f.marks[t[factMark]] &&
-		f.low <= t.tenths() && t.tenths() <= f.high && f.since <= t.milli() && t.milli() < f.until
-}
-
-// matches returns the places in a block that pass the filter, ascending. It
-// reads no further column once one has ruled out the whole block, and tries
-// that one first on the next block.
-func (v *view) matches(b *block, f *filter) (places []int, err error) {
-	var hits [blockSize]uint8
-	for i, t := range f.tests {
-		column, err := v.column(b, t.field)
-		if err != nil {
-			return nil, err
-		}
-		if t.field == factsField {
-			for place := range hits {
-				if f.passes(factAt(column, place)) {
-					hits[place]++
-				}
-			}
-		} else {
-			countHits(&hits, column, t.text)
-		}
-		if bytes.IndexByte(hits[:], uint8(i+1)) < 0 {
-			copy(f.tests[1:], f.tests[:i])
-			f.tests[0] = t
-			return nil, nil
-		}
-	}
-	for place, n := range hits {
-		if int(n) == len(f.tests) {
-			places = append(places, place)
-		}
-	}
-	return places, nil
-}
-
-// countHits adds a hit for each line that holds text.
-func countHits(hits *[blockSize]uint8, lines, text []byte) {
-	for place := 0; ; place++ {
-		at := bytes.Index(lines, text)
-		if at < 0 {
-			return
-		}
-		if place += bytes.Count(lines[:at], []byte{'\n'}); place >= blockSize {
-			return
-		}
-		hits[place]++
-		_, lines, _ = bytes.Cut(lines[at:], []byte{'\n'})
-	}
+	return bits
 }
 
 // Get returns one verdict, and its document unless no text was kept.
 func (h *History) Get(ctx context.Context, id ID) (e Record, doc *mime.Document, err error) {
 	err = h.read(ctx, func(v *view) error {
-		seq, err := v.find(id)
-		if err != nil {
-			return err
+		found, err := v.records(`verdicts WHERE id = ?`, id[:])
+		if err != nil || len(found) == 0 {
+			return cmp.Or(err, ErrNotFound)
 		}
-		entries, err := v.entries([]int64{seq})
-		if err != nil {
-			return err
-		}
-		if e = entries[0]; !e.HasText {
+		if e = found[0]; !e.HasText {
 			return nil
 		}
-		body, err := v.blob(`SELECT body FROM documents WHERE seq = ?`, seq)
+		body, err := v.blob(`SELECT body FROM documents JOIN verdicts USING (seq) WHERE id = ?`, id[:])
 		if err != nil {
 			return err
 		}
@@ -250,11 +143,14 @@ func (h *History) Get(ctx context.Context, id ID) (e Record, doc *mime.Document,
 	return e, doc, err
 }
 
+// bareID takes off what is copied along with an ID from a header, a log or mailq.
+func bareID(s string) string { return strings.TrimPrefix(strings.Trim(s, " ;:*!"), "id=") }
+
 // Resolve returns the ID of the verdict that name stands for: an ID, or the
 // queue ID of a message. Postfix reuses short queue IDs, and to teach the
 // wrong mail would do harm, so one that names two messages is an error.
 func (h *History) Resolve(ctx context.Context, name string) (ID, error) {
-	name = strings.TrimPrefix(strings.Trim(name, " ;:*!"), "id=")
+	name = bareID(name)
 	if id, err := ParseID(name); err == nil {
 		return id, nil
 	}
@@ -274,7 +170,7 @@ func (h *History) Resolve(ctx context.Context, name string) (ID, error) {
 		return ID{}, ErrNotFound
 	}
 	if slices.ContainsFunc(found, func(e Record) bool { return e.Identity != found[0].Identity }) {
-		return ID{}, fmt.Errorf("%d messages have had this queue ID: pick an ID from `bayesmilter history --queue-id %s`", len(found), found[0].QueueID)
+		return ID{}, fmt.Errorf("%w for %d messages: pick an ID from `bayesmilter history --queue-id %s`", ErrShared, len(found), found[0].QueueID)
 	}
 	return found[0].ID, nil
 }

@@ -22,7 +22,9 @@ func wanted(q Query, e Record) bool {
 			return strings.Contains(strings.ToLower(strings.ReplaceAll(s, "\n", " ")), strings.ToLower(part))
 		})
 	}
-	return has(q.Subject, e.Subject) && has(q.Sender, e.Sender, e.From) && has(q.Recipient, e.Recipients...) &&
+	return has(q.Text, append([]string{e.Subject, e.Sender, e.From, "Shop", e.QueueID, e.Client}, e.Recipients...)...) &&
+		(q.Client == "" || q.Client == e.Client || strings.HasSuffix(q.Client, ".") && strings.HasPrefix(e.Client, q.Client)) &&
+		has(q.Subject, e.Subject) && has(q.Sender, e.Sender, e.From, "Shop") && has(q.Recipient, e.Recipients...) &&
 		(q.QueueID == "" || q.QueueID == e.QueueID) && (q.Actions == nil || slices.Contains(q.Actions, e.Action)) &&
 		(!q.MinScore.On || e.Score >= q.MinScore.Score) && (!q.MaxScore.On || e.Score <= q.MaxScore.Score) &&
 		!e.ID.Time().Before(q.Since) && (q.Until.IsZero() || e.ID.Time().Before(q.Until))
@@ -32,21 +34,23 @@ func TestPagesOfASearchEqualAPlainScan(t *testing.T) {
 	r, h := rand.New(rand.NewPCG(1, 2)), open(t, defaults())
 	start := time.Now().Add(-time.Hour).Truncate(time.Second)
 	var all []Record
-	for i := range 2*blockSize + 100 {
+	for i := range 1200 {
 		// The clock is not steady, as when it is set back.
-		e := verdict(start.Add(time.Duration(i-r.IntN(300))*time.Second), float64(r.IntN(300)-150)/10)
+		e := verdict(start.Add(time.Duration(2*i-r.IntN(300))*time.Second), float64(r.IntN(300)-150)/10)
 		e.QueueID, e.Sender = fmt.Sprintf("%X", i%700), pick(r, "", "ann@example.com", "Bob@example.org")
 		e.Recipients = []string{pick(r, "a@example.org", "b@example.net"), pick(r, "c@example.com", "sales@example.org")}
 		e.Subject, e.From = pick(r, "", "代开发票", "ÉTÉ Sale", "100% off_now", "two\nlines", "sale sale"), "news@example.net"
+		e.Client = pick(r, "192.0.2.1", "192.0.2.17", "198.51.100.1")
 		h.Record(e, document(e.Subject, ""))
 		all = append(all, e)
 	}
 	slices.Reverse(all)
 	sometimes := func(choices ...string) string { return pick(r, "", "", pick(r, choices...)) }
 	matched := 0
-	for range 60 {
+	for range 150 {
 		q := Query{
-			Subject: sometimes("发票", "été", "SALE", "0% o", "%", "o l", "absent"), Sender: sometimes("bob@", "example.net", "comnews"),
+			Subject: sometimes("发票", "été", "SALE", "0% o", "%", "o l", "absent", "*", "[a", "example"), Sender: sometimes("bob@", "example.net", "comnews", "shop", "sales"),
+			Text: sometimes("shop", "ÉTÉ", "sales@", "1F"), Client: sometimes("192.0.2.1", "192.0.2."),
 			Recipient: sometimes("sales@", "@example.net"), QueueID: pick(r, "", sometimes("A", "1F")),
 			Actions:  pick(r, nil, nil, []policy.Action{policy.Tag, policy.Quarantine}),
 			MinScore: policy.Threshold{Score: pick(r, -3.3, 4.95, 7), On: r.IntN(3) == 0},
@@ -89,7 +93,7 @@ func TestAQueueIDNamesItsMessageUnlessItWasReused(t *testing.T) {
 			t.Errorf("%q gave %v, %v", name, got, err)
 		}
 	}
-	if _, err := h.Resolve(t.Context(), "AB12"); err == nil || !strings.Contains(err.Error(), "2 messages") {
+	if _, err := h.Resolve(t.Context(), "AB12"); !errors.Is(err, ErrShared) || !strings.Contains(err.Error(), "2 messages") {
 		t.Errorf("a reused queue ID gave %v", err)
 	}
 	for _, name := range []string{"CD3", "", " "} {

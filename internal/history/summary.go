@@ -3,6 +3,8 @@ package history
 import (
 	"context"
 	"database/sql"
+	"slices"
+	"strings"
 	"time"
 
 	"bayesmilter/internal/policy"
@@ -130,11 +132,40 @@ func (h *History) Volume(ctx context.Context, edges []time.Time) ([]Outcomes, er
 	})
 }
 
+// SummaryFor is [History.Summary] of the mail to one address or domain. It is
+// made from the verdicts themselves, and so reaches back only as far as they do.
+func (h *History) SummaryFor(ctx context.Context, recipient string, since, until time.Time) (s Summary, err error) {
+	recipient = policy.Mailbox(recipient)
+	user, domain, _ := strings.Cut(recipient, "@")
+	addressed := func(to string) bool {
+		to = policy.Mailbox(to)
+		return to == recipient || domain == "" && strings.HasSuffix(to, "@"+recipient)
+	}
+	sums := hours{}
+	err = h.read(ctx, func(v *view) error {
+		return v.eachRow(func(r *row) {
+			if slices.ContainsFunc(r.Recipients, addressed) {
+				if sums.countVerdict(&r.Record); r.counted {
+					sums.countMark(&r.Record, 1)
+				}
+			}
+		}, `search CROSS JOIN verdicts USING (seq) WHERE text GLOB ?`, recipientsField.pattern(user))
+	})
+	for hour, counters := range sums {
+		if hourOf(since) <= hour && hour < hourOf(until.Add(time.Hour-time.Nanosecond)) {
+			for k, n := range counters {
+				s.add(k, n)
+			}
+		}
+	}
+	return s, err
+}
+
 func (h *History) eachHour(ctx context.Context, edges []time.Time, do func(period int, k counter, n int64)) error {
 	return h.read(ctx, func(v *view) error {
 		for period := range len(edges) - 1 {
 			err := v.Each(func(r *sql.Rows) error {
-				var data ownedBlob
+				var data sql.RawBytes
 				if err := r.Scan(&data); err != nil {
 					return err
 				}

@@ -9,13 +9,15 @@ import (
 	"time"
 
 	"bayesmilter/internal/config"
+	"bayesmilter/internal/steady"
 )
 
 const (
 	writeEvery    = time.Second
 	complainEvery = time.Minute
+	maxBatch      = 1024
 	maxBatchBytes = 2 << 20
-	marksPerBatch = 64
+	marksPerBatch = 512
 )
 
 // The writer is the one goroutine that changes the file.
@@ -25,6 +27,7 @@ type writer struct {
 
 	applied    config.History // the settings that the file was last made to obey
 	tidied     time.Time
+	clock      steady.Clock
 	erased     bool // the log may still hold text that was deleted
 	complained time.Time
 	reported   int64 // how many lost verdicts the log has been told of
@@ -56,7 +59,7 @@ func (w *writer) run(ctx context.Context) {
 		case <-ctx.Done():
 			last = true
 		}
-		err = w.round()
+		err = w.round(ctx)
 		w.complain(err, last || isDamage(err))
 		if flushed != nil {
 			close(flushed)
@@ -68,14 +71,20 @@ func (w *writer) run(ctx context.Context) {
 }
 
 // round writes what is queued. Verdicts go first, since a mark may be on one.
-func (w *writer) round() error {
+func (w *writer) round(ctx context.Context) error {
 	w.mu.Lock()
 	queue, marks := w.queue, w.marks
-	w.queue, w.queuedBytes, w.marks = make([]queued, 0, len(queue)), 0, map[[16]byte]Mark{}
+	w.queue, w.queuedBytes, w.marks = make([]*queued, 0, len(queue)), 0, map[[16]byte]Mark{}
 	w.mu.Unlock()
 
 	// Expiry may free the room that the rest needs, so neither stops the other.
-	err := w.tidy(time.Now())
+	err := convert(ctx, w.conn)
+	if err == nil {
+		err = w.tidy(time.Now())
+	} else {
+		w.lost.Add(int64(len(queue))) // their places may still be taken
+		queue = nil
+	}
 	if isDamage(err) {
 		w.lost.Add(int64(len(queue)))
 	} else if err = errors.Join(err, w.writeVerdicts(queue)); !isDamage(err) {
@@ -105,7 +114,7 @@ func (w *writer) change(do func(*view) error) error {
 	return transact(context.Background(), w.conn, false, do)
 }
 
-func (w *writer) writeVerdicts(queue []queued) error {
+func (w *writer) writeVerdicts(queue []*queued) error {
 	if w.applied.Days == 0 {
 		return nil // turned off since they were queued
 	}
@@ -128,14 +137,15 @@ func (w *writer) writeVerdicts(queue []queued) error {
 	return nil
 }
 
-func (v *view) insert(batch []queued, withText bool) error {
-	seq, err := v.nextSeq()
+func (v *view) insert(batch []*queued, withText bool) error {
+	seq, err := v.number(0, `SELECT max(seq) + 1 FROM verdicts`)
 	if err != nil {
 		return err
 	}
 	changes := hours{}
 	for _, q := range batch {
-		if err := v.Exec(`INSERT INTO verdicts (seq, id, record) VALUES (?, ?, ?)`, seq, q.entry.ID[:], q.record); err != nil {
+		q.seq = seq
+		if err := v.insertRow(&q.row); err != nil {
 			return err
 		}
 		if q.text != nil && withText {
@@ -143,12 +153,7 @@ func (v *view) insert(batch []queued, withText bool) error {
 				return err
 			}
 		}
-		changes.countVerdict(q.entry)
-		if b := (block{number: seq / blockSize}); seq == b.last() {
-			if err := v.seal(&b); err != nil {
-				return err
-			}
-		}
+		changes.countVerdict(&q.Record)
 		seq++
 	}
 	return v.addHours(changes)
@@ -157,15 +162,8 @@ func (v *view) insert(batch []queued, withText bool) error {
 // writeMarks puts the marks back if it fails: they are few, and a report that
 // lacks a correction is too kind.
 func (w *writer) writeMarks(marks map[[16]byte]Mark) error {
-	if len(marks) == 0 {
-		return nil
-	}
-	var messages []copies
-	err := transact(context.Background(), w.conn, true, func(v *view) (err error) {
-		messages, err = v.copiesOf(marks)
-		return err
-	})
-	for batch := range slices.Chunk(messages, marksPerBatch) {
+	var err error
+	for batch := range slices.Chunk(slices.Collect(maps.Keys(marks)), marksPerBatch) {
 		if err == nil {
 			err = w.change(func(v *view) error { return v.mark(batch, marks) })
 		}

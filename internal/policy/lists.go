@@ -25,6 +25,9 @@ type Entry struct {
 	List  List   `json:"list"`
 	Match string `json:"match"` // an address, a domain with its subdomains, or a client network
 
+	// Recipient is the mailbox or domain whose mail alone the entry is for.
+	Recipient string `json:"recipient,omitempty"`
+
 	// Unverified allows a sender on its word alone, although it may be forged.
 	Unverified bool `json:"unverified,omitempty"`
 }

@@ -2,7 +2,11 @@
 // marked. Everything here is a pure function of the configuration and the input.
 package policy
 
-import "net/netip"
+import (
+	"net/netip"
+
+	"bayesmilter/internal/signals"
+)
 
 // A Policy is a site's choices. It is not changed once in use, and is then safe
 // for concurrent use.
@@ -75,10 +79,10 @@ type Verdict struct {
 	VIP        bool       `json:"vip,omitempty"`
 
 	// Whoever scored the message adds these.
-	Model   string   `json:"model,omitempty"`   // the name of its version
-	Own     float64  `json:"own,omitempty"`     // the part of the score that is from the recipient's own lessons
-	Signals []string `json:"signals,omitempty"` // the names of those that fired
-	Precise float64  `json:"-"`                 // the score before rounding
+	Model   string           `json:"model,omitempty"`   // the name of its version
+	Own     float64          `json:"own,omitempty"`     // the part of the score that is from the recipient's own lessons
+	Signals []signals.Signal `json:"signals,omitempty"` // those that fired, whose weights are in the score
+	Precise float64          `json:"-"`                 // the score before rounding
 }
 
 // Applied returns the action that is carried out: none, in shadow.

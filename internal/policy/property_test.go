@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"net/netip"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,7 +50,7 @@ func (d dice) policy() *Policy {
 		p.Recipients[pick(d, d.mailbox(), "example.org", "example.net")] = d.rule()
 	}
 	for range d.IntN(3) {
-		entries = append(entries, Entry{pick(d, Allow, Block, VIP), pick(d, d.mailbox(), "example.net", "192.0.2.0/24"), d.coin()})
+		entries = append(entries, Entry{pick(d, Allow, Block, VIP), pick(d, d.mailbox(), "example.net", "192.0.2.0/24"), "", d.coin()})
 	}
 	return p.WithEntries(entries)
 }
@@ -127,7 +128,7 @@ func TestOrderAndSpellingOfRecipientsDoNotMatter(t *testing.T) {
 		for _, i := range d.Perm(len(in.Recipients)) {
 			other.Recipients = append(other.Recipients, d.spelled(in.Recipients[i]))
 		}
-		return p.Decide(in) == p.Decide(other)
+		return reflect.DeepEqual(p.Decide(in), p.Decide(other))
 	})
 }
 

@@ -18,6 +18,9 @@ import (
 // ErrNewer means that a later release wrote the file, which was left as it is.
 var ErrNewer = errors.New("it was written by a newer bayesmilter: upgrade this one")
 
+// ErrOlder means that the file has to be migrated before it can be read.
+var ErrOlder = errors.New("has an older format, and cannot be upgraded without writing to it")
+
 // Patience is how long a connection waits for a lock.
 const Patience = 30 * time.Second
 
@@ -80,7 +83,7 @@ func (s Schema) OpenToRead(path string) (*sql.DB, error) {
 		_ = db.Close()
 		return s.openEmpty()
 	case version < len(s.Migrations):
-		return nil, errors.Join(fmt.Errorf("%s has an older format, and cannot be upgraded without writing to it", path), db.Close())
+		return nil, errors.Join(fmt.Errorf("%s %w", path, ErrOlder), db.Close())
 	}
 	return db, nil
 }

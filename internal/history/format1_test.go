@@ -1,0 +1,74 @@
+package history
+
+import (
+	"bytes"
+	"compress/gzip"
+	"database/sql"
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"bayesmilter/internal/policy"
+	"bayesmilter/internal/testenv"
+	"bayesmilter/mime"
+	"bayesmilter/model"
+)
+
+// format1File unpacks a history of 1,100 verdicts that 501a9bc wrote. Beside it
+// lies what that release found for the subject 发票.
+func format1File(t *testing.T) string {
+	packed := testenv.Must(os.ReadFile("testdata/format1/history.db.gz"))
+	path := filepath.Join(t.TempDir(), FileName)
+	if err := os.WriteFile(path, testenv.Must(io.ReadAll(testenv.Must(gzip.NewReader(bytes.NewReader(packed))))), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestFormat1OpensWhole(t *testing.T) {
+	settings := defaults()
+	settings.Days = 100 * 365
+	for name, open := range map[string]func(string) *History{
+		"by the daemon": func(path string) *History { return openAt(t, path, settings) },
+		"by a command":  func(path string) *History { return OpenToRead(path, settings) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := open(format1File(t))
+			defer h.Close()
+			var got bytes.Buffer
+			var doc *mime.Document
+			for _, r := range testenv.Must(h.Search(t.Context(), Query{Subject: "发票 été"})).Records {
+				_, doc, _ = h.Get(t.Context(), r.ID)
+				r.Time, r.Mark.Time = r.Time.UTC(), r.Mark.Time.UTC()
+				_ = json.NewEncoder(&got).Encode(r)
+			}
+			if want := testenv.Must(os.ReadFile("testdata/format1/verdicts.jsonl")); !bytes.Equal(got.Bytes(), want) || doc == nil || doc.Text != "text 0" {
+				t.Errorf("got\n%s\nwant\n%s\nand the oldest text is %+v", &got, want, doc)
+			}
+			s := lastDays(t, h, settings.Days)
+			all, flagged := testenv.Must(h.Search(t.Context(), Query{Limit: MaxPage})), testenv.Must(h.Flagged(t.Context(), 5, 1))
+			if s.Verdicts != (Outcomes{{1078, 11, 10, 0}, {0, 0, 1, 0}}) || s.KnownHam.Of(policy.Tag) != 1 || len(all.Records) != 1100 || flagged.Waiting != 19 {
+				t.Errorf("counted %v, found %d, and %d wait", s.Verdicts, len(all.Records), flagged.Waiting)
+			}
+		})
+	}
+}
+
+func TestFormat1TakesNewVerdictsAndMarksAndLosesOnlyADamagedOne(t *testing.T) {
+	path, settings := format1File(t), defaults()
+	db := testenv.Must(sql.Open("sqlite", path))
+	testenv.Must(db.Exec(`UPDATE verdicts SET record = substr(record, 1, 40) WHERE seq = 50`))
+	_ = db.Close()
+	settings.Days = 100 * 365
+	h := openAt(t, path, settings)
+	record(h, 20, "new", "text")
+	ham := testenv.Must(h.Search(t.Context(), Query{Labels: []model.Label{model.Ham}})).Records[0]
+	h.Mark(ham.Identity, Mark{Source: Forgotten, Time: ham.Time.Add(time.Hour)})
+	all := testenv.Must(h.Search(t.Context(), Query{Limit: MaxPage})).Records
+	if known := lastDays(t, h, settings.Days).KnownHam.Total(); len(all) != 1100 || all[0].Subject != "new" || known != 0 {
+		t.Errorf("%d verdicts, the newest is %q, and %d are known ham", len(all), all[0].Subject, known)
+	}
+}
