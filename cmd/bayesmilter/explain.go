@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"bayesmilter/internal/control"
+	"bayesmilter/internal/corpus"
 	"bayesmilter/internal/plain"
 	"bayesmilter/internal/policy"
 	"bayesmilter/internal/site"
@@ -52,7 +52,7 @@ func newExplainCommand(a *app) *cobra.Command {
 				if asText {
 					input = readTexts(cmd, args)
 				}
-				doc, err := onlyDocument(input)
+				doc, err := corpus.Only(input)
 				if err != nil {
 					return err
 				}
@@ -72,19 +72,6 @@ func newExplainCommand(a *app) *cobra.Command {
 	cmd.Flags().BoolVar(&asText, "text", false, "explain plain text, as with scan")
 	cmd.Flags().IntVar(&top, "top", 20, "show the strongest `N` features")
 	return cmd
-}
-
-func onlyDocument(input items) (doc *mime.Document, _ error) {
-	for item, err := range input {
-		if err != nil {
-			return nil, err
-		}
-		if doc != nil {
-			return nil, errors.New("that is more than one message: explain takes one, and scan any number")
-		}
-		doc = item.Document
-	}
-	return doc, nil
 }
 
 func explanationOf(doc *mime.Document, e site.Explained) explanationJSON {

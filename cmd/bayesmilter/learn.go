@@ -11,10 +11,8 @@ import (
 	"bayesmilter/internal/corpus"
 	"bayesmilter/internal/learner"
 	"bayesmilter/internal/plain"
-	"bayesmilter/internal/policy"
 	"bayesmilter/internal/site"
 	"bayesmilter/internal/training"
-	"bayesmilter/mime"
 	"bayesmilter/model"
 )
 
@@ -93,16 +91,12 @@ func learn(cmd *cobra.Command, client *control.Client, input items, label model.
 	})
 }
 
-// warnIfUnchanged tells of a correction that the cap on its weight kept from
-// changing the verdict. The lesson is stored, so a failure to look is no error.
+// warnIfUnchanged tells of a correction that cannot change the verdict. The
+// lesson is stored, so a failure to look is no error.
 func warnIfUnchanged(cmd *cobra.Command, client *control.Client, item corpus.Item, label model.Label) {
-	scanned, err := control.Call(cmd.Context(), client, (*site.Site).Scan, []*mime.Document{item.Document})
-	if err != nil {
-		return
-	}
-	if v := scanned[0]; (v.Score >= v.Thresholds.SpamLine()) != (label == model.Spam) {
-		fmt.Fprintf(cmd.ErrOrStderr(), "%s: it still scores %s, as one lesson can count for only so much; `explain` shows why, and `lists` can decide by sender\n",
-			plain.Line(item.Name), policy.FormatScore(v.Score))
+	obstacle, err := control.Call(cmd.Context(), client, (*site.Site).Obstacle, site.Teaching{Label: label, Document: item.Document})
+	if err == nil && obstacle.Cause != "" {
+		fmt.Fprintln(cmd.ErrOrStderr(), plain.Line(item.Name+": "+obstacle.String()))
 	}
 }
 

@@ -40,7 +40,7 @@ The exit status is 1 if there is an alarm.`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			period.Until = cmp.Or(period.Until, time.Now())
-			period.Since = cmp.Or(period.Since, period.Until.AddDate(0, 0, -7))
+			period.Since = cmp.Or(period.Since, report.LastDays(report.DefaultDays, period.Until).Since)
 			var r fullReport
 			err := a.withSite(cmd, site.Read, func(client *control.Client) error {
 				status, err := control.Call(cmd.Context(), client, (*site.Site).Status, site.None{})
@@ -76,7 +76,7 @@ The exit status is 1 if there is an alarm.`,
 func printReport(out io.Writer, r *fullReport) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	const minute = "2006-01-02 15:04"
-	fmt.Fprintf(w, "period\t%s to %s\n", r.Since.Format(minute), r.Until.Format(minute))
+	fmt.Fprintf(w, "period\t%s to %s\n", r.Since.Local().Format(minute), r.Until.Local().Format(minute))
 	fmt.Fprintf(w, "mode\t%s\n", r.Mode)
 	fmt.Fprintf(w, "mail\t%s; people labelled %d as ham and %d as spam\n", counted(r.Messages, "message"), r.KnownHam, r.KnownSpam)
 	fmt.Fprintf(w, "actions\t%s\n", doneOrNot(r.Done, r.InShadow))
@@ -117,8 +117,12 @@ func printThresholds(w io.Writer, r *fullReport) {
 			if !t.On {
 				name += " (off)"
 			}
-			fmt.Fprintf(w, "%s\t%d (%s)\t%d\t%d\t≤ %s\t%s\n", name, t.Reached, report.Percent(float64(t.Reached)/float64(r.Judged)),
-				t.HamReached, t.SpamMissed, report.Percent(t.HamLossAtMost), report.Percent(t.HamLossAllowed))
+			loss := "≤ " + report.Percent(t.HamLossAtMost)
+			if t.Unsafe {
+				loss = "≥ " + report.Percent(t.HamLossAtLeast) + ", unsafe"
+			}
+			fmt.Fprintf(w, "%s\t%d (%s)\t%d\t%d\t%s\t%s\n", name, t.Reached, report.Percent(float64(t.Reached)/float64(r.Judged)),
+				t.HamReached, t.SpamMissed, loss, report.Percent(t.HamLossAllowed))
 		}
 	}
 	answer := "NO"

@@ -84,8 +84,9 @@ func pages() map[string]func(*visit) error {
 		"POST /model/rollback": (*visit).rollback,
 		"POST /model/restore":  (*visit).restore,
 
-		"GET /explain":  (*visit).explainForm,
-		"POST /explain": (*visit).explain,
+		"GET /explain":        (*visit).explain,
+		"POST /explain":       (*visit).submit,
+		"POST /explain/teach": (*visit).teachSample,
 
 		"GET /jobs":         (*visit).progress,
 		"POST /preferences": (*visit).setPreferences,

@@ -1,80 +1,130 @@
 package console
 
 import (
-	"io"
-	"strings"
+	"crypto/rand"
+	"net/url"
+	"slices"
+	"sync"
 
-	"golang.org/x/text/encoding/htmlindex"
-
+	"bayesmilter/internal/corpus"
 	"bayesmilter/mime"
+	"bayesmilter/model"
 )
+
+// keptSamples is how many samples a session holds on to.
+const keptSamples = 6
+
+// A sample is what a visitor gave to be explained. The session keeps it, so that
+// its page can be loaded again, and it can be taught without a second upload.
+type sample struct {
+	ID        string
+	Pasted    string
+	Document  *mime.Document
+	Forwarded string // the ID of the sample that is attached to it, if any
+}
+
+type samples struct {
+	mu   sync.Mutex
+	kept []sample // oldest first
+}
+
+func (s *samples) add(one sample) (id string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	one.ID = rand.Text()
+	s.kept = append(slices.Delete(s.kept, 0, max(0, len(s.kept)+1-keptSamples)), one)
+	return one.ID
+}
+
+func (s *samples) find(id string) (sample, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if i := slices.IndexFunc(s.kept, func(one sample) bool { return one.ID == id }); i >= 0 {
+		return s.kept[i], nil
+	}
+	return sample{}, errNoSample
+}
 
 type explainPage struct {
 	frame
-	Pasted  string
+	Sample  sample
 	Reading *reading
+
+	KeepsLittle bool // history does not keep the text of all mail
 }
 
-func (v *visit) explainForm() error {
-	return render(v, "explain", explainPage{frame: v.frame(v.T("Explain"))})
+func (v *visit) explain() (err error) {
+	page := explainPage{KeepsLittle: v.site.Config().History.KeepText != "all"}
+	if id := v.field("sample"); id != "" {
+		if page.Sample, err = v.session.samples.find(id); err != nil {
+			return err
+		}
+		if page.Reading, err = v.read(page.Sample.Document); err != nil {
+			return err
+		}
+	}
+	page.frame = v.frame(v.T("Explain"))
+	return render(v, "explain", page)
 }
 
-// explain takes a chosen file before what was pasted. It records and teaches nothing.
-func (v *visit) explain() error {
-	doc, pasted, err := v.submitted()
+// submit takes a chosen file before what was pasted. It records and teaches nothing.
+func (v *visit) submit() error {
+	u, err := v.uploaded()
 	if err != nil {
 		return err
 	}
-	if doc.Empty() {
+	if u != nil {
+		return v.showUpload(u, "")
+	}
+	text := v.field("text")
+	if text == "" {
 		v.session.notify(notice{Text: v.T("Paste something first, or choose a file."), Bad: true})
-		return v.explainForm()
+		return v.redirect("/explain")
 	}
-	r, err := v.read(doc)
+	if u, err = v.pasted(text); err != nil {
+		return v.done("/explain", "", err)
+	}
+	if u == nil {
+		return v.showSample(sample{Pasted: text, Document: mime.FromText(text)})
+	}
+	return v.showUpload(u, text)
+}
+
+func (v *visit) showUpload(u *upload, pasted string) error {
+	doc, err := corpus.Only(u.messages())
+	if err == nil && doc.Empty() && doc.Text == "" {
+		err = corpus.ErrNoMessage
+	}
+	if err != nil {
+		return v.done("/explain", "", err)
+	}
+	s := sample{Pasted: pasted, Document: doc}
+	for item := range u.attached() {
+		if item.Document != nil {
+			s.Forwarded = v.session.samples.add(sample{Document: item.Document})
+			break
+		}
+	}
+	return v.showSample(s)
+}
+
+func (v *visit) showSample(s sample) error {
+	return v.redirect("/explain?" + url.Values{"sample": {v.session.samples.add(s)}}.Encode())
+}
+
+func (v *visit) teachSample() error {
+	s, err := v.session.samples.find(v.field("sample"))
 	if err != nil {
 		return err
 	}
-	return render(v, "explain", explainPage{v.frame(v.T("Explain")), pasted, r})
-}
-
-func (v *visit) submitted() (doc *mime.Document, pasted string, err error) {
-	options := v.site.Config().Reading
-	file, _, err := v.r.FormFile("file")
-	if err != nil {
-		pasted = v.field("text")
-		if doc, err = mailOrText(pasted, options); err == nil {
-			doc, err = mailOrText(inOwnCharset(pasted, doc), options)
-		}
-		return doc, pasted, err
+	label, err := model.ParseLabel(v.field("label"))
+	if err != nil || s.Document.Empty() {
+		return errBadForm
 	}
-	defer file.Close()
-	content, err := io.ReadAll(file)
-	if err == nil {
-		doc, err = mailOrText(string(content), options)
+	if s.Forwarded != "" && !v.confirmed() {
+		return v.ask(v.T("Teach the forward itself?"),
+			v.T("This mail has another attached to it. If someone forwarded that to you, the lesson would be about them, and not about the attached mail."),
+			v.T("Teach the forward"), s.Document.Header("from")+" — "+s.Document.Subject)
 	}
-	return doc, "", err
-}
-
-func mailOrText(input string, options mime.Options) (*mime.Document, error) {
-	doc, err := mime.Parse(strings.NewReader(input), options)
-	if err == nil && doc.Empty() {
-		doc = mime.FromText(strings.TrimSpace(input))
-	}
-	return doc, err
-}
-
-// inOwnCharset gives a pasted mail the bytes that it was sent as. A browser
-// sends UTF-8, which would be garbled under the mail's label of, say, GB2312.
-func inOwnCharset(pasted string, doc *mime.Document) string {
-	for _, trait := range doc.Structure {
-		label, isCharset := strings.CutPrefix(trait, "charset:")
-		charset, err := htmlindex.Get(label)
-		if !isCharset || err != nil {
-			continue
-		}
-		// UTF-16 would take the headers with it.
-		if encoded, err := charset.NewEncoder().String(pasted); err == nil && !strings.Contains(encoded, "\x00") {
-			return encoded
-		}
-	}
-	return pasted
+	return v.correct(v.here(), label, s.Document)
 }

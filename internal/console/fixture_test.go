@@ -1,9 +1,12 @@
 package console
 
 import (
+	"bytes"
 	"fmt"
 	"html"
+	"io"
 	"log/slog"
+	"mime/multipart"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -39,7 +42,9 @@ func newVisitor(t testing.TB, settings string) *visitor {
 		fmt.Sprintf("state_dir = \"state\"\n%s\n[postfix]\nconfig_dir = \"missing\"\nhelper_socket = \"missing.sock\"\n", settings))))
 	s := testenv.Must(site.Open(t.Context(), cfg, site.Serve, log))
 	t.Cleanup(func() { _ = s.Close() })
-	return &visitor{Console: New(s, http.NotFoundHandler(), nil, log), t: t, cookies: map[string]*http.Cookie{}}
+	c := New(s, http.NotFoundHandler(), nil, log)
+	c.jobs.patience = testenv.Patience
+	return &visitor{Console: c, t: t, cookies: map[string]*http.Cookie{}}
 }
 
 func signedIn(t testing.TB, settings string) *visitor {
@@ -96,6 +101,21 @@ func (v *visitor) form(path string, fields ...string) *http.Request {
 
 func (v *visitor) post(path string, fields ...string) answer { return v.send(v.form(path, fields...)) }
 
+// upload posts a form with a file.
+func (v *visitor) upload(path, content string, fields ...string) answer {
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body)
+	fields = append(fields, "csrf", v.csrf)
+	for i := 0; i < len(fields); i += 2 {
+		testenv.Check(v.t, form.WriteField(fields[i], fields[i+1]))
+	}
+	testenv.Must(io.WriteString(testenv.Must(form.CreateFormFile("file", "mail.eml")), content))
+	testenv.Check(v.t, form.Close())
+	r := httptest.NewRequest(http.MethodPost, v.url(path), &body)
+	r.Header.Set("Content-Type", form.FormDataContentType())
+	return v.send(r)
+}
+
 // record puts a verdict into history, as the milter would have at that score.
 func (v *visitor) record(at time.Time, score float64, doc *mime.Document) string {
 	e := history.Record{
@@ -136,6 +156,12 @@ func (a answer) want(status int, parts ...string) answer {
 		}
 	}
 	return a
+}
+
+// value returns that of a form's field.
+func (a answer) value(name string) string {
+	a.t.Helper()
+	return a.find(`name="` + name + `" value="([^"]*)"`)
 }
 
 // find returns the first group of a pattern in the markup.

@@ -14,13 +14,19 @@ import (
 	"bayesmilter/model"
 )
 
+// A verdictList is a table whose rows link to their messages.
+type verdictList struct {
+	Records []history.Record
+	Back    string // see places.go
+}
+
 type historyPage struct {
 	frame
 	Form          url.Values
 	Actions       []policy.Action
 	Filtered      bool
 	More          bool // one of the rarer conditions is set
-	Entries       []history.Record
+	Found         verdictList
 	Newest, Older string // links, if there is such a page
 }
 
@@ -42,7 +48,7 @@ func (v *visit) history() error {
 		if err != nil {
 			return err
 		}
-		page.Entries = found.Records
+		page.Found = verdictList{found.Records, v.here()}
 		if !found.Next.IsZero() {
 			page.Older = v.linkWith("before", found.Next.String())
 		}

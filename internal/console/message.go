@@ -1,15 +1,19 @@
 package console
 
 import (
+	"cmp"
+	"fmt"
+
 	"bayesmilter/internal/history"
 	"bayesmilter/internal/policy"
 	"bayesmilter/internal/site"
+	"bayesmilter/mime"
 	"bayesmilter/model"
 )
 
 // A message is a verdict from history, with its mail as the model reads it now.
 type message struct {
-	Root    string // of the session, for links
+	Frame   *frame // of the page that shows it
 	Entry   history.Record
 	Reading *reading // nil if no text was kept
 }
@@ -20,7 +24,6 @@ func (m message) Rescored() bool {
 }
 
 func (v *visit) messageNamed(name string) (m message, err error) {
-	m.Root = v.root
 	recorded, err := v.site.Verdict(v.ctx, name)
 	if m.Entry = recorded.Record; err == nil && recorded.Document != nil {
 		m.Reading, err = v.read(recorded.Document)
@@ -38,7 +41,9 @@ func (v *visit) message() error {
 	if err != nil {
 		return err
 	}
-	return render(v, "message", messagePage{v.frame(v.T("Message")), m})
+	page := messagePage{v.frame(v.T("Message")), m}
+	page.Message.Frame = &page.frame
+	return render(v, "message", page)
 }
 
 // teach is the commands learn and forget.
@@ -47,20 +52,50 @@ func (v *visit) teach() error {
 	if err != nil {
 		return err
 	}
-	back := "/history/" + recorded.Record.ID.String()
+	here := v.hereOr("/history/" + recorded.Record.ID.String())
 	if v.field("label") == "forget" {
-		_, err := v.site.Forget(v.ctx, recorded.Record.Identity)
-		return v.done(back, v.T("The lesson is forgotten."), err)
+		return v.forget(here, &recorded.Record)
 	}
 	label, err := model.ParseLabel(v.field("label"))
 	if err != nil {
 		return errBadForm
 	}
-	if recorded.Document == nil {
-		return history.ErrNoText
+	if recorded.Document != nil {
+		return v.correct(here, label, recorded.Document)
 	}
-	_, err = v.site.Learn(v.ctx, site.Teaching{Label: label, Document: recorded.Document})
-	return v.done(back, v.learned(label), err)
+	u, err := v.uploaded()
+	if err != nil || u == nil {
+		return v.done(here, "", cmp.Or(err, history.ErrNoText))
+	}
+	if doc := u.find(recorded.Record.Identity); doc != nil {
+		return v.correct(here, label, doc)
+	}
+	v.session.notify(notice{Text: v.T("The file is not the mail of that verdict, so nothing was learned. You can look at it and teach it here."), Bad: true})
+	return v.showUpload(u, "")
+}
+
+// forget takes back only the lesson that the page showed.
+func (v *visit) forget(here string, r *history.Record) error {
+	if !r.Mark.Known() || v.field("lesson") != fmt.Sprint(r.Mark.Time.UnixMicro()) {
+		return v.done(here, "", errStale)
+	}
+	_, err := v.site.Forget(v.ctx, r.Identity)
+	return v.done(here, v.T("The lesson is forgotten."), err)
+}
+
+// correct teaches a message as an administrator, and says what came of it.
+func (v *visit) correct(here string, label model.Label, doc *mime.Document) error {
+	t := site.Teaching{Label: label, Document: doc}
+	if _, err := v.site.Learn(v.ctx, t); err != nil {
+		return v.done(here, "", err)
+	}
+	n := notice{Text: v.learned(label)}
+	// The lesson is stored, so a failure to look is no error.
+	if obstacle, err := v.site.Obstacle(v.ctx, t); err == nil && obstacle.Cause != "" {
+		n = notice{Text: v.T("%s %s", n.Text, v.obstacle(obstacle)), Warning: true}
+	}
+	v.session.notify(n)
+	return v.redirect(here)
 }
 
 func (l *language) learned(label model.Label) string {
@@ -68,4 +103,14 @@ func (l *language) learned(label model.Label) string {
 		return l.T("Learned as spam.")
 	}
 	return l.T("Learned as ham.")
+}
+
+func (l *language) obstacle(o site.Obstacle) string {
+	switch o.Cause {
+	case site.ListDecides:
+		return l.T("But the verdict stays while %s is on the list “%s”.", o.Entry.Match, l.list(o.Entry.List))
+	case site.GTUBEDecides:
+		return l.T("But the verdict stays: no lesson outweighs the GTUBE test string.")
+	}
+	return l.T("But it still scores %s, as one lesson can count for only so much. Teach more like it, or put its sender on a list.", policy.FormatScore(o.Score))
 }

@@ -54,14 +54,66 @@ func TestAMessageIsTaughtFlippedAndForgotten(t *testing.T) {
 	v.get(path).want(200, "claim your lottery prize", "reaches the threshold for “Tag”, 5.0", "It came in shadow", "!Forget")
 	v.post(path, "label", "spam").want(200, "Learned as spam", "corrected by an administrator").find(`<mark class="spam[^>]*>([^<]*(lottery|prize))`)
 	v.wantLessons(1, 0)
-	v.post(path, "label", "ham").want(200, "Learned as ham", "The model has changed since")
+	stale := v.get(path).value("lesson")
+	nextMillisecond(t)
+	lesson := v.post(path, "label", "ham").want(200, "Learned as ham", "The model has changed since").value("lesson")
+	v.post(path, "label", "forget", "lesson", stale).want(200, "out of date", "!forgotten")
 	v.wantLessons(0, 1)
-	v.post(path, "label", "forget").want(200, "forgotten", "!Lesson:")
-
-	path = "/history/" + v.mail(-9, "Lunch", "sure ham keeps no text")
-	v.get(path).want(200, "Lunch", "was not kept", "!sure ham")
-	v.post(path, "label", "spam").want(404, "was not kept")
+	v.post(path, "label", "forget", "lesson", lesson).want(200, "forgotten", "!Lesson:")
+	v.post(path, "label", "forget", "lesson", lesson).want(200, "out of date", "!forgotten")
 	v.wantLessons(0, 0)
+}
+
+// nextMillisecond waits for history's clock to move on.
+func nextMillisecond(t *testing.T) {
+	now := time.Now().UnixMilli()
+	testenv.Eventually(t, "the next millisecond", func() bool { return time.Now().UnixMilli() > now })
+}
+
+func forwardOf(mail string) string {
+	return "From: colleague@example.test\nSubject: Fwd\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\nIs this spam?\n--b\nContent-Type: message/rfc822\n\n" + mail + "\n--b--\n"
+}
+
+func TestMailWithoutKeptTextIsTaughtFromItsOwnFileOnly(t *testing.T) {
+	const mail = "From: ann@example.org\nSubject: Lunch\n\nsure ham keeps no text\n"
+	mbox := "From a Mon Jan  4 09:00:00 2027\n" + testenv.Sample(1) + "\nFrom a Mon Jan  4 09:00:00 2027\n" + mail
+	for _, file := range []string{mail, "Delivered-To: user@example.test\r\n" + strings.ReplaceAll(mail, "\n", "\r\n"), mbox, forwardOf(mail)} {
+		v := signedIn(t, "")
+		path := "/history/" + v.mail(-9, "Lunch", "sure ham keeps no text\n")
+		v.get(path).want(200, "Lunch", "was not kept", "history.keep_text all", "!sure ham")
+		v.post(path, "label", "spam").want(200, "could not be done", "Choose its file")
+		v.upload(path, testenv.Sample(1), "label", "spam").want(200, "nothing was learned", "Teach it as")
+		v.wantLessons(0, 0)
+		v.upload(path, file, "label", "spam").want(200, "Learned as spam", "Lesson: Spam")
+		v.wantLessons(1, 0)
+	}
+}
+
+func TestExplainTeachesAForwardOnlyAfterAsking(t *testing.T) {
+	v := signedIn(t, "")
+	forward := v.upload("/explain", forwardOf(testenv.Sample(1))).want(200, "Another mail is attached")
+	v.post("/explain/teach", "sample", forward.value("sample"), "label", "spam").want(200, "Teach the forward itself?")
+	v.wantLessons(0, 0)
+	attached := v.get("/"+forward.find(`id="forwarded" href="([^"]*)"`)).want(200, "sender1@example.org", "!colleague")
+	v.post("/explain/teach", "sample", attached.value("sample"), "here", attached.value("here"), "label", "spam").want(200, "Learned as spam", "sender1@example.org")
+	v.wantLessons(1, 0)
+	for range keptSamples {
+		v.post("/explain", "text", "hello")
+	}
+	v.get(attached.value("here")).want(404, "no longer kept")
+}
+
+func TestACorrectionThatCannotChangeTheVerdictSaysSo(t *testing.T) {
+	v := signedIn(t, "")
+	v.post("/history/"+v.mail(1000, "Test", testenv.GTUBE), "label", "ham").want(200, "Learned as ham. But", "outweighs the GTUBE")
+	path := "/history/" + v.mail(6, "Minutes", "of the meeting")
+	v.post(path, "label", "ham").want(200, "Learned as ham", "!But")
+	v.post("/lists", "list", "block", "entries", "ann@example.org")
+	v.post(path, "label", "ham").want(200, "while ann@example.org is on the list “Block”")
+	v.post(path, "label", "spam").want(200, "Learned as spam", "!But")
+
+	v = signedIn(t, "[actions]\ntag = 900")
+	v.post("/history/"+v.mail(901, "Prize", "claim it"), "label", "spam").want(200, "But it still scores")
 }
 
 func TestReviewGoesByDoubtAndUndoRestoresTheEarlierLesson(t *testing.T) {
@@ -69,8 +121,7 @@ func TestReviewGoesByDoubtAndUndoRestoresTheEarlierLesson(t *testing.T) {
 	// A user reported a copy of the first mail before this one came.
 	earlier := testenv.Must(v.site.Verdict(t.Context(), v.mail(30, "Newsletter", "garden tools in spring")))
 	testenv.Must(v.site.Learn(t.Context(), site.Teaching{Document: earlier.Document, User: "ann"}))
-	taught := time.Now().UnixMilli()
-	testenv.Eventually(t, "history's clock to move on", func() bool { return time.Now().UnixMilli() > taught })
+	nextMillisecond(t)
 	second, first := v.mail(6, "Invoice", "payment is due on Friday"), v.mail(5, "Newsletter", "garden tools in spring")
 
 	v.get("/review").want(200, "2 waiting", "garden tools", "!Undo")
@@ -155,6 +206,8 @@ func TestExplainTellsAMailFromAText(t *testing.T) {
 	v := signedIn(t, "")
 	v.post("/explain", "text", "\r\nFrom: ann@example.org\r\nSubject: =?utf-8?B?5L2g5aW9?=\r\n\r\n"+testenv.GTUBE).want(200, "你好", "1000.0", "GTUBE test string")
 	v.post("/explain", "text", "Note: bring the slides").want(200, "Evidence", "!Headers").find(`class="text"[^>]*>(?:<mark[^>]*>)?(Note)`)
+	v.upload("/explain", "").want(200, "holds no mail")
+	v.upload("/explain", strings.Repeat("From a Mon Jan  4 09:00:00 2027\n"+testenv.Sample(1)+"\n", 2)).want(200, "more than one mail")
 	v.post("/explain", "text", " ").want(200, "Paste something first")
 	v.post("/explain", "text", strings.Repeat("a", maxForm)).want(413, "10 MB")
 	v.get("/history").want(200, "No verdicts yet")

@@ -51,7 +51,7 @@ type reviewPage struct {
 	Flagged bool
 	Waiting int
 	Message *message // nil at the end of the queue
-	Next    []history.Record
+	Next    verdictList
 	Last    *step
 }
 
@@ -69,18 +69,19 @@ func (v *visit) review() error {
 	page.Waiting = queue.Waiting
 	// After an undo, the same mail is shown again.
 	name := v.field("id")
-	page.Next = slices.DeleteFunc(queue.Records, func(e history.Record) bool { return skipped[e.ID] || e.ID.String() == name })
-	if name == "" && len(page.Next) > 0 {
-		name, page.Next = page.Next[0].ID.String(), page.Next[1:]
+	next := slices.DeleteFunc(queue.Records, func(e history.Record) bool { return skipped[e.ID] || e.ID.String() == name })
+	if name == "" && len(next) > 0 {
+		name, next = next[0].ID.String(), next[1:]
 	}
-	if page.Next = page.Next[:min(upNext, len(page.Next))]; page.Flagged {
-		page.Next = nil // each one is drawn afresh
+	if !page.Flagged { // else each one is drawn afresh
+		page.Next = verdictList{Records: next[:min(upNext, len(next))]}
 	}
 	if name != "" {
 		m, err := v.messageNamed(name)
 		if err != nil {
 			return err
 		}
+		m.Frame = &page.frame
 		page.Message = &m
 	}
 	page.frame = v.frame(v.T("Review"))

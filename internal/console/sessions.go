@@ -46,6 +46,7 @@ type session struct {
 	began, used time.Time // guarded by sessions.mu
 
 	trail   trail
+	samples samples
 	results []notice // of finished jobs; guarded by jobs.mu
 
 	mu      sync.Mutex
@@ -108,9 +109,10 @@ func (s *sessions) sweep() {
 
 // A notice tells, on the next page, what came of a form.
 type notice struct {
-	Text   string
-	Detail string // an error's own words
-	Bad    bool
+	Text    string
+	Detail  string // an error's own words
+	Bad     bool
+	Warning bool // it was done, but may not do what the visitor wants
 }
 
 func (s *session) notify(n ...notice) {

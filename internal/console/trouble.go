@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 
+	"bayesmilter/internal/corpus"
 	"bayesmilter/internal/history"
 	"bayesmilter/internal/learner"
 	"bayesmilter/internal/policy"
@@ -14,6 +15,7 @@ var (
 	errNoPage      = errors.New("no such page")
 	errBadForm     = errors.New("the form cannot be read")
 	errForeignForm = errors.New("the form is not from this session")
+	errNoSample    = errors.New("the session no longer has that sample")
 	errStale       = errors.New("the page was out of date")
 )
 
@@ -43,7 +45,13 @@ func (l *language) troubleOf(err error) trouble {
 	case errors.Is(err, history.ErrNotFound):
 		return trouble{http.StatusNotFound, l.T("There is no such verdict"), l.T("It may have expired, or be on another host."), ""}
 	case errors.Is(err, history.ErrNoText):
-		return trouble{http.StatusNotFound, l.T("The text of this mail was not kept"), l.T("Teach it from its file with `bayesmilter learn`."), ""}
+		return trouble{http.StatusNotFound, l.T("The text of this mail was not kept"), l.T("Choose its file to teach it."), ""}
+	case errors.Is(err, errNoSample):
+		return trouble{http.StatusNotFound, l.T("That mail is no longer kept"), l.T("Paste it or choose its file again."), ""}
+	case errors.Is(err, corpus.ErrNoMessage):
+		return trouble{http.StatusBadRequest, l.T("The file holds no mail and no text"), l.T("Save the mail as an .eml file, and choose that."), ""}
+	case errors.Is(err, corpus.ErrSeveral):
+		return trouble{http.StatusBadRequest, l.T("That is more than one mail"), l.T("Save one of them as an .eml file. `bayesmilter scan FILE` scores them all."), ""}
 	case errors.Is(err, quarantine.ErrNotFound):
 		return trouble{http.StatusNotFound, l.T("That mail is no longer held"), l.T("Someone has released or deleted it."), ""}
 	case errors.Is(err, quarantine.ErrUnavailable):

@@ -89,6 +89,7 @@ func (s *Site) Assess(ctx context.Context, period report.Period) (report.Report,
 	return report.Build(ctx, s.history, period, report.Site{
 		Thresholds: s.Policy().Thresholds,
 		Recipients: s.Policy().Recipients,
+		Shadow:     s.Policy().Shadow,
 		Ready:      classify.Ready(s.learner.Live().Table.Totals()),
 		Candidate:  s.candidateKey(),
 	})
