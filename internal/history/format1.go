@@ -16,15 +16,16 @@ import (
 const convertBatch = 4096
 
 // convert moves the verdicts of format 1, each packed into one value, to their
-// columns. It goes in steps, newest first, so that it needs little room on the
-// disk, can be cut off, and leaves the next free seq right.
-func convert(ctx context.Context, db beginner) error {
+// columns. It goes in steps, so that it needs little room on the disk and takes
+// up where a crash left it. No verdict may be added until it has succeeded.
+func convert(db beginner) error {
+	ctx := context.Background()
 	var left int64
 	err := transact(ctx, db, true, func(v *view) (err error) {
 		left, err = v.number(0, `SELECT count(*) FROM sqlite_schema WHERE name = 'format1_verdicts'`)
 		return err
 	})
-	for more := left > 0; more && err == nil; more = more && ctx.Err() == nil {
+	for more := left > 0; more && err == nil; {
 		err = transact(ctx, db, false, func(v *view) (err error) {
 			more, err = v.convertSome()
 			return err
@@ -47,12 +48,12 @@ func (v *view) convertSome() (more bool, err error) {
 		}
 		r.Mark = Mark{Source: Source(mark >> 1), Label: model.Label(mark & 1), Time: time.UnixMilli(marked)}
 		return v.insertRow(&r)
-	}, `SELECT seq, mark, marked, counted, record FROM format1_verdicts ORDER BY seq DESC LIMIT ?`, convertBatch)
+	}, `SELECT seq, mark, marked, counted, record FROM format1_verdicts ORDER BY seq LIMIT ?`, convertBatch)
 	switch {
 	case err != nil:
 		return false, err
 	case more:
-		return true, v.Exec(`DELETE FROM format1_verdicts WHERE seq >= ?`, r.seq)
+		return true, v.Exec(`DELETE FROM format1_verdicts WHERE seq <= ?`, r.seq)
 	}
 	return false, v.Exec(`DROP TABLE format1_verdicts`)
 }

@@ -5,15 +5,16 @@ import (
 	"compress/gzip"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
+	"reflect"
 	"testing"
 	"time"
 
 	"bayesmilter/internal/policy"
 	"bayesmilter/internal/testenv"
-	"bayesmilter/mime"
 	"bayesmilter/model"
 )
 
@@ -38,15 +39,19 @@ func TestFormat1OpensWhole(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			h := open(format1File(t))
 			defer h.Close()
-			var got bytes.Buffer
-			var doc *mime.Document
-			for _, r := range testenv.Must(h.Search(t.Context(), Query{Subject: "发票 été"})).Records {
-				_, doc, _ = h.Get(t.Context(), r.ID)
-				r.Time, r.Mark.Time = r.Time.UTC(), r.Mark.Time.UTC()
-				_ = json.NewEncoder(&got).Encode(r)
+			got := testenv.Must(h.Search(t.Context(), Query{Subject: "发票 été"})).Records
+			lines := bytes.Split(bytes.TrimSpace(testenv.Must(os.ReadFile("testdata/format1/verdicts.jsonl"))), []byte("\n"))
+			if len(got) != len(lines) {
+				t.Fatalf("found %d verdicts, want %d", len(got), len(lines))
 			}
-			if want := testenv.Must(os.ReadFile("testdata/format1/verdicts.jsonl")); !bytes.Equal(got.Bytes(), want) || doc == nil || doc.Text != "text 0" {
-				t.Errorf("got\n%s\nwant\n%s\nand the oldest text is %+v", &got, want, doc)
+			for i, r := range got {
+				r.Time, r.Mark.Time = r.Time.UTC(), r.Mark.Time.UTC()
+				var have, want Record
+				_, doc, err := h.Get(t.Context(), r.ID)
+				if err = errors.Join(err, json.Unmarshal(testenv.Must(json.Marshal(r)), &have), json.Unmarshal(lines[i], &want)); err != nil ||
+					!reflect.DeepEqual(have, want) || doc.Subject != want.Subject {
+					t.Errorf("got %+v, %v\nwant %+v", have, err, want)
+				}
 			}
 			s := lastDays(t, h, settings.Days)
 			all, flagged := testenv.Must(h.Search(t.Context(), Query{Limit: MaxPage})), testenv.Must(h.Flagged(t.Context(), 5, 1))

@@ -1,7 +1,6 @@
 package history
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -219,7 +218,7 @@ func (h *History) read(ctx context.Context, do func(*view) error) error {
 		return err
 	}
 	if h.converts {
-		if err := cmp.Or(convert(ctx, h.db), ctx.Err()); err != nil {
+		if err := convert(h.db); err != nil {
 			return h.explain(err)
 		}
 	}

@@ -120,15 +120,15 @@ func TestAFullDiskLosesOnlyNewVerdictsAndThenRecovers(t *testing.T) {
 	defer h.db.Close()
 	defer w.conn.Close()
 	record(h, 20, "before", "text")
-	if err := errors.Join(w.round(t.Context()), w.exec("PRAGMA max_page_count = 1")); err != nil {
+	if err := errors.Join(w.round(), w.exec("PRAGMA max_page_count = 1")); err != nil {
 		t.Fatal(err)
 	}
 	record(h, 20, "during", strings.Repeat("x", 4*pageSize))
-	if err := w.round(t.Context()); err == nil || h.Health().Lost != 1 || !strings.Contains(h.Health().Problem, "full") {
+	if err := w.round(); err == nil || h.Health().Lost != 1 || !strings.Contains(h.Health().Problem, "full") {
 		t.Errorf("on a full disk: %v, %+v", err, h.Health())
 	}
 	record(h, 20, "after", "text")
-	if err := errors.Join(w.exec("PRAGMA max_page_count = 1000"), w.round(t.Context())); err != nil || h.Health().Problem != "" {
+	if err := errors.Join(w.exec("PRAGMA max_page_count = 1000"), w.round()); err != nil || h.Health().Problem != "" {
 		t.Errorf("with room again: %v, %+v", err, h.Health())
 	}
 	h.giveUp(nil)

@@ -29,7 +29,7 @@ func NewID(t time.Time) ID {
 // firstID is the lowest ID of t.
 func firstID(t time.Time) ID {
 	var id ID
-	binary.BigEndian.PutUint64(id[:], uint64(t.UnixMilli())<<16)
+	binary.BigEndian.PutUint64(id[:], uint64(max(0, t.UnixMilli()))<<16)
 	return id
 }
 

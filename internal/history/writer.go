@@ -59,7 +59,7 @@ func (w *writer) run(ctx context.Context) {
 		case <-ctx.Done():
 			last = true
 		}
-		err = w.round(ctx)
+		err = w.round()
 		w.complain(err, last || isDamage(err))
 		if flushed != nil {
 			close(flushed)
@@ -71,21 +71,19 @@ func (w *writer) run(ctx context.Context) {
 }
 
 // round writes what is queued. Verdicts go first, since a mark may be on one.
-func (w *writer) round(ctx context.Context) error {
+func (w *writer) round() error {
+	err := convert(w.conn)
 	w.mu.Lock()
 	queue, marks := w.queue, w.marks
 	w.queue, w.queuedBytes, w.marks = make([]*queued, 0, len(queue)), 0, map[[16]byte]Mark{}
 	w.mu.Unlock()
 
-	// Expiry may free the room that the rest needs, so neither stops the other.
-	err := convert(ctx, w.conn)
-	if err == nil {
+	converted := err == nil
+	if converted {
 		err = w.tidy(time.Now())
-	} else {
-		w.lost.Add(int64(len(queue))) // their places may still be taken
-		queue = nil
 	}
-	if isDamage(err) {
+	// Expiry may free the room that the rest needs, so neither stops the other.
+	if !converted || isDamage(err) {
 		w.lost.Add(int64(len(queue)))
 	} else if err = errors.Join(err, w.writeVerdicts(queue)); !isDamage(err) {
 		err = errors.Join(err, w.writeMarks(marks))
