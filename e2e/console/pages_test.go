@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -142,5 +143,17 @@ func TestEveryPageFitsAPhoneInBothLanguagesAndThemes(t *testing.T) {
 	}
 	if len(backgrounds) != 2 {
 		t.Errorf("the backgrounds are %v", backgrounds)
+	}
+
+	b.visit("/model")
+	wantIn(t, b.Text("tbody tr"), "Training on 10 messages", time.Now().Format("2006-"))
+	b.visit("/quarantine")
+	if small := b.Eval(`[...document.querySelectorAll("[type=checkbox]")].some(e => e.offsetWidth < 24) || document.querySelector(".box label").offsetHeight < 44`); small != "false" {
+		t.Error("a tick box is too small for a finger")
+	}
+	b.Do(chromedp.Click(chromedp.CSS(".box label")))
+	b.Follow("button.spam")
+	if cut := b.Eval(`[...document.querySelectorAll(".question li")].some(e => e.scrollWidth > e.clientWidth)`); cut != "false" {
+		t.Error("the question cuts off the subject")
 	}
 }

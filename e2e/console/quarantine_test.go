@@ -78,7 +78,7 @@ func TestHeldMailIsReleasedThroughPostfixAndDeletedOnlyAfterAsking(t *testing.T)
 	b.Do(chromedp.Click(box(ids[1])), chromedp.Click(box(ids[3])))
 	wantIn(t, b.Text("button.ham"), "2")
 	b.Follow("button.ham")
-	wantIn(t, b.Text("main"), "Released for delivery: 2.")
+	b.settle(t, "Released for delivery: 2.")
 	wantIn(t, postfix.Delivered(ids[0]).Header("Subject")+postfix.Delivered(ids[2]).Header("Subject"), "Held 0Held 2")
 	s.wantLessons(0, 2)
 
@@ -86,22 +86,75 @@ func TestHeldMailIsReleasedThroughPostfixAndDeletedOnlyAfterAsking(t *testing.T)
 	b.Do(chromedp.Click(box(ids[1])))
 	b.Eval(fmt.Sprintf(`document.querySelector(":checked").value = "%s/earlier"`, ids[1]))
 	b.Follow("button.ham")
-	wantIn(t, b.Text("main"), "No longer held")
+	b.settle(t, "No longer held")
 
+	b.Do(chromedp.Click(chromedp.CSS("#tick-all")))
 	for _, answer := range []string{".question a", ".question button"} {
 		if held := postfix.Held(); len(held) != 2 || !slices.Contains(held, ids[1]) {
 			t.Fatalf("held before the answer: %v", held)
 		}
-		b.Do(chromedp.Click(chromedp.CSS("#tick-all")))
 		b.Follow("button.spam")
 		wantIn(t, b.Text("main"), "for good?", "Held 1", "Held 3")
 		b.Follow(answer)
 	}
-	wantIn(t, b.Text("main"), "Deleted: 2.", "No mail is held")
+	b.settle(t, "Deleted: 2.", "No mail is held")
 	if held, inbox := postfix.Held(), postfix.Inbox(); len(held) != 0 || len(inbox) != 2 {
 		t.Errorf("%d held and %d delivered", len(held), len(inbox))
 	}
 	s.wantLessons(0, 2)
+}
+
+func TestAReleaseFinishesAfterTheVisitorHasLeft(t *testing.T) {
+	const mails = 100
+	s, postfix, _ := startHoldingSite(t)
+	for n := range mails {
+		postfix.Send(testenv.Envelope{}, fmt.Sprintf("Subject: Held %d\n\n%s\n", n, testenv.GTUBE))
+	}
+	b := s.signIn()
+	b.visit("/quarantine")
+	b.Do(chromedp.Click(chromedp.CSS("#tick-all")))
+	// The form goes by script, so that the test can give the request up as a visitor would.
+	b.Eval(`window.leave = new AbortController(), fetch(document.querySelector("button.ham").formAction,
+		{method: "POST", body: new FormData(held, document.querySelector("button.ham")), redirect: "manual", signal: leave.signal}).catch(() => {})`)
+	testenv.Eventually(t, "the first release", func() bool { return len(postfix.Held()) < mails })
+	b.Eval("leave.abort()")
+	b.visit("/quarantine")
+	b.settle(t, "Released for delivery: 100.", "No mail is held")
+	if n := b.count(".notice"); n != "1" {
+		t.Errorf("there are %s notices: %s", n, b.Text(".notice"))
+	}
+	testenv.Eventually(t, "all the mail to arrive", func() bool { return len(postfix.Inbox()) == mails })
+}
+
+func TestTheQuarantineKeepsItsSearchAndTicks(t *testing.T) {
+	s, postfix, _ := startHoldingSite(t)
+	for _, subject := range []string{"Offer one", "Offer two", "Offer three", "Invoice"} {
+		postfix.Send(testenv.Envelope{}, "Subject: "+subject+"\n\n"+testenv.GTUBE+"\n")
+	}
+	b := s.signIn()
+	want := func(after, rows, ticked string) {
+		t.Helper()
+		b.settle(t)
+		if got := []string{b.Eval("location.search"), b.count("tbody tr"), b.count("tbody :checked")}; !slices.Equal(got, []string{"?find=offer", rows, ticked}) {
+			t.Fatalf("after %s, the search, rows and ticks are %q", after, got)
+		}
+	}
+	b.visit("/quarantine?find=offer")
+	b.Do(chromedp.Click(chromedp.CSS("tbody tr:first-child input")))
+	b.Follow("button.spam")
+	b.Follow(".question a")
+	want("Cancel", "3", "1")
+	b.Follow("tbody tr:last-child .what a")
+	b.Follow("button.spam")
+	b.Follow(".question a")
+	b.Follow(".back")
+	want("a look at one mail", "3", "1")
+	b.Follow("tbody tr:last-child .what a")
+	b.Follow("button.spam")
+	b.Follow(".question button")
+	want("Delete", "2", "1")
+	b.Follow("button.ham")
+	want("Release", "1", "0")
 }
 
 func TestHugeHeldMailIsShownAndReleasedWithoutBeingHeldInMemory(t *testing.T) {
@@ -116,6 +169,7 @@ func TestHugeHeldMailIsShownAndReleasedWithoutBeingHeldInMemory(t *testing.T) {
 	// A small mail goes first, so that what any mail costs is not counted.
 	b.visit("/quarantine/" + hold("small", "", "QUJD"))
 	b.Follow("button.ham")
+	b.settle(t, "Released")
 	ids := []string{
 		hold("many lines", "", strings.Repeat(strings.Repeat("QUJD", 19)+"\n", size/77)),
 		hold("one line", "", strings.Repeat("QUJD", size/4)),
@@ -134,7 +188,7 @@ func TestHugeHeldMailIsShownAndReleasedWithoutBeingHeldInMemory(t *testing.T) {
 		b.visit("/quarantine/" + id)
 		wantIn(t, b.Text("main"), "After the attachment", "a.pdf")
 		b.Follow("button.ham")
-		wantIn(t, b.Text("main"), "Released for delivery: 1.")
+		b.settle(t, "Released for delivery: 1.")
 	}
 	s.wantLessons(0, 1+len(ids))
 

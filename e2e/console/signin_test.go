@@ -41,6 +41,19 @@ func TestALinkSignsInOnceAndItsTokenGoesNowhereElse(t *testing.T) {
 	}
 }
 
+func TestSigningOutEndsEverySessionOfTheBrowser(t *testing.T) {
+	s := startSite(t, "")
+	b := s.signIn()
+	first := b.root
+	b.enter(s)
+	b.Follow(`form[action$="/signout"] button`)
+	b.Eval("history.go(-2)")
+	b.Await(fmt.Sprintf(`location.href.startsWith(%q) && document.querySelector(".signin")`, first))
+	if status := b.Open(first + "/history"); status != http.StatusUnauthorized {
+		t.Errorf("the first session answers with %d", status)
+	}
+}
+
 func TestAPageOnAnotherLocalPortCannotSendForms(t *testing.T) {
 	s := startSite(t, "")
 	b := s.signIn()

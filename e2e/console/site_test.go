@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,9 +48,26 @@ type browser struct {
 }
 
 func (s site) signIn() browser {
-	b := testenv.StartBrowser(s.t)
+	b := browser{Browser: testenv.StartBrowser(s.t)}
+	b.enter(s)
+	return b
+}
+
+// enter opens a new link of a site.
+func (b *browser) enter(s site) {
 	b.Open(s.link())
-	return browser{b, strings.TrimSuffix(b.Eval("location"), "/")}
+	b.root = strings.TrimSuffix(b.Eval("location"), "/")
+}
+
+func (b browser) count(selector string) string {
+	return b.Eval(fmt.Sprintf("document.querySelectorAll(%q).length", selector))
+}
+
+// settle waits for the page to show the result of its job.
+func (b browser) settle(t *testing.T, parts ...string) {
+	t.Helper()
+	b.Await(`document.readyState === "complete" && !document.querySelector("[data-job]")`)
+	wantIn(t, b.Text("main"), parts...)
 }
 
 func (b browser) visit(path string) int { return b.Open(b.root + path) }
@@ -85,9 +103,11 @@ func (s site) wantLessons(spam, ham int) {
 
 func wantIn(t *testing.T, text string, parts ...string) {
 	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Fatalf("want %q in:\n%s", part, text)
-		}
+	if !holdsAll(text, parts) {
+		t.Fatalf("want %q in:\n%s", parts, text)
 	}
+}
+
+func holdsAll(text string, parts []string) bool {
+	return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(text, part) })
 }

@@ -115,6 +115,17 @@ func (b *Browser) Eval(expression string) string {
 	return value
 }
 
+// Await waits until a JavaScript expression is true. The page may load again meanwhile.
+func (b *Browser) Await(expression string) {
+	b.t.Helper()
+	Eventually(b.t, expression, func() bool {
+		ctx, cancel := context.WithTimeout(b.tab, Patience)
+		defer cancel()
+		value, err := chromedp.Run(ctx, chromedp.Evaluate[bool]("Boolean("+expression+")"))
+		return value && err == nil
+	})
+}
+
 // Text returns the visible text of the elements that match, a line apart.
 func (b *Browser) Text(selector string) string {
 	b.t.Helper()
