@@ -79,7 +79,7 @@ func (p Proof) aligned(method, value, host string) bool {
 
 // Author reports whether the host of the From address is authenticated.
 func (p Proof) Author(host string) bool {
-	if host == "" || p.has(dmarc, fail) {
+	if host == "" || p.FailsDMARC() {
 		return false
 	}
 	return slices.ContainsFunc(p.results, func(r result) bool { return r.method == dmarc && r.value == pass && r.host == host }) || p.Vouches(host)
@@ -110,15 +110,23 @@ func (p Proof) Status(host string) Status {
 	switch {
 	case p.Author(host):
 		return Proven
-	case slices.ContainsFunc(p.results, func(r result) bool { return r.value == temperror }):
+	case p.Doubtful():
 		return Unchecked
-	case p.has(dmarc, fail), p.aligned(dkim, fail, host), p.aligned(spf, fail, host):
+	case p.FailsDMARC(), p.aligned(dkim, fail, host), p.aligned(spf, fail, host):
 		return Failed
 	case p.reports(dkim), p.reports(dmarc):
 		return Unproven
 	}
 	return Unchecked
 }
+
+// Doubtful reports whether a look-up failed, so that a missing pass means nothing.
+func (p Proof) Doubtful() bool {
+	return slices.ContainsFunc(p.results, func(r result) bool { return r.value == temperror })
+}
+
+// FailsDMARC reports whether the From address failed by its domain's own policy.
+func (p Proof) FailsDMARC() bool { return p.has(dmarc, fail) }
 
 // Forwarded reports whether the results show a forwarder: a valid ARC chain
 // (RFC 8617), or an envelope sender that was rewritten by SRS.

@@ -104,16 +104,16 @@ func (s Signal) String() string {
 	return sentence
 }
 
-// Weights are a site's own weights. A signal that is missing has its default,
-// and one with 0 is off.
+// Weights are a site's weights. A signal with 0 is off.
 type Weights map[Name]float64
 
-// Of returns a signal's weight.
-func (w Weights) Of(name Name) float64 {
-	if weight, ok := w[name]; ok {
-		return weight
+// DefaultWeights returns the table's weights.
+func DefaultWeights() Weights {
+	w := Weights{}
+	for _, k := range table {
+		w[k.Name] = k.Weight
 	}
-	return name.Kind().Weight
+	return w
 }
 
 // Apply adds signals to a score, and returns them too with what they cancel, so
@@ -134,13 +134,4 @@ func Apply(score float64, found []Signal) (float64, []Signal) {
 		return total - score, append(slices.Clip(found), Signal{Name: SpamCanceled, Weight: -score})
 	}
 	return total, found
-}
-
-// Names returns the names of signals, as a verdict keeps them.
-func Names(found []Signal) []string {
-	var names []string
-	for _, s := range found {
-		names = append(names, string(s.Name))
-	}
-	return names
 }

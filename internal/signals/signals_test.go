@@ -9,7 +9,7 @@ import (
 
 func weighed(names ...Name) (found []Signal) {
 	for _, name := range names {
-		found = append(found, Signal{Name: name, Weight: Weights{}.Of(name)})
+		found = append(found, Signal{Name: name, Weight: name.Kind().Weight})
 	}
 	return found
 }

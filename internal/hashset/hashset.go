@@ -1,0 +1,199 @@
+// Package hashset remembers facts as keyed hashes, each with the day on which it
+// was last true. A set can say whether it holds a fact, but cannot list any.
+//
+// It is bounded, and its facts expire. Sets merge in any order: the later day
+// wins, and a full bucket drops its oldest fact.
+package hashset
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/binary"
+	"slices"
+	"sync"
+	"time"
+)
+
+// A Day counts days from 1970, in UTC.
+type Day uint16
+
+// DayOf returns the day of a time.
+func DayOf(t time.Time) Day { return Day(t.Unix() / (24 * 60 * 60)) }
+
+// How long a fact lasts after it was last added.
+const (
+	BriefDays = 90
+	LongDays  = 400
+)
+
+// A Kind keeps facts of different meanings apart. Odd ones last [BriefDays], even
+// ones [LongDays]. The numbers go into the hashes.
+type Kind uint8
+
+const (
+	bucketBits = 10
+	bucketSize = 2048 // with 8 bytes a fact, a full set takes 16 MB
+	maxKeys    = 16
+)
+
+// A record is 47 bits of hash, a bit that is set for a brief fact, and the day.
+type record uint64
+
+const (
+	dayBits  = 16
+	briefBit = 1 << dayBits
+)
+
+func (r record) day() Day     { return Day(r) }
+func (r record) hash() uint64 { return uint64(r >> dayBits) }
+func (r record) bucket() int  { return int(r >> (64 - bucketBits)) }
+
+func (r record) expired(today Day) bool {
+	if r&briefBit != 0 {
+		return int(today)-int(r.day()) > BriefDays
+	}
+	return int(today)-int(r.day()) > LongDays
+}
+
+// A key is the secret of the hashes. Sets that began apart have different ones.
+// Once merged they look facts up under each, and add them under the oldest.
+type key struct {
+	Secret     [16]byte
+	Made, Used Day
+}
+
+// record hashes a fact. Every part is closed by a zero and the digest is cut
+// short, so SHA-256 with the secret in front needs no HMAC around it.
+func (k *key) record(kind Kind, parts []string) record {
+	text := append(append(make([]byte, 0, 256), k.Secret[:]...), byte(kind))
+	for _, part := range parts {
+		text = append(append(text, part...), 0)
+	}
+	sum := sha256.Sum256(text)
+	return record(binary.BigEndian.Uint64(sum[:]))&^(2*briefBit-1) | record(kind&1)*briefBit
+}
+
+// A Set is safe for concurrent use. The zero value is empty. No method of it
+// does I/O: a [File] and a cluster take its changes in their own time.
+type Set struct {
+	mu      sync.RWMutex
+	keys    []key                     // oldest first
+	buckets [1 << bucketBits][]record // each in order
+	swept   Day                       // what had expired by then is gone
+
+	unsaved, unshared backlog
+}
+
+// Add notes that a fact is true today.
+func (s *Set) Add(today Day, kind Kind, parts ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.keys) == 0 {
+		s.keys = []key{{Made: today}}
+		_, _ = rand.Read(s.keys[0].Secret[:]) // it never fails
+	}
+	k := &s.keys[0]
+	k.Used, s.swept = max(k.Used, today), cmp.Or(s.swept, today)
+	if r := k.record(kind, parts) | record(today); s.insert(r) {
+		s.unsaved.add(r)
+		s.unshared.add(r)
+	}
+}
+
+// Last returns the day on which a fact was last added, unless it has expired.
+func (s *Set) Last(today Day, kind Kind, parts ...string) (last Day, ok bool) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for i := range s.keys {
+		r := s.keys[i].record(kind, parts)
+		bucket := s.buckets[r.bucket()]
+		if at, found := search(bucket, r); found && !bucket[at].expired(today) {
+			last, ok = max(last, bucket[at].day()), true
+		}
+	}
+	return last, ok
+}
+
+// Has reports whether a fact was added and has not expired.
+func (s *Set) Has(today Day, kind Kind, parts ...string) bool {
+	_, ok := s.Last(today, kind, parts...)
+	return ok
+}
+
+// Crowded reports whether facts that were added since a day may have been dropped
+// for lack of room. Hashes spread evenly, so one bucket speaks for all.
+func (s *Set) Crowded(since Day) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return len(s.buckets[0]) >= bucketSize*9/10 && slices.MinFunc(s.buckets[0], byAge).day() >= since
+}
+
+// Len returns the number of facts.
+func (s *Set) Len() (n int) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for i := range s.buckets {
+		n += len(s.buckets[i])
+	}
+	return n
+}
+
+func search(bucket []record, r record) (at int, found bool) {
+	at, _ = slices.BinarySearch(bucket, r&^(briefBit-1))
+	return at, at < len(bucket) && bucket[at].hash() == r.hash()
+}
+
+func byAge(a, b record) int { return cmp.Or(cmp.Compare(a.day(), b.day()), cmp.Compare(a, b)) }
+
+// insert reports whether the record changed the set.
+func (s *Set) insert(r record) bool {
+	bucket := s.buckets[r.bucket()]
+	at, found := search(bucket, r)
+	if found {
+		later := r > bucket[at]
+		bucket[at] = max(bucket[at], r)
+		return later
+	}
+	if len(bucket) == bucketSize {
+		oldest := slices.MinFunc(bucket, byAge)
+		if byAge(r, oldest) < 0 {
+			return false
+		}
+		gone, _ := search(bucket, oldest)
+		bucket = slices.Delete(bucket, gone, gone+1)
+		at, _ = search(bucket, r)
+	}
+	s.buckets[r.bucket()] = slices.Insert(bucket, at, r)
+	return true
+}
+
+func (s *Set) mergeKey(k key) {
+	if i := slices.IndexFunc(s.keys, func(ours key) bool { return ours.Secret == k.Secret }); i >= 0 {
+		s.keys[i].Used = max(s.keys[i].Used, k.Used)
+		return
+	}
+	s.keys = append(s.keys, k)
+	slices.SortFunc(s.keys, func(a, b key) int {
+		return cmp.Or(cmp.Compare(a.Made, b.Made), bytes.Compare(a.Secret[:], b.Secret[:]))
+	})
+	s.keys = s.keys[:min(len(s.keys), maxKeys)]
+}
+
+// sweep drops what has expired, and reports whether a day has passed. It moves
+// on by one day a call, so that a clock that jumps ahead erases little.
+func (s *Set) sweep(today Day) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.swept == 0 || s.swept >= today {
+		s.swept = min(s.swept, today)
+		return false
+	}
+	s.swept++
+	s.keys = slices.DeleteFunc(s.keys, func(k key) bool { return record(k.Used).expired(s.swept) })
+	for i := range s.buckets {
+		s.buckets[i] = slices.DeleteFunc(s.buckets[i], func(r record) bool { return r.expired(s.swept) })
+	}
+	return true
+}

@@ -1,0 +1,152 @@
+package lookalike
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"bayesmilter/internal/domain"
+)
+
+const (
+	// minIndexed is the shortest label that an index finds across an edit.
+	minIndexed = 6
+	maxLabel   = 63
+
+	maxSpellings = 512
+	alphabet     = "abcdefghjklmnopqrstuvwxyz246789-" // of skeletons
+)
+
+// Keys returns what an index must hold for [Search] and [Recover] to find a
+// domain: its label, the label's skeleton, and the skeleton with each third
+// blanked out. One edit leaves one of those three as it is.
+func Keys(registered string) []string {
+	label, _ := Split(registered)
+	skeleton := Skeleton(label)
+	keys := []string{"=" + label, Key(skeleton)}
+	if n := len(skeleton); n >= minIndexed && n <= maxLabel && isASCII(skeleton) {
+		for third := range 3 {
+			keys = append(keys, blanked(skeleton, n, third))
+		}
+	}
+	return keys
+}
+
+// Key returns the one of a domain's [Keys] that stands for its skeleton.
+func Key(skeleton string) string { return "~" + skeleton }
+
+// blank returns where a third of n letters lies. Thirds overlap by a letter, so
+// that a swap falls within one.
+func blank(n, third int) (start, end int) { return n * third / 3, min(n, n*(third+1)/3+1) }
+
+// blanked returns the key of a skeleton of n letters that starts and ends like s.
+func blanked(s string, n, third int) string {
+	start, end := blank(n, third)
+	return s[:start] + strings.Repeat("?", end-start) + s[len(s)-(n-end):]
+}
+
+// Search returns the skeletons in an index that a suspect domain may imitate.
+func Search(suspect string, has func(key string) bool) (skeletons []string) {
+	label, _ := Split(suspect)
+	if len(label) > maxLabel {
+		return nil
+	}
+	try := func(skeleton string) {
+		if has(Key(skeleton)) && !slices.Contains(skeletons, skeleton) {
+			skeletons = append(skeletons, skeleton)
+		}
+	}
+	s := Skeleton(label)
+	try(s)
+	for _, part := range parts(label) {
+		try(Skeleton(part))
+	}
+	for n := max(len(s)-1, minIndexed); n <= len(s)+1 && isASCII(s); n++ {
+		for third := range 3 {
+			if has(blanked(s, n, third)) {
+				start, end := blank(n, third)
+				edits(s, n, start, end, try)
+			}
+		}
+	}
+	return skeletons
+}
+
+// edits passes on the texts of n letters that are one edit from s, between start and end.
+func edits(s string, n, start, end int, try func(string)) {
+	for i := start; i <= min(end, len(s)); i++ {
+		switch {
+		case n > len(s):
+			for c := range len(alphabet) {
+				try(s[:i] + alphabet[c:c+1] + s[i:])
+			}
+		case i == len(s):
+		case n < len(s):
+			try(s[:i] + s[i+1:])
+		default:
+			for c := range len(alphabet) {
+				try(s[:i] + alphabet[c:c+1] + s[i+1:])
+			}
+			if i+1 < len(s) {
+				try(s[:i] + s[i+1:i+2] + s[i:i+1] + s[i+2:])
+			}
+		}
+	}
+}
+
+// Recover guesses the domains behind a skeleton that [Search] found, for an index
+// that holds only hashes. It tries the suspect's own suffix, the common ones and
+// every country's.
+func Recover(suspect, skeleton string, has, known func(string) bool) (domains []string) {
+	own, suffix := Split(suspect)
+	for _, label := range slices.Compact(append([]string{own}, spellings(skeleton)...)) {
+		if Skeleton(label) != skeleton || !has("="+label) {
+			continue
+		}
+		for s := range suffixes(suffix) {
+			if guess := domain.ASCII(label + "." + s); guess != suspect && known(guess) {
+				domains = append(domains, guess)
+				break
+			}
+		}
+	}
+	return domains
+}
+
+var spelledAs = map[rune][]string{'l': {"i", "1"}, 'm': {"rn"}, 'w': {"vv"}, 'o': {"0"}, 'e': {"3"}, 's': {"5"}}
+
+// spellings returns labels with a skeleton: those of letters alone first.
+func spellings(skeleton string) []string {
+	all := []string{skeleton}
+	for _, digits := range []bool{false, true} {
+		for i := len(skeleton) - 1; i >= 0; i-- { // from the end, since rn moves what follows
+			for _, other := range spelledAs[rune(skeleton[i])] {
+				for _, s := range all {
+					if len(all) < maxSpellings && (other[0] <= '9') == digits && s[i] == skeleton[i] {
+						all = append(all, s[:i]+other+s[i+1:])
+					}
+				}
+			}
+		}
+	}
+	return all
+}
+
+var commonSuffixes = strings.Fields(`com net org edu gov info biz app dev cloud shop store online tech email group bank xyz
+	co.uk org.uk ac.uk com.cn net.cn org.cn edu.cn gov.cn com.hk com.tw com.sg com.my com.au co.nz co.jp co.kr co.in co.id co.th
+	com.vn co.za co.il com.br com.mx com.ar com.tr example test`)
+
+func suffixes(first string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, s := range append([]string{first}, commonSuffixes...) {
+			if !yield(s) {
+				return
+			}
+		}
+		for i := range 26 * 26 {
+			if !yield(string([]byte{'a' + byte(i/26), 'a' + byte(i%26)})) {
+				return
+			}
+		}
+	}
+}
