@@ -136,7 +136,7 @@ func TestFromShadowToEnforcing(t *testing.T) {
 	}
 	wantParts(t, d.Run("explain", queueID), "quarantine (enforce): the score reaches the quarantine threshold, 6.0", "weaker features")
 	wantParts(t, d.Run("report"), "1 held, the oldest for")
-	d.Run("quarantine", "release", queueID)
+	d.Run("quarantine", "release", "--ham", queueID)
 	postfix.Delivered(queueID)
 	if r := readReport(t, d); r.HamLost.Quarantine != 1 || r.Quarantine.Count != 0 {
 		t.Errorf("after the release: %+v lost, %+v", r.HamLost, r.Quarantine)

@@ -69,18 +69,22 @@ func (a *app) heldMail(cmd *cobra.Command) *quarantine.Summary {
 
 func newQuarantineListCommand(a *app) *cobra.Command {
 	var asJSON bool
+	var filter quarantine.Filter
 	cmd := &cobra.Command{
-		Use:     "list",
-		Short:   "List held mail, newest first",
-		Example: "  bayesmilter quarantine list\n  bayesmilter quarantine list --json | jq -r 'select(.score > 20).id'",
-		Args:    cobra.NoArgs,
-		RunE: a.withQuarantine(func(cmd *cobra.Command, q *quarantine.Quarantine, _ []string) error {
+		Use:   "list [WORD...]",
+		Short: "List held mail, newest first",
+		Long:  "List held mail, newest first. Each word must be in a name, an address, the subject or an ID.",
+		Example: `  bayesmilter quarantine list --recipient ann@example.org invoice
+  bayesmilter quarantine list --json | jq -r 'select(.score > 20).id'`,
+		RunE: a.withQuarantine(func(cmd *cobra.Command, q *quarantine.Quarantine, words []string) error {
 			mails, err := q.List(cmd.Context())
 			if err != nil {
 				return err
 			}
-			if !asJSON {
-				printHeld(cmd.OutOrStdout(), mails)
+			total := len(mails)
+			filter.Text = strings.Join(words, " ")
+			if mails = filter.Apply(mails); !asJSON {
+				printHeld(cmd.OutOrStdout(), mails, total)
 				return nil
 			}
 			for _, m := range mails {
@@ -92,23 +96,28 @@ func newQuarantineListCommand(a *app) *cobra.Command {
 		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a line of JSON for each mail")
+	cmd.Flags().StringVar(&filter.Recipient, "recipient", "", "only mail to this `ADDRESS` or domain")
 	return cmd
 }
 
-func printHeld(w io.Writer, mails []quarantine.Mail) {
-	if len(mails) == 0 {
+func printHeld(w io.Writer, mails []quarantine.Mail, total int) {
+	if total == 0 {
 		fmt.Fprintln(w, "The quarantine is empty.")
 		return
 	}
-	const row = "%-16s %-16s %6s  %-28.28s %-28.28s %.60s\n"
-	fmt.Fprintf(w, row, "id", "arrived", "score", "sender", "recipients", "subject")
+	if len(mails) == 0 {
+		fmt.Fprintf(w, "Nothing matches, of %d held.\n", total)
+		return
+	}
+	const row = "%-16s %-16s %6s  %-40.40s %-28.28s %.60s\n"
+	fmt.Fprintf(w, row, "id", "arrived", "score", "from", "recipients", "subject")
 	for _, m := range mails {
 		to := strings.Join(m.Recipients, ",")
 		if len(m.Recipients) > 1 {
 			to = fmt.Sprintf("(%d) %s", len(m.Recipients), to)
 		}
 		fmt.Fprintf(w, row, m.ID, m.Arrived.Local().Format("2006-01-02 15:04"), policy.FormatScore(m.Score),
-			plain.Line(cmp.Or(m.Sender, "<>")), plain.Line(to), plain.Line(m.Subject))
+			plain.Line(cmp.Or(m.From, m.Sender, "<>")), plain.Line(to), plain.Line(m.Subject))
 	}
 }
 
@@ -121,14 +130,18 @@ func newQuarantineShowCommand(a *app) *cobra.Command {
   bayesmilter quarantine show --raw 4dQm1x0Zk9z5Wq | bayesmilter explain`,
 		Args: cobra.ExactArgs(1),
 		RunE: a.withQuarantine(func(cmd *cobra.Command, q *quarantine.Quarantine, args []string) error {
+			mails, err := q.Find(cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
 			out := cmd.OutOrStdout()
 			if raw {
 				if term.IsTerminal(int(os.Stdout.Fd())) {
 					out = &terminalWriter{out: out}
 				}
-				return q.WriteRaw(cmd.Context(), out, args[0])
+				return q.WriteRaw(cmd.Context(), out, mails[0].ID)
 			}
-			c, err := q.Show(cmd.Context(), args[0])
+			c, err := q.Show(cmd.Context(), mails[0].ID)
 			if err == nil {
 				printContent(out, c)
 			}
@@ -144,9 +157,12 @@ func printContent(w io.Writer, c quarantine.Content) {
 	row("id", c.ID)
 	row("arrived", c.Arrived.Local().Format(time.DateTime)+", "+humanize.Time(c.Arrived))
 	row("score", policy.FormatScore(c.Score)+", verdict "+c.VerdictID)
+	if c.List != "" {
+		row("list", string(c.List))
+	}
 	row("sender", cmp.Or(c.Sender, "<>"))
 	row("recipients", strings.Join(c.Recipients, ", "))
-	row("from", c.Document.Header("from"))
+	row("from", c.From)
 	row("subject", c.Subject)
 	row("size", humanize.Bytes(uint64(c.Size)))
 	for _, attachment := range c.Document.Attachments {
@@ -156,22 +172,31 @@ func printContent(w io.Writer, c quarantine.Content) {
 }
 
 func newQuarantineReleaseCommand(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:     "release ID...",
-		Short:   "Deliver held mail at once, and learn it as ham",
-		Example: "  bayesmilter quarantine release 4dQm1x0Zk9z5Wq",
+	var ham bool
+	var release quarantine.Release
+	cmd := &cobra.Command{
+		Use:   "release ID...",
+		Short: "Deliver held mail at once",
+		Long: `Deliver held mail at once. Nothing is learned unless you add --ham, which says
+that you have read the mail and that it is good.`,
+		Example: "  bayesmilter quarantine release 4dQm1x0Zk9z5Wq\n  bayesmilter quarantine release --ham 4dQm1x0Zk9z5Wq",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: a.withQuarantine(func(cmd *cobra.Command, q *quarantine.Quarantine, ids []string) error {
-			teach := func(doc *mime.Document) error {
-				_, err := ask(a, cmd, site.Write, (*site.Site).Learn, site.Teaching{Label: model.Ham, Document: doc})
-				return err
+			done := "released"
+			if ham {
+				done += ", and learned as ham"
+				release.TeachHam = func(ctx context.Context, doc *mime.Document) error {
+					cmd.SetContext(ctx)
+					_, err := ask(a, cmd, site.Write, (*site.Site).Learn, site.Teaching{Label: model.Ham, Document: doc})
+					return err
+				}
 			}
-			return eachHeld(cmd, ids, "released, and learned as ham", func(ctx context.Context, id string) error {
-				_, err := q.Release(ctx, id, teach)
-				return err
-			})
+			return q.ReleaseEach(cmd.Context(), ids, release, func(id string) { fmt.Fprintf(cmd.OutOrStdout(), "%s: %s\n", id, done) })
 		}),
 	}
+	cmd.Flags().BoolVar(&ham, "ham", false, "also learn it as ham, as an administrator's correction")
+	cmd.Flags().StringVar(&release.Mailbox, "recipient", "", "deliver to this `ADDRESS` alone, and keep it held for the others")
+	return cmd
 }
 
 func newQuarantineDeleteCommand(a *app) *cobra.Command {
@@ -182,20 +207,14 @@ func newQuarantineDeleteCommand(a *app) *cobra.Command {
 		Example: "  bayesmilter quarantine delete 4dQm1x0Zk9z5Wq",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: a.withQuarantine(func(cmd *cobra.Command, q *quarantine.Quarantine, ids []string) error {
-			return eachHeld(cmd, ids, "deleted", q.Delete)
+			mails, unknown := q.Find(cmd.Context(), ids...)
+			deleted, err := q.DeleteEach(cmd.Context(), quarantine.IDs(mails)...)
+			for _, id := range deleted {
+				fmt.Fprintf(cmd.OutOrStdout(), "%s: deleted\n", id)
+			}
+			return errors.Join(unknown, err)
 		}),
 	}
-}
-
-// eachHeld goes on after a failure, so that one stale ID stops no others.
-func eachHeld(cmd *cobra.Command, ids []string, done string, do func(context.Context, string) error) (failures error) {
-	for _, id := range ids {
-		err := do(cmd.Context(), id)
-		if failures = errors.Join(failures, err); err == nil {
-			fmt.Fprintf(cmd.OutOrStdout(), "%s: %s\n", id, done)
-		}
-	}
-	return failures
 }
 
 func newQuarantineHelperCommand(a *app) *cobra.Command {

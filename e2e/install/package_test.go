@@ -50,7 +50,7 @@ func TestThePackageInstallsFiltersUpgradesAndGoesWithoutLoss(t *testing.T) {
 	m.run("cp /run/good.toml /etc/bayesmilter/bayesmilter.toml")
 	m.want(asDaemon+"status", "2 held")
 	m.want(`exec 3<>/dev/tcp/127.0.0.1/8898; printf 'GET /metrics HTTP/1.0\r\nHost: 127.0.0.1:8898\r\n\r\n' >&3; cat <&3`, "quarantine_messages 2\n")
-	m.want(asDaemon+"quarantine release "+good, "learned as ham")
+	m.want(asDaemon+"quarantine release --ham "+good, "learned as ham")
 	m.want(asDaemon+"quarantine delete "+bad, "deleted")
 	m.delivered(good)
 	m.run("systemctl start bayesmilter-retrain.service bayesmilter-report.service")

@@ -30,12 +30,15 @@ type holdingSite struct {
 
 func startHoldingSite(t *testing.T, main ...string) holdingSite {
 	t.Parallel()
+	return startSiteWith(t, testenv.PostfixOptions{Main: main})
+}
+
+func startSiteWith(t *testing.T, options testenv.PostfixOptions) holdingSite {
 	s := holdingSite{Daemon: testenv.NewDaemon(t, ""), t: t}
 	s.helper = filepath.Join(s.Dir, "helper.sock")
-	s.postfix = testenv.StartPostfix(t, testenv.PostfixOptions{
-		Milter: s.Address,
-		Main:   append(main, "smtpd_sender_restrictions = check_sender_access inline:{held@example.org=HOLD}"),
-	})
+	options.Milter = s.Address
+	options.Main = append([]string{"smtpd_sender_restrictions = check_sender_access inline:{held@example.org=HOLD}"}, options.Main...)
+	s.postfix = testenv.StartPostfix(t, options)
 	s.Configure(s.config("shadow = false"))
 	s.Start()
 	return s
@@ -54,9 +57,9 @@ func (s holdingSite) hold(envelope testenv.Envelope, header string) string {
 	return reply.QueueID()
 }
 
-func (s holdingSite) list() (mails []quarantine.Mail) {
+func (s holdingSite) list(args ...string) (mails []quarantine.Mail) {
 	s.t.Helper()
-	for line := range strings.Lines(s.Run("quarantine", "list", "--json")) {
+	for line := range strings.Lines(s.Run(append([]string{"quarantine", "list", "--json"}, args...)...)) {
 		var m quarantine.Mail
 		if err := json.Unmarshal([]byte(line), &m); err != nil {
 			s.t.Fatal(err)
@@ -93,7 +96,7 @@ func TestHeldMailIsListedShownReleasedAndDeleted(t *testing.T) {
 		t.Errorf("--raw differs from postcat: %q", raw)
 	}
 
-	s.Run("quarantine", "release", mails[1].VerdictID)
+	s.Run("quarantine", "release", "--ham", mails[1].VerdictID)
 	delivered := s.postfix.Delivered(good)
 	if said := s.Pipe(string(delivered), "learn", "ham"); !strings.Contains(said, "already learned as ham") {
 		t.Errorf("the release taught nothing, or another message: %s", said)
@@ -145,17 +148,21 @@ func TestQuarantineOutlivesTheStateAndFollowsMailConfig(t *testing.T) {
 	s.postfix.Delivered(id)
 }
 
-// Without a new start in the queue, the first failure would bounce it.
-func TestMailHeldPastItsLifetimeStartsAfreshOnRelease(t *testing.T) {
-	s := startHoldingSite(t, "maximal_queue_lifetime = 2s", "bounce_queue_lifetime = 2s")
-	id := s.hold(testenv.Envelope{}, "Subject: old")
-	arrived := s.list()[0].Arrived
-	testenv.Eventually(t, "the mail to age", func() bool { return time.Since(arrived) > time.Second })
-
-	s.Run("quarantine", "release", id)
-	testenv.Eventually(t, "its delivery", func() bool { return len(s.postfix.Inbox()) == 1 })
-	if delivered := s.postfix.Inbox()[0]; delivered.QueueID() == id || len(delivered.Headers("X-Spam-Verdict")) != 1 {
-		t.Errorf("not requeued, or filtered again:\n%s", delivered)
+func TestHeldMailIsFoundByNameAddressSubjectIDAndRecipient(t *testing.T) {
+	s := startHoldingSite(t, "recipient_delimiter = +", "virtual_alias_maps = inline:{sales@example.test=bob@example.test}")
+	big5 := s.hold(testenv.Envelope{To: []string{"Ann+shop@example.test"}}, "From: =?utf-8?B?5byg5Lyf?= <billing@acme.example>\n"+
+		"Subject: \xb7\x7c\xc4\xb3\xb3\x71\xaa\xbe\nContent-Type: text/plain; charset=big5")
+	latin1 := s.postfix.Send(testenv.Envelope{To: []string{"sales@example.test"}}, "From: Alice Wong <a@example.org>\nSubject: Geb\xfchr f\xfcr M\xe4rz\n"+
+		"Content-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/plain; charset=iso-8859-1\n\nGr\xfc\xdfe\n"+testenv.GTUBE+"\n--b--\n").QueueID()
+	for search, want := range map[string][]string{
+		"张伟": {big5}, "BILLING@acme.example": {big5}, "會議通知": {big5}, big5: {big5}, "--recipient ann@example.test": {big5},
+		"wong alice": {latin1}, "gebühr märz": {latin1}, s.list()[0].VerdictID: {latin1},
+		"--recipient sales@example.test": {latin1}, "--recipient bob@example.test": {latin1},
+		"--recipient example.test": {latin1, big5}, "--recipient nn@example.test": {}, "--recipient bob@example.test acme": {},
+	} {
+		if got := quarantine.IDs(s.list(strings.Fields(search)...)); !slices.Equal(got, want) {
+			t.Errorf("%s finds %v, want %v, in %+v", search, got, want, s.list())
+		}
 	}
 }
 
@@ -164,7 +171,7 @@ func TestWithPostfixStoppedAReleaseStillCountsAndSaysWhatIsLeft(t *testing.T) {
 	good, bad := s.hold(testenv.Envelope{}, "Subject: one"), s.hold(testenv.Envelope{}, "Subject: two")
 	s.postfix.Run("postfix", "stop")
 
-	if r := s.Try("", "quarantine", "release", good); r.Exit == 0 || !strings.Contains(r.Stderr, "released, but it waits") {
+	if r := s.Try("", "quarantine", "release", "--ham", good); r.Exit == 0 || !strings.Contains(r.Stderr, "released, but not sent: it waits") {
 		t.Errorf("release: %+v", r)
 	}
 	s.Run("quarantine", "delete", bad)
@@ -197,7 +204,7 @@ func TestAnUnprivilegedUserGoesThroughTheHelper(t *testing.T) {
 		t.Errorf("another user got in: %+v", r)
 	}
 	for _, request := range []string{"delete ALL\n", "delete -\n", "delete\n", "delete " + foreign + "\n", "flush " + first + "\n",
-		"list " + first + "\n", "delete " + first + " " + second + "\n", "delete " + first, strings.Repeat("x", 64)} {
+		"list " + first + "\n", "delete " + first + " ALL\n", "release " + first + " " + second + "\n", "delete " + first, strings.Repeat("x", 20<<10)} {
 		if reply := askHelper(t, s.helper, request); strings.Contains(reply, `"Error":""`) || reply == "" {
 			t.Errorf("the request %q got %s", request, reply)
 		}

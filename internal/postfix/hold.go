@@ -4,39 +4,21 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"iter"
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 	"syscall"
 	"time"
 )
 
-var (
-	// ErrNotHeld means that the hold queue has no mail with that ID.
-	ErrNotHeld = errors.New("no such mail in the hold queue")
-
-	// ErrNotSent means that a mail has left the hold queue, but Postfix could
-	// not be asked to deliver it now. It goes out when Postfix next runs.
-	ErrNotSent = errors.New("released, but it waits in the queue until Postfix runs")
-)
-
-// The shortest queue ID is five digits of time and one of inode number. That
-// leaves out what postsuper reads as more than one mail: "ALL" and "-".
-var queueID = regexp.MustCompile(`^[0-9A-Za-z]{6,32}$`)
-
-// CheckID returns an error unless id has the form of a queue ID.
-func CheckID(id string) error {
-	if !queueID.MatchString(id) {
-		return fmt.Errorf("%.40q is not a queue ID", id)
-	}
-	return nil
-}
+// ErrNotHeld means that the hold queue has no mail with that ID.
+var ErrNotHeld = errors.New("no such mail in the hold queue")
 
 // A HoldQueue is where Postfix keeps mail until someone releases or deletes it.
 // Only root may use it.
@@ -44,8 +26,8 @@ type HoldQueue struct {
 	postfix Instance
 	dir     string
 
-	// How long Postfix goes on trying to deliver a mail, and a bounce.
-	lifetime, bounceLifetime time.Duration
+	hashDepth  int    // levels of subdirectories
+	delimiters string // each may start an address's extension
 }
 
 // HoldQueue finds the instance's hold queue. Postfix need not be running.
@@ -53,25 +35,26 @@ func (in Instance) HoldQueue(ctx context.Context) (*HoldQueue, error) {
 	if err := in.configured(ctx); err != nil {
 		return nil, err
 	}
-	p, err := in.parameters(ctx, "-x", "queue_directory", "maximal_queue_lifetime", "bounce_queue_lifetime")
+	p, err := in.parameters(ctx, "-x", "queue_directory", "hash_queue_names", "hash_queue_depth", "recipient_delimiter")
 	if err != nil {
 		return nil, err
 	}
-	return &HoldQueue{
-		postfix:        in,
-		dir:            filepath.Join(p["queue_directory"], "hold"),
-		lifetime:       lifetime(p["maximal_queue_lifetime"]),
-		bounceLifetime: lifetime(p["bounce_queue_lifetime"]),
-	}, nil
+	h := &HoldQueue{postfix: in, dir: filepath.Join(p["queue_directory"], "hold"), delimiters: p["recipient_delimiter"]}
+	if slices.Contains(SplitList(strings.ToLower(p["hash_queue_names"])), "hold") {
+		h.hashDepth, _ = strconv.Atoi(p["hash_queue_depth"]) // Postfix does not start with a bad one
+	}
+	return h, nil
 }
 
-// lifetime reads a Postfix time whose default unit is days.
-func lifetime(value string) time.Duration {
-	const day = 24 * time.Hour
-	n, unit := 0, 'd'
-	_, _ = fmt.Sscanf(value, "%d%c", &n, &unit) // Postfix does not start with a bad one
-	units := map[rune]time.Duration{'s': time.Second, 'm': time.Minute, 'h': time.Hour, 'd': day, 'w': 7 * day}
-	return time.Duration(n) * units[unit]
+// Mailbox returns an address in lower case and without its extension, such as
+// the "+shop" of ann+shop@example.org.
+func (h *HoldQueue) Mailbox(address string) string {
+	address = strings.ToLower(address)
+	at := strings.LastIndexByte(address, '@')
+	if i := strings.IndexAny(address, h.delimiters); i > 0 && i < at {
+		return address[:i] + address[at:]
+	}
+	return address
 }
 
 // Messages yields every held mail, the last written first, and reads no more
@@ -111,7 +94,7 @@ func (h *HoldQueue) newestFirst() ([]string, error) {
 
 // Message returns the envelope and header of one held mail.
 func (h *HoldQueue) Message(id string) (Message, error) {
-	path, err := h.find(id)
+	path, err := h.path(id)
 	if err != nil {
 		return Message{}, err
 	}
@@ -121,79 +104,72 @@ func (h *HoldQueue) Message(id string) (Message, error) {
 // WriteContent streams the whole text of one held mail to w. After an error, w
 // may have got a part of it.
 func (h *HoldQueue) WriteContent(w io.Writer, id string) error {
-	path, err := h.find(id)
+	path, err := h.path(id)
 	if err != nil {
 		return err
 	}
-	return readFile(path, func(q *queueFile) error { return q.writeContent(w) })
-}
-
-// Release takes a mail off hold and has Postfix deliver it at once. Milters do
-// not see it again.
-func (h *HoldQueue) Release(ctx context.Context, id string) error {
-	m, err := h.Message(id)
+	file, err := openHeld(path, os.O_RDONLY)
 	if err != nil {
 		return err
 	}
-	// Time on hold counts against a mail's lifetime, so an old one would be
-	// bounced at the first temporary failure. Requeueing starts its clock
-	// again. It also repeats address rewriting, so it is kept for old mail.
-	move, send := "-H", []string{"postqueue", "-i", m.ID}
-	limit := h.lifetime
-	if m.Sender == "" {
-		limit = min(limit, h.bounceLifetime)
-	}
-	if limit > 0 && time.Since(m.Arrived) > limit/2 {
-		move, send = "-r", []string{"postkick", "public", "pickup", "W"}
-	}
-	if err := h.postsuper(ctx, move, m.ID); err != nil {
-		return err
-	}
-	if _, err := h.postfix.run(ctx, send[0], send[1:]...); err != nil {
-		return fmt.Errorf("%w (%w)", ErrNotSent, err)
-	}
-	return nil
+	defer file.Close()
+	return file.records().writeContent(w)
 }
 
-// Delete removes a held mail for good. Nobody is told.
-func (h *HoldQueue) Delete(ctx context.Context, id string) error {
-	return h.postsuper(ctx, "-d", id)
+// Delete removes held mail for good, and returns the IDs of what it removed.
+// Nobody is told.
+func (h *HoldQueue) Delete(ctx context.Context, ids ...string) ([]string, error) {
+	unlock, err := h.lock()
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	return h.postsuper(ctx, "-d", ids...)
 }
 
-func (h *HoldQueue) postsuper(ctx context.Context, option, id string) error {
-	if _, err := h.find(id); err != nil {
-		return err
+// lock keeps our own processes from changing the queue at the same time.
+func (h *HoldQueue) lock() (unlock func(), err error) {
+	dir, err := os.Open(h.dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(dir.Fd()), syscall.LOCK_EX); err != nil {
+		return nil, errors.Join(err, dir.Close())
+	}
+	return func() { _ = dir.Close() }, nil
+}
+
+// postsuper applies an option to those of the mails that are held, and returns
+// the ones that then are not.
+func (h *HoldQueue) postsuper(ctx context.Context, option string, ids ...string) ([]string, error) {
+	ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !h.has(id) })
+	if len(ids) == 0 {
+		return nil, nil
 	}
 	// postsuper's exit status tells little. It is 0 if it did nothing, and 1 if
 	// it did the work and then could not log that, as when Postfix is stopped.
-	_, failure := h.postfix.run(ctx, "postsuper", option, id, "hold")
-	if _, err := h.find(id); errors.Is(err, ErrNotHeld) {
-		return nil
+	_, failure := h.postfix.pipe(ctx, strings.NewReader(strings.Join(ids, "\n")+"\n"), "postsuper", option, "-", "hold")
+	gone := slices.DeleteFunc(slices.Clone(ids), h.has)
+	if len(gone) < len(ids) {
+		return gone, cmp.Or(failure, errors.New("postsuper left the mail on hold; Postfix's log says why"))
 	}
-	return cmp.Or(failure, errors.New("postsuper left the mail on hold; Postfix's log says why"))
+	return gone, nil
 }
 
-func (h *HoldQueue) find(id string) (string, error) {
+func (h *HoldQueue) has(id string) bool {
+	path, err := h.path(id)
+	if err == nil {
+		_, err = os.Lstat(path)
+	}
+	return err == nil
+}
+
+// path returns where the mail with an ID lies, if there is one.
+func (h *HoldQueue) path(id string) (string, error) {
 	if err := CheckID(id); err != nil {
 		return "", err
 	}
-	found := filepath.Join(h.dir, id)
-	if _, err := os.Lstat(found); err == nil {
-		return found, nil
-	}
-	// With hold in hash_queue_names the files lie in subdirectories.
-	found = ""
-	err := h.walk(func(path string) error {
-		if filepath.Base(path) != id {
-			return nil
-		}
-		found = path
-		return fs.SkipAll
-	})
-	if err == nil && found == "" {
-		err = ErrNotHeld
-	}
-	return found, err
+	return filepath.Join(h.dir, hashDir(id, h.hashDepth), id), nil
 }
 
 func (h *HoldQueue) walk(visit func(path string) error) error {
@@ -210,32 +186,43 @@ func (h *HoldQueue) walk(visit func(path string) error) error {
 	})
 }
 
-func readMessage(path string) (m Message, err error) {
-	err = readFile(path, func(q *queueFile) error {
-		m, err = q.message()
-		return err
-	})
-	m.ID = filepath.Base(path)
-	return m, err
-}
-
-func readFile(path string, read func(*queueFile) error) error {
-	// We are root in a directory that another user owns: follow no link, and
-	// wait for no pipe.
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ELOOP) {
-		return ErrNotHeld
-	} else if err != nil {
-		return err
+func readMessage(path string) (Message, error) {
+	file, err := openHeld(path, os.O_RDONLY)
+	if err != nil {
+		return Message{}, err
 	}
 	defer file.Close()
+	return file.message()
+}
+
+// A heldFile is a complete queue file.
+type heldFile struct {
+	*os.File
+	info fs.FileInfo
+}
+
+func openHeld(path string, access int) (heldFile, error) {
+	// We are root in a directory that another user owns: follow no link, and
+	// wait for no pipe.
+	file, err := os.OpenFile(path, access|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ELOOP) {
+		return heldFile{}, ErrNotHeld
+	} else if err != nil {
+		return heldFile{}, err
+	}
 	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
 	// Postfix sets the owner's execute bit once a file is complete.
-	if !info.Mode().IsRegular() || info.Mode()&0o100 == 0 {
-		return ErrNotHeld
+	if err != nil || !info.Mode().IsRegular() || info.Mode()&0o100 == 0 {
+		_ = file.Close()
+		return heldFile{}, cmp.Or(err, ErrNotHeld)
 	}
-	return read(newQueueFile(file, info.Size()))
+	return heldFile{file, info}, nil
+}
+
+func (f heldFile) records() *queueFile { return newQueueFile(f, f.info.Size()) }
+
+func (f heldFile) message() (Message, error) {
+	m, err := f.records().message()
+	m.ID = f.info.Name()
+	return m, err
 }

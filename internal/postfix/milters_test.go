@@ -1,9 +1,6 @@
 package postfix
 
-import (
-	"testing"
-	"time"
-)
+import "testing"
 
 func TestMilterListsKeepTheirMeaningWhenRewritten(t *testing.T) {
 	for written, want := range map[string]string{
@@ -17,14 +14,6 @@ func TestMilterListsKeepTheirMeaningWhenRewritten(t *testing.T) {
 		got := FormatMilters(ParseMilters(written))
 		if again := FormatMilters(ParseMilters(got)); got != want || again != want {
 			t.Errorf("%q became %q and then %q, want %q", written, got, again, want)
-		}
-	}
-}
-
-func TestQueueLifetimesAreInDaysUnlessTheySayOtherwise(t *testing.T) {
-	for written, want := range map[string]time.Duration{"5": 120 * time.Hour, "5d": 120 * time.Hour, "1w": 168 * time.Hour, "90m": 90 * time.Minute, "0": 0} {
-		if got := lifetime(written); got != want {
-			t.Errorf("%q is %v, want %v", written, got, want)
 		}
 	}
 }

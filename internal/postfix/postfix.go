@@ -8,6 +8,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"net/mail"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -48,18 +50,37 @@ func (in Instance) configured(ctx context.Context) error {
 	return err
 }
 
+// Submit hands Postfix a mail for one recipient. It has the null sender, so it
+// brings back neither a bounce nor an automatic reply.
+func (in Instance) Submit(ctx context.Context, recipient string, content io.Reader) error {
+	_, err := in.pipe(ctx, content, "sendmail", "-i", "-f", "<>", "--", quoteAddress(recipient))
+	return err
+}
+
+// quoteAddress keeps sendmail from reading an address as a list of them.
+func quoteAddress(address string) string { return (&mail.Address{Address: address}).String() }
+
 // run runs one of Postfix's commands, without a shell, and returns its output.
 func (in Instance) run(ctx context.Context, name string, args ...string) (string, error) {
+	return in.pipe(ctx, nil, name, args...)
+}
+
+// pipe is run with input.
+func (in Instance) pipe(ctx context.Context, input io.Reader, name string, args ...string) (string, error) {
 	path, err := lookPath(name)
 	if err != nil {
 		return "", err
 	}
 	if dir := in.Dir(); dir != "" {
-		args = append([]string{"-c", dir}, args...)
+		option := "-c"
+		if name == "sendmail" {
+			option = "-C"
+		}
+		args = append([]string{option, dir}, args...)
 	}
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, path, args...)
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = input, &stdout, &stderr
 	if err := cmd.Run(); err != nil {
 		// Warnings come first; the last line is the one that ended the command.
 		said := strings.TrimSpace(stderr.String())

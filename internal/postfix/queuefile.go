@@ -3,6 +3,7 @@ package postfix
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -21,8 +22,12 @@ import (
 const (
 	recordSize      = 'C' // length and offset of the content
 	recordTime      = 'T'
+	recordWarnTime  = 'W' // when the sender is to be told of a delay, or 0
 	recordSender    = 'S'
+	recordAttribute = 'A' // name=value
+	recordOriginal  = 'O' // the next recipient as it was before aliases
 	recordRecipient = 'R'
+	recordDone      = 'D' // a recipient who is no longer waiting
 	recordContent   = 'M' // the message starts
 	recordLine      = 'N'
 	recordLinePart  = 'L' // the line goes on in the next record
@@ -35,6 +40,9 @@ const (
 // Postfix limits the size of a field, but not how many there are.
 const maxSendersHeader = 256 << 10
 
+// maxBodyStart is enough to reach the first part's charset and some of its text.
+const maxBodyStart = 4 << 10
+
 var errDamaged = errors.New("not a queue file, or a damaged one")
 
 // A Message is the envelope and header of a mail in the queue.
@@ -43,8 +51,36 @@ type Message struct {
 	Arrived    time.Time
 	Size       int64
 	Sender     string // "" for a bounce
-	Recipients []string
+	Recipients []Recipient
 	Fields     []Field // all that milters wrote, and the sender's first 256 KiB
+	BodyStart  []byte  // about 4 KiB
+
+	created, warn timer
+}
+
+// A Recipient is one delivery that a mail is waiting for.
+type Recipient struct {
+	Address  string // after virtual aliases
+	Original string // before them
+
+	// Bcc says that Postfix added it, as for always_bcc, and not the sender.
+	Bcc bool
+
+	bccOf  string // for recipient_bcc_maps, the Original that it is a copy of
+	offset int64  // of its record
+}
+
+// A timer is a Unix time in a queue file, written in decimal.
+type timer struct {
+	seconds int64
+	offset  int64
+	width   int
+}
+
+// timerIn reads the time with which a record ends.
+func timerIn(r record, digits []byte) timer {
+	seconds, _ := strconv.ParseInt(string(bytes.TrimSpace(digits)), 10, 64) // 0 means that there is none
+	return timer{seconds, r.end - int64(len(digits)), len(digits)}
 }
 
 // A Field is one header field, not decoded. Folded lines are joined by "\n".
@@ -57,6 +93,8 @@ type record struct {
 	kind     byte
 	data     []byte // valid until the next record is read
 	appended bool   // it opens something that was added after the mail arrived
+
+	start, end int64 // offsets in the file
 }
 
 // A queueFile reads records in their logical order.
@@ -64,6 +102,7 @@ type queueFile struct {
 	file       io.ReaderAt
 	size       int64
 	contentEnd int64
+	offset     int64 // of the next record
 	unread     int64 // no record comes twice, so reading more than the file holds is a loop
 	in         *bufio.Reader
 	data       []byte
@@ -74,27 +113,31 @@ func newQueueFile(file io.ReaderAt, size int64) *queueFile {
 }
 
 func (q *queueFile) seek(offset int64) {
+	q.offset = offset
 	q.in.Reset(io.NewSectionReader(q.file, offset, q.size-offset))
 }
 
 func (q *queueFile) next() (record, error) {
 	appended := false
 	for {
-		kind, err := q.in.ReadByte()
-		if err != nil {
+		head, _ := q.in.Peek(1 + binary.MaxVarintLen32) // the last record is shorter
+		if len(head) == 0 {
 			return record{}, errDamaged
 		}
-		length, err := binary.ReadUvarint(q.in)
-		if err != nil || length >= uint64(q.unread) {
+		kind, start := head[0], q.offset
+		length, width := binary.Uvarint(head[1:])
+		if width <= 0 || length >= uint64(q.unread) {
 			return record{}, errDamaged
 		}
+		_, _ = q.in.Discard(1 + width) // they are in the buffer
+		q.offset += int64(1+width) + int64(length)
 		q.unread -= int64(length) + 1
 		q.data = slices.Grow(q.data[:0], int(length)+1)[:length] // with room for a line ending
 		if _, err := io.ReadFull(q.in, q.data); err != nil {
 			return record{}, errDamaged
 		}
 		if kind != recordPointer {
-			return record{kind, q.data, appended}, nil
+			return record{kind, q.data, appended, start, q.offset}, nil
 		}
 
 		offset, err := strconv.ParseInt(strings.TrimSpace(string(q.data)), 10, 64)
@@ -110,6 +153,10 @@ func (q *queueFile) next() (record, error) {
 
 // envelope reads envelope records into m, up to a record of the given kind.
 func (q *queueFile) envelope(m *Message, until byte) error {
+	// A recipient's attributes come before it. Postfix gives each one that the
+	// sender named an ORCPT (RFC 3461), and each copy of its own NOTIFY=NEVER.
+	var original, lastNamed string
+	var hasORCPT, notifyNever bool
 	for {
 		r, err := q.next()
 		if err != nil {
@@ -132,8 +179,30 @@ func (q *queueFile) envelope(m *Message, until byte) error {
 			m.Arrived = time.UnixMicro(seconds*1e6 + micros)
 		case recordSender:
 			m.Sender = string(r.data)
-		case recordRecipient:
-			m.Recipients = append(m.Recipients, string(r.data))
+		case recordWarnTime:
+			m.warn = timerIn(r, r.data)
+		case recordAttribute:
+			switch name, value, _ := bytes.Cut(r.data, []byte("=")); string(name) {
+			case "create_time":
+				m.created = timerIn(r, value)
+			case "dsn_orig_rcpt":
+				hasORCPT = true
+			case "notify_flags":
+				notifyNever = string(value) == "1"
+			}
+		case recordOriginal:
+			original = string(r.data)
+		case recordRecipient, recordDone:
+			to := Recipient{Address: string(r.data), Original: cmp.Or(original, string(r.data)), offset: r.start}
+			if to.Bcc = notifyNever && !hasORCPT; to.Bcc {
+				to.bccOf = lastNamed
+			} else {
+				lastNamed = to.Original
+			}
+			if r.kind == recordRecipient {
+				m.Recipients = append(m.Recipients, to)
+			}
+			original, hasORCPT, notifyNever = "", false, false
 		}
 	}
 }
@@ -176,14 +245,15 @@ func (q *queueFile) lines(visit func(line []byte, appended bool) bool) error {
 	}
 }
 
-func (q *queueFile) header() (fields []Field, err error) {
+// header reads the fields, and reports whether a body follows them.
+func (q *queueFile) header() (fields []Field, hasBody bool, err error) {
 	var value strings.Builder
 	started, byMilter, room := false, false, maxSendersHeader
 	err = q.lines(func(line []byte, appended bool) bool {
 		folded := started && len(line) > 0 && (line[0] == ' ' || line[0] == '\t')
 		name, rest, isField := bytes.Cut(line, []byte(":"))
 		if !folded {
-			if !isField {
+			if hasBody = !isField; hasBody {
 				return false
 			}
 			started, byMilter = true, appended
@@ -204,17 +274,32 @@ func (q *queueFile) header() (fields []Field, err error) {
 		fields[len(fields)-1].Value = value.String()
 		return true
 	})
-	return fields, err
+	return fields, hasBody, err
 }
 
-// message reads the envelope and the header, and skips the body.
+func (q *queueFile) bodyStart() (start []byte, err error) {
+	for len(start) < maxBodyStart {
+		r, more, err := q.text()
+		if !more {
+			return start, err
+		}
+		if start = append(start, r.data...); r.kind == recordLine {
+			start = append(start, '\n')
+		}
+	}
+	return start, nil
+}
+
+// message reads the envelope and the header, and skips most of the body.
 func (q *queueFile) message() (Message, error) {
 	var m Message
 	if err := q.envelope(&m, recordContent); err != nil {
 		return m, err
 	}
-	var err error
-	m.Fields, err = q.header()
+	fields, hasBody, err := q.header()
+	if m.Fields = fields; err == nil && hasBody {
+		m.BodyStart, err = q.bodyStart()
+	}
 	if err != nil {
 		return m, err
 	}

@@ -40,7 +40,7 @@ func open(file []byte) *queueFile { return newQueueFile(bytes.NewReader(file), i
 func TestOnlyWhatAMilterAddedCountsAsItsOwn(t *testing.T) {
 	m, err := open(sample()).message()
 	want := []Field{{"Added", "1", true}, {"Moved", "2", false}, {"Subject", "cut here\n\tfolded", false}}
-	if err != nil || !slices.Equal(m.Fields, want) || !slices.Equal(m.Recipients, []string{"bob@example.test"}) || m.Arrived.Unix() != 1800000000 {
+	if err != nil || !slices.Equal(m.Fields, want) || len(m.Recipients) != 1 || m.Recipients[0].Address != "bob@example.test" || string(m.BodyStart) != "Body: no\n" || m.Arrived.Unix() != 1800000000 {
 		t.Errorf("read %+v, %v", m, err)
 	}
 }
@@ -51,7 +51,7 @@ func TestAFloodOfFieldsIsCutButHidesNoneOfAMilters(t *testing.T) {
 	added := encode(recordLine, "Added: 1") + encode(recordLine, "\t2") + pointer(len(flood)+pointerLength)
 	q := open([]byte(flood + pointer(len(flood)+pointerLength+len(end)) + end + added))
 	q.contentEnd = int64(len(flood) + pointerLength)
-	fields, err := q.header()
+	fields, _, err := q.header()
 	if err != nil || len(fields) != maxSendersHeader/len("A: b\n c\n")+1 {
 		t.Fatalf("read %d fields, %v", len(fields), err)
 	}
@@ -115,22 +115,6 @@ func TestHeldMailReadsAsPostcatPrintsItAndStrayFilesArePassedOver(t *testing.T) 
 	for _, id := range []string{"DAMAGED", "UNFINISHED", "ALINK0", "ALL", "../hold/" + ids[0]} {
 		if err := queue.WriteContent(io.Discard, id); err == nil {
 			t.Errorf("%s was read as a mail", id)
-		}
-	}
-}
-
-func BenchmarkListing5000HeldMails(b *testing.B) {
-	queue := &HoldQueue{dir: b.TempDir()}
-	for i := range 5000 {
-		if err := os.WriteFile(filepath.Join(queue.dir, fmt.Sprintf("%06d", i)), sample(), 0o700); err != nil {
-			b.Fatal(err)
-		}
-	}
-	for b.Loop() {
-		for _, err := range queue.Messages(b.Context()) {
-			if err != nil {
-				b.Fatal(err)
-			}
 		}
 	}
 }

@@ -2,6 +2,7 @@ package quarantine
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -18,19 +19,23 @@ import (
 	"bayesmilter/internal/config"
 )
 
-// The helper's protocol: the client sends one line, "VERB" or "VERB ID". It
+// The helper's protocol: the client sends one line, a verb and its IDs. It
 // gets a mail's content in the chunks of RFC 9112 section 7.1, empty unless the
 // verb is show, and then one reply in JSON. The reply comes last so that it can
-// vouch for the content: a stream that is cut anywhere has none.
+// vouch for the content: a stream that is cut anywhere has none. While the
+// helper works it sends a space each second, which tells it from one that hangs.
 const (
-	maxRequest    = 64
+	maxBatch      = 500 // IDs in a request
+	maxRequest    = 20 << 10
 	helperTimeout = time.Minute
+	helperSilence = 5 * time.Second
 )
 
 type reply struct {
 	answer
-	Error    string
-	NotFound bool
+	Error       string
+	NotFound    bool
+	Unavailable bool
 }
 
 // ServeHelper answers requests until ctx ends or, unless idle is 0, until none
@@ -66,24 +71,41 @@ func serveRequest(ctx context.Context, conn net.Conn, configPath string, log *sl
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 
-	var r reply
+	req, unread := readRequest(conn)
 	content := httputil.NewChunkedWriter(conn)
-	req, err := readRequest(conn)
-	var cfg *config.Config
-	if err == nil {
-		cfg, err = config.Load(configPath)
+	work := func() (r reply) {
+		cfg, err := config.Load(configPath)
+		if err = cmp.Or(unread, err); err == nil {
+			r.answer, err = keeperOf(cfg).answer(ctx, req, content)
+		}
+		if err != nil {
+			r.Error, r.NotFound, r.Unavailable = err.Error(), errors.Is(err, ErrNotFound), errors.Is(err, ErrUnavailable)
+			log.Warn("request failed", "verb", req.verb, "args", req.args, "error", err)
+		} else if req.verb == verbRelease || req.verb == verbDelete {
+			log.Info("request done", "verb", req.verb, "args", req.args)
+		}
+		return r
 	}
-	if err == nil {
-		r.answer, err = keeperOf(cfg).answer(ctx, req, content)
+	if req.verb == verbShow {
+		shown := work()
+		work = func() reply { return shown }
 	}
-	if err != nil {
-		r.Error, r.NotFound = err.Error(), errors.Is(err, ErrNotFound)
-		log.Warn("request failed", "verb", req.verb, "queue_id", req.id, "error", err)
-	} else if req.verb == verbRelease || req.verb == verbDelete {
-		log.Info("request done", "verb", req.verb, "queue_id", req.id)
-	}
+	// This fails if the client has given up, and then its request is dropped.
 	if content.Close() == nil {
-		_ = json.NewEncoder(conn).Encode(r) // a client that has gone needs no reply
+		_ = json.NewEncoder(conn).Encode(withHeartbeat(conn, work)) // a client that has gone needs no reply
+	}
+}
+
+func withHeartbeat(conn io.Writer, work func() reply) reply {
+	done := make(chan reply)
+	go func() { done <- work() }()
+	for beat := time.Tick(time.Second); ; {
+		select {
+		case r := <-done:
+			return r
+		case <-beat:
+			_, _ = io.WriteString(conn, " ") // work that has begun is finished, client or not
+		}
 	}
 }
 
@@ -92,11 +114,25 @@ func readRequest(conn io.Reader) (request, error) {
 	if err != nil {
 		return request{}, fmt.Errorf("a request is one line of at most %d bytes", maxRequest)
 	}
-	name, id, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-	return request{verb(name), id}, nil
+	name, args, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+	return request{verb(name), args}, nil
 }
 
-type helperClient struct{ socket string }
+type helperClient struct {
+	socket  string
+	silence time.Duration // for how long the helper may say nothing
+}
+
+// An impatientReader gives each read a deadline of its own.
+type impatientReader struct {
+	conn    net.Conn
+	silence time.Duration
+}
+
+func (r impatientReader) Read(p []byte) (int, error) {
+	_ = r.conn.SetReadDeadline(time.Now().Add(r.silence)) // Read reports a closed connection
+	return r.conn.Read(p)
+}
 
 func (c helperClient) answer(ctx context.Context, req request, content io.Writer) (answer, error) {
 	ctx, cancel := context.WithTimeout(ctx, helperTimeout)
@@ -109,16 +145,20 @@ func (c helperClient) answer(ctx context.Context, req request, content io.Writer
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 
 	var r reply
-	if _, err = fmt.Fprintf(conn, "%s %s\n", req.verb, req.id); err == nil {
-		r, err = readReply(conn, content)
+	if _, err = fmt.Fprintf(conn, "%s %s\n", req.verb, req.args); err == nil {
+		r, err = readReply(impatientReader{conn, c.silence}, content)
 	}
 	switch {
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return answer{}, ErrHelperSilent
 	case err != nil:
-		return answer{}, fmt.Errorf("the quarantine helper gave no whole answer: %w", err)
+		return answer{}, fmt.Errorf("%w: its helper gave no whole answer: %w", ErrUnavailable, err)
 	case r.NotFound:
 		return answer{}, ErrNotFound
+	case r.Unavailable:
+		return answer{}, fmt.Errorf("%w%s", ErrUnavailable, strings.TrimPrefix(r.Error, ErrUnavailable.Error()))
 	case r.Error != "":
-		return answer{}, errors.New(r.Error)
+		return r.answer, errors.New(r.Error)
 	}
 	return r.answer, nil
 }

@@ -1,7 +1,9 @@
 package quarantine
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -9,6 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"bayesmilter/internal/testenv"
 	"bayesmilter/mime"
@@ -48,14 +51,14 @@ func (h *scriptedHelper) start(t *testing.T) *Quarantine {
 			conn.Close()
 		}
 	}()
-	return &Quarantine{ask: helperClient{socket}.answer}
+	return &Quarantine{ask: helperClient{socket, testenv.Patience}.answer}
 }
 
 func TestMailThatIsCutShortIsNeitherShownNorReleasedNorTaught(t *testing.T) {
 	var helper scriptedHelper
 	q := helper.start(t)
 	var taught []string
-	teach := func(doc *mime.Document) error {
+	teach := func(_ context.Context, doc *mime.Document) error {
 		taught = append(taught, doc.Text)
 		return nil
 	}
@@ -68,17 +71,67 @@ func TestMailThatIsCutShortIsNeitherShownNorReleasedNorTaught(t *testing.T) {
 		helper.show.Store(&show)
 		c, showErr := q.Show(t.Context(), mailID)
 		rawErr := q.WriteRaw(t.Context(), io.Discard, mailID)
-		released, releaseErr := q.Release(t.Context(), mailID, teach)
+		released, releaseErr := q.Release(t.Context(), Release{ID: mailID, TeachHam: teach})
 		if c.Document != nil || showErr == nil || rawErr == nil || released || releaseErr == nil {
 			t.Errorf("%q passed for whole: show: %v; raw: %v; release: %v", show, showErr, rawErr, releaseErr)
 		}
 	}
 
 	helper.show.Store(&whole)
-	if released, err := q.Release(t.Context(), mailID, teach); !released || err != nil {
+	if released, err := q.Release(t.Context(), Release{ID: mailID, TeachHam: teach}); !released || err != nil {
 		t.Errorf("the whole mail was not released: %v", err)
 	}
 	if n := helper.releases.Load(); n != 1 || len(taught) != 1 || !strings.Contains(taught[0], "The last line.") {
 		t.Errorf("%d releases taught %q, want only the whole mail", n, taught)
+	}
+}
+
+func TestAHelperThatSaysNothingIsGivenUpWithAdvice(t *testing.T) {
+	socket := filepath.Join(testenv.Dir(t), "helper.sock")
+	defer testenv.Must(net.Listen("unix", socket)).Close()
+	q := &Quarantine{ask: helperClient{socket, time.Millisecond}.answer}
+	_, err := q.List(t.Context())
+	if !errors.Is(err, ErrHelperSilent) || !errors.Is(err, ErrUnavailable) || !strings.Contains(err.Error(), "systemctl restart") {
+		t.Errorf("the error is %v", err)
+	}
+}
+
+type writerFunc func([]byte) (int, error)
+
+func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
+
+func TestABusyHelperIsHeardFromAndItsReplyStillReads(t *testing.T) {
+	sent, heard := new(strings.Builder), make(chan struct{}, 100)
+	r := withHeartbeat(writerFunc(func(p []byte) (int, error) {
+		heard <- struct{}{}
+		return sent.Write(p)
+	}), func() reply {
+		<-heard
+		return reply{Error: "late"}
+	})
+	got, err := readReply(strings.NewReader(strings.Replace(response("", r), "{", sent.String()+"{", 1)), io.Discard)
+	if err != nil || got.Error != "late" {
+		t.Errorf("read %+v, %v", got, err)
+	}
+}
+
+func TestFindingThousandsOfIDsReadsTheQueueOnce(t *testing.T) {
+	var all []held
+	ids := []string{"unknown", "ALL", "QUEUE0"}
+	for i := range 2000 {
+		all = append(all, held{Mail: Mail{ID: fmt.Sprint("QUEUE", i), VerdictID: fmt.Sprint("verdict", i)}})
+		ids = append(ids, all[i].VerdictID)
+	}
+	lists := 0
+	q := &Quarantine{ask: func(_ context.Context, req request, _ io.Writer) (answer, error) {
+		if req.verb != verbList {
+			return answer{}, nil
+		}
+		lists++
+		return answer{Held: all}, nil
+	}}
+	mails, err := q.Find(t.Context(), ids...)
+	if len(mails) != len(all) || lists != 1 || !errors.Is(err, ErrNotFound) || strings.Count(err.Error(), "\n") != 1 {
+		t.Errorf("found %d mails in %d readings, with %v", len(mails), lists, err)
 	}
 }

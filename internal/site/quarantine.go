@@ -12,11 +12,21 @@ import (
 // list, show or delete. To release it, see [Site.Release].
 func (s *Site) Quarantine() *quarantine.Quarantine { return quarantine.New(s.Config()) }
 
-// Release delivers a held mail and learns it as ham. As with
+// Release delivers a held mail, and teaches nothing. As with
 // [quarantine.Quarantine.Release], it may be released although there is an error.
 func (s *Site) Release(ctx context.Context, id string) (released bool, err error) {
-	return s.Quarantine().Release(ctx, id, func(doc *mime.Document) error {
-		_, err := s.Learn(ctx, Teaching{Label: model.Ham, Document: doc})
+	return s.Quarantine().Release(ctx, quarantine.Release{ID: id})
+}
+
+// ReleaseHam is [Site.Release], and an administrator's correction to ham.
+func (s *Site) ReleaseHam(ctx context.Context, id string) (released bool, err error) {
+	return s.Quarantine().Release(ctx, quarantine.Release{ID: id, TeachHam: s.teachHam("")})
+}
+
+// teachHam teaches for a user, or for an administrator if user is "".
+func (s *Site) teachHam(user string) func(context.Context, *mime.Document) error {
+	return func(ctx context.Context, doc *mime.Document) error {
+		_, err := s.Learn(ctx, Teaching{Label: model.Ham, Document: doc, User: user})
 		return err
-	})
+	}
 }
