@@ -39,7 +39,7 @@ func BenchmarkPages(b *testing.B) {
 
 	for _, page := range [][2]string{
 		{"overview of 7 days", "/"}, {"overview of 30 days", "/?period=30d"},
-		{"history", "/history"}, {"search without a match", "/history?subject=发票&sender=example"},
+		{"history", "/history"}, {"search without a match", "/history?find=发票"},
 		{"message", "/history/" + long}, {"review", "/review"}, {"review of flagged mail", "/review?queue=flagged"},
 		{"model", "/model"}, {"lists", "/lists"},
 	} {

@@ -31,14 +31,11 @@ type historyPage struct {
 }
 
 func (v *visit) history() error {
-	if id := v.field("id"); id != "" {
-		return v.redirect("/history/" + url.PathEscape(id))
-	}
 	maps.DeleteFunc(v.r.Form, func(name string, _ []string) bool { return v.field(name) == "" })
 	page := historyPage{
 		Form: v.r.Form, Filtered: len(v.r.Form) > 0,
 		Actions: []policy.Action{policy.None, policy.Tag, policy.Quarantine, policy.Reject},
-		More:    slices.ContainsFunc([]string{"since", "until", "min", "max", "label"}, v.r.Form.Has),
+		More:    slices.ContainsFunc([]string{"since", "until", "min", "max", "label", "recipient", "client"}, v.r.Form.Has),
 	}
 	if query, err := v.query(); err != nil {
 		v.status = http.StatusBadRequest
@@ -61,7 +58,7 @@ func (v *visit) history() error {
 }
 
 func (v *visit) query() (history.Query, error) {
-	q := history.Query{Subject: v.field("subject"), Sender: v.field("sender"), Recipient: v.field("recipient")}
+	q := history.Query{Text: v.field("find"), Recipient: v.field("recipient"), Client: v.field("client")}
 	var action policy.Action
 	var label model.Label
 	now := time.Now()

@@ -2,7 +2,9 @@ package console
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"net/url"
 
 	"bayesmilter/internal/history"
 	"bayesmilter/internal/policy"
@@ -38,6 +40,9 @@ type messagePage struct {
 
 func (v *visit) message() error {
 	m, err := v.messageNamed(v.r.PathValue("id"))
+	if errors.Is(err, history.ErrShared) {
+		return v.redirect("/history?" + url.Values{"find": {v.r.PathValue("id")}}.Encode())
+	}
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package console
 
 import (
 	"fmt"
+	"net/netip"
 	"strings"
 	"testing"
 	"time"
@@ -37,9 +38,9 @@ func TestHistoryIsSearchedAndPaged(t *testing.T) {
 	for i := range 60 {
 		v.mail(-5, fmt.Sprintf("Minutes %02d", i), "text")
 	}
-	first := v.get("/history?subject=minutes&sender=").want(200, "Minutes 59", "!Minutes 00", "!Newest")
+	first := v.get("/history?find=minutes&recipient=").want(200, "Minutes 59", "!Minutes 00", "!Newest")
 	v.get("/history"+first.find(`href="([^"]*)" rel="next"`)).want(200, "Minutes 00", "!Minutes 59", "!发票", "!Older", "Newest")
-	for _, query := range []string{"subject=发票", "action=tag", "min=6.5&since=1h", "id=" + id} {
+	for _, query := range []string{"find=发票", "action=tag", "min=6.5&since=1h", "find=" + id} {
 		v.get("/history?"+query).want(200, "代开发票", "!Minutes")
 	}
 	v.get("/history?label=spam").want(200, "Nothing matches")
@@ -111,6 +112,14 @@ func TestACorrectionThatCannotChangeTheVerdictSaysSo(t *testing.T) {
 	v.post("/lists", "list", "block", "entries", "ann@example.org")
 	v.post(path, "label", "ham").want(200, "while ann@example.org is on the list “Block”")
 	v.post(path, "label", "spam").want(200, "Learned as spam", "!But")
+
+	v.post("/lists", "list", "block", "entries", "192.0.2.0/24")
+	doc := testenv.Must(mime.Parse(strings.NewReader(testenv.Sample(2)), mime.Options{}))
+	blocked := history.Record{ID: history.NewID(time.Now()), Verdict: v.site.Policy().Decide(policy.Input{Client: netip.MustParseAddr("192.0.2.7")})}
+	v.site.History().Record(blocked, doc)
+	v.post("/history/"+blocked.ID.String(), "label", "ham").want(200, "while 192.0.2.0/24 is on the list")
+	v.post("/lists/remove", "entry", "192.0.2.0/24")
+	v.post("/history/"+blocked.ID.String(), "label", "ham").want(200, "Learned as ham", "!But")
 
 	v = signedIn(t, "[actions]\ntag = 900")
 	v.post("/history/"+v.mail(901, "Prize", "claim it"), "label", "spam").want(200, "But it still scores")

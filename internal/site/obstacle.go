@@ -3,7 +3,9 @@ package site
 import (
 	"context"
 	"fmt"
+	"slices"
 
+	"bayesmilter/internal/history"
 	"bayesmilter/internal/policy"
 	"bayesmilter/mime"
 	"bayesmilter/model"
@@ -48,6 +50,9 @@ func (s *Site) Obstacle(ctx context.Context, t Teaching) (Obstacle, error) {
 	}
 	v, spam := verdicts[0], t.Label == model.Spam
 	o := Obstacle{Score: v.Score, Entry: v.Entry}
+	if entry, listed := s.lastListed(ctx, t.Document); listed {
+		o.Entry = entry
+	}
 	switch {
 	case o.Entry != (policy.Entry{}):
 		if (o.Entry.List == policy.Block) != spam {
@@ -60,4 +65,15 @@ func (s *Site) Obstacle(ctx context.Context, t Teaching) (Obstacle, error) {
 		o.Cause = WeightIsCapped
 	}
 	return o, nil
+}
+
+// lastListed returns the entry that decided a message's last verdict, if it still
+// stands. The document alone shows neither the client nor the envelope.
+func (s *Site) lastListed(ctx context.Context, doc *mime.Document) (policy.Entry, bool) {
+	last, err := s.history.Search(ctx, history.Query{Identity: doc.Identity, Limit: 1})
+	if err != nil || len(last.Records) == 0 { // history may be off
+		return policy.Entry{}, false
+	}
+	entry := last.Records[0].Entry
+	return entry, slices.Contains(s.Policy().Lists.Entries(), entry)
 }
