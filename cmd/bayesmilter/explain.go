@@ -9,6 +9,7 @@ import (
 
 	"bayesmilter/internal/control"
 	"bayesmilter/internal/corpus"
+	"bayesmilter/internal/evidence"
 	"bayesmilter/internal/plain"
 	"bayesmilter/internal/policy"
 	"bayesmilter/internal/site"
@@ -29,6 +30,7 @@ type explanationJSON struct {
 
 type featureJSON struct {
 	Name   string  `json:"name"`
+	Phrase string  `json:"phrase"`
 	Weight float64 `json:"weight"`
 }
 
@@ -76,8 +78,8 @@ func newExplainCommand(a *app) *cobra.Command {
 
 func explanationOf(doc *mime.Document, e site.Explained) explanationJSON {
 	features := make([]featureJSON, len(e.Evidence))
-	for i, evidence := range e.Evidence {
-		features[i] = featureJSON{evidence.Name, evidence.Weight}
+	for i, item := range e.Evidence {
+		features[i] = featureJSON{item.Name, evidence.English.Phrase(item, nil), item.Weight}
 	}
 	return explanationJSON{e.Precise, e.Verdict.Action, e.Model, doc.Subject, doc.Text, doc.Hidden, doc.Defects, doc.Limits, features}
 }
@@ -97,15 +99,26 @@ func printExplanation(w io.Writer, doc *mime.Document, e site.Explained, top int
 }
 
 func printEvidence(w io.Writer, e site.Explained, top int) {
+	var sums []string
+	for _, sum := range evidence.Sums(e.Evidence) {
+		sums = append(sums, fmt.Sprintf("%s %+.2f", strings.ToLower(string(sum.Kind)), sum.Weight))
+	}
+	if len(sums) > 0 {
+		fmt.Fprintf(w, "\nBy kind: %s\n", strings.Join(sums, ", "))
+	}
 	fmt.Fprintf(w, "\n%8s  %s\n", "weight", "feature")
 	shown := min(max(top, 0), len(e.Evidence))
-	for _, evidence := range e.Evidence[:shown] {
-		fmt.Fprintf(w, "%+8.2f  %s\n", evidence.Weight, plain.Line(evidence.Name))
+	for _, item := range e.Evidence[:shown] {
+		line := item.Name
+		if evidence.HasRawName(item) {
+			line += "  (" + evidence.English.Phrase(item, nil) + ")"
+		}
+		fmt.Fprintf(w, "%+8.2f  %s\n", item.Weight, plain.Line(line))
 	}
 	if rest := e.Evidence[shown:]; len(rest) > 0 {
 		sum := 0.0
-		for _, evidence := range rest {
-			sum += evidence.Weight
+		for _, item := range rest {
+			sum += item.Weight
 		}
 		fmt.Fprintf(w, "%+8.2f  (%s)\n", sum, counted(len(rest), "weaker feature"))
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"bayesmilter/internal/evidence"
 	"bayesmilter/internal/plain"
 	"bayesmilter/internal/policy"
 	"bayesmilter/internal/report"
@@ -38,13 +39,14 @@ func (l *language) functions() template.FuncMap {
 		"clock":   func(c model.Clock) time.Time { return time.UnixMicro(int64(c)) },
 		"seconds": l.seconds,
 
-		"action":   l.action,
-		"label":    l.label,
-		"list":     l.list,
-		"source":   l.source,
-		"evidence": l.evidence,
-		"why":      l.why,
-		"origin":   l.origin,
+		"action": l.action,
+		"label":  l.label,
+		"list":   l.list,
+		"source": l.source,
+		"defect": evidence.Language(l.phrase).Defect,
+		"limit":  evidence.Language(l.phrase).Limit,
+		"why":    l.why,
+		"origin": l.origin,
 	}
 }
 

@@ -70,7 +70,7 @@ func marksOf(evidence []classify.Evidence) (marks []*mark) {
 		if len(marks) == markedFeatures || strength < faintest {
 			break
 		}
-		marks = append(marks, &mark{e, rank, sideOf(e), int(math.Ceil(3 * strength))})
+		marks = append(marks, &mark{e, rank, sideOf(e.Weight), int(math.Ceil(3 * strength))})
 	}
 	return marks
 }

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
 	"html/template"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 type language struct {
 	Tag, Name    string
 	translations map[string]string // by their English
+	phrases      map[string]string // likewise, for package evidence
 	templates    func() *template.Template
 }
 
@@ -21,13 +23,7 @@ type language struct {
 func loadLanguages() []*language {
 	all := []*language{{Tag: "en", Name: "English"}, {Tag: "zh-Hans", Name: "中文"}}
 	for _, l := range all[1:] {
-		data, err := files.ReadFile("translations/" + l.Tag + ".toml")
-		if err == nil {
-			err = toml.Unmarshal(data, &l.translations)
-		}
-		if err != nil {
-			panic(err)
-		}
+		l.translations, l.phrases = readTranslations(l.Tag+".toml"), readTranslations(l.Tag+".evidence.toml")
 	}
 	for _, l := range all {
 		l.templates = sync.OnceValue(func() *template.Template {
@@ -35,6 +31,17 @@ func loadLanguages() []*language {
 		})
 	}
 	return all
+}
+
+func readTranslations(name string) (translations map[string]string) {
+	data, err := files.ReadFile("translations/" + name)
+	if err == nil {
+		err = toml.Unmarshal(data, &translations)
+	}
+	if err != nil {
+		panic(err)
+	}
+	return translations
 }
 
 // chooseLanguage goes by the visitor's choice, and else by the browser's.
@@ -58,3 +65,6 @@ func (l *language) T(english string, args ...any) string {
 	}
 	return fmt.Sprintf(english, args...)
 }
+
+// phrase is the language as an [evidence.Language].
+func (l *language) phrase(english string) string { return cmp.Or(l.phrases[english], english) }

@@ -2,6 +2,7 @@ package console
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -12,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"bayesmilter/classify"
+	"bayesmilter/internal/evidence"
 	"bayesmilter/internal/site"
 	"bayesmilter/internal/testenv"
 	"bayesmilter/mime"
@@ -43,19 +44,25 @@ func TestEveryMessageHasATranslationAndNoneIsLeftOver(t *testing.T) {
 			}
 		}
 	}
+	for _, l := range loadLanguages()[1:] {
+		wantTranslated(t, l.translations, slices.Collect(maps.Keys(used)))
+		wantTranslated(t, l.phrases, evidence.Formats())
+	}
+}
+
+func wantTranslated(t *testing.T, translations map[string]string, used []string) {
+	t.Helper()
 	// What a translation must carry over unchanged.
 	fixed := regexp.MustCompile("%[.0-9]*[a-z%]|`[^`]*`")
 	kept := func(s string) []string { return slices.Sorted(slices.Values(fixed.FindAllString(s, -1))) }
-	for _, l := range loadLanguages()[1:] {
-		for english := range used {
-			if translated := l.translations[english]; translated == "" || !slices.Equal(kept(english), kept(translated)) {
-				t.Errorf("%s has %q for %q", l.Tag, translated, english)
-			}
+	for _, english := range used {
+		if translated := translations[english]; translated == "" || !slices.Equal(kept(english), kept(translated)) {
+			t.Errorf("%q is translated as %q", english, translated)
 		}
-		for english := range l.translations {
-			if !used[english] {
-				t.Errorf("%s translates %q, which is not used", l.Tag, english)
-			}
+	}
+	for english := range translations {
+		if !slices.Contains(used, english) {
+			t.Errorf("%q is translated, but not used", english)
 		}
 	}
 }
@@ -106,27 +113,16 @@ func TestTrainingOfAnySizeIsNamedInTheVisitorsLanguage(t *testing.T) {
 }
 
 // These reach the console as English text, so the compiler misses a new or reworded one.
-func TestEveryReasonForAVersionAndEveryNameOfEvidenceIsTranslated(t *testing.T) {
-	chinese := loadLanguages()[1]
-	for _, kind := range []struct {
-		files, literal string
-		translate      func(string) string
-	}{
-		{"../learner/*.go", `(?:\breason:|\bleft :?=) "([^"]+)"`, func(s string) string { return chinese.origin(model.Version{Reason: s}) }},
-		{"../../classify/*.go", `\bAdjustment = "([^"]+)"`, func(s string) string {
-			return chinese.evidence(classify.Evidence{Name: s, Adjustment: classify.Adjustment(s)})
-		}},
-	} {
-		found := 0
-		for name, source := range sources(kind.files) {
-			for _, match := range regexp.MustCompile(kind.literal).FindAllStringSubmatch(source, -1) {
-				if found++; kind.translate(match[1]) == match[1] {
-					t.Errorf("%q of %s is shown in English", match[1], name)
-				}
+func TestEveryReasonForAVersionIsTranslated(t *testing.T) {
+	chinese, found := loadLanguages()[1], 0
+	for name, source := range sources("../learner/*.go") {
+		for _, match := range regexp.MustCompile(`(?:\breason:|\bleft :?=) "([^"]+)"`).FindAllStringSubmatch(source, -1) {
+			if found++; chinese.origin(model.Version{Reason: match[1]}) == match[1] {
+				t.Errorf("%q of %s is shown in English", match[1], name)
 			}
 		}
-		if found == 0 {
-			t.Errorf("nothing in %s matches %s", kind.files, kind.literal)
-		}
+	}
+	if found == 0 {
+		t.Error("found no reason")
 	}
 }

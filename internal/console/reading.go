@@ -3,7 +3,7 @@ package console
 import (
 	"math"
 
-	"bayesmilter/classify"
+	"bayesmilter/internal/evidence"
 	"bayesmilter/internal/plain"
 	"bayesmilter/internal/policy"
 	"bayesmilter/mime"
@@ -19,14 +19,16 @@ type reading struct {
 	Subject, Text []passage
 	Hidden        string
 
-	Strongest []bar
-	Rest      []classify.Evidence
-	RestSum   float64
+	Kinds, Strongest, Rest []bar
+	RestSum                float64
 }
 
-// A bar is a feature's weight, drawn from the middle: spam to the right.
+// A bar is a weight, drawn from the middle: spam to the right.
 type bar struct {
-	classify.Evidence
+	Phrase string
+	Name   string // as the commands and the config have it, unless the phrase shows that
+	Weight float64
+
 	Side     string
 	X, Width place
 }
@@ -36,30 +38,47 @@ func (v *visit) read(doc *mime.Document) (*reading, error) {
 	if err != nil {
 		return nil, err
 	}
-	evidence := explained.Evidence
+	all := explained.Evidence
 	r := &reading{
 		Verdict: explained.Verdict, Document: doc, Hidden: plain.Text(doc.Hidden),
-		Subject: highlight(doc.Subject, true, evidence), Text: highlight(doc.Text, false, evidence),
-		Rest: evidence[min(strongest, len(evidence)):],
+		Subject: highlight(doc.Subject, true, all), Text: highlight(doc.Text, false, all),
 	}
-	for _, e := range evidence[:len(evidence)-len(r.Rest)] {
-		b := bar{Evidence: e, Side: sideOf(e), X: 50}
-		if e.Weight != 0 {
-			b.Width = place(50 * math.Abs(e.Weight/evidence[0].Weight))
+	for _, sum := range evidence.Sums(all) {
+		r.Kinds = append(r.Kinds, bar{Phrase: v.phrase(string(sum.Kind)), Weight: sum.Weight})
+	}
+	for rank, e := range all {
+		b := bar{Phrase: evidence.Language(v.phrase).Phrase(e, nil), Weight: e.Weight}
+		if evidence.HasRawName(e) {
+			b.Name = e.Name
 		}
-		if e.Weight < 0 {
-			b.X -= b.Width
+		if rank < strongest {
+			r.Strongest = append(r.Strongest, b)
+		} else {
+			r.Rest, r.RestSum = append(r.Rest, b), r.RestSum+e.Weight
 		}
-		r.Strongest = append(r.Strongest, b)
 	}
-	for _, e := range r.Rest {
-		r.RestSum += e.Weight
-	}
+	arrangeBars(r.Kinds)
+	arrangeBars(r.Strongest)
 	return r, nil
 }
 
-func sideOf(e classify.Evidence) string {
-	if e.Weight > 0 {
+// arrangeBars lets the longest fill its half.
+func arrangeBars(bars []bar) {
+	longest := math.SmallestNonzeroFloat64
+	for _, b := range bars {
+		longest = max(longest, math.Abs(b.Weight))
+	}
+	for i := range bars {
+		b := &bars[i]
+		b.Side, b.X, b.Width = sideOf(b.Weight), 50, place(50*math.Abs(b.Weight)/longest)
+		if b.Weight < 0 {
+			b.X -= b.Width
+		}
+	}
+}
+
+func sideOf(weight float64) string {
+	if weight > 0 {
 		return "spam"
 	}
 	return "ham"

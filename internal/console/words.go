@@ -3,7 +3,6 @@ package console
 import (
 	"regexp"
 
-	"bayesmilter/classify"
 	"bayesmilter/internal/history"
 	"bayesmilter/internal/policy"
 	"bayesmilter/model"
@@ -42,25 +41,6 @@ func (l *language) source(s history.Source) string {
 		return l.T("from training")
 	}
 	return l.T("corrected by an administrator")
-}
-
-// evidence translates the names that are our words, and not the mail's.
-func (l *language) evidence(e classify.Evidence) string {
-	switch e.Adjustment {
-	case classify.GTUBE:
-		return l.T("the GTUBE test string")
-	case classify.NotReady:
-		return l.T("the model is not ready")
-	case classify.Prior:
-		return l.T("the configured prior")
-	case classify.Imbalance:
-		return l.T("more spam than ham was taught")
-	case classify.Padding:
-		return l.T("part of the text was set aside as padding")
-	case classify.HeaderLimit:
-		return l.T("the headers say more than the rest bears out")
-	}
-	return e.Name
 }
 
 // why is [policy.Verdict.Why] as a sentence in this language.
