@@ -11,8 +11,8 @@ import (
 const (
 	neededActions = gomilter.OptAddHeader | gomilter.OptChangeHeader | gomilter.OptQuarantine
 
-	// Nothing is decided before the end of the message, so no earlier event
-	// needs an answer.
+	// Without a [RecipientCheck] nothing is decided before the end of the
+	// message, so no earlier event needs an answer.
 	wantedOptions = gomilter.OptNoUnknown | gomilter.OptNoData |
 		gomilter.OptNoConnReply | gomilter.OptNoHeloReply | gomilter.OptNoMailReply | unansweredRcpt |
 		gomilter.OptNoHeaderReply | gomilter.OptNoEOHReply | gomilter.OptNoBodyReply
@@ -20,7 +20,7 @@ const (
 
 // wantedMacros holds whatever main.cf says about macros.
 var wantedMacros = map[gomilter.Stage][]string{
-	gomilter.StageMailFrom: {"{auth_authen}"},
+	gomilter.StageMailFrom: {"{auth_authen}", "{mail_mailer}"},
 	gomilter.StageEOM:      {"i"},
 }
 
@@ -38,6 +38,9 @@ func (c *conn) serve() {
 		return
 	}
 	c.session.options = options & wantedOptions
+	if c.session.check = c.session.server.Recipients(); c.session.check != nil {
+		c.session.options &^= gomilter.OptNoRcptReply
+	}
 	protocol := gomilter.Server{
 		NewMilter: func() gomilter.Milter { return &c.session },
 		Actions:   actions & (neededActions | gomilter.OptSetSymList),

@@ -35,6 +35,10 @@ var ErrServerClosed = errors.New("milter: server closed")
 // A connection has 30 seconds to negotiate, 2 hours between messages or for an
 // SMTP client's upload, and 5 minutes to pass on a message's content.
 type Server struct {
+	// Recipients gives a new connection its check of recipients, or nil for
+	// none, which saves a round trip for each. Set it before [Server.Serve].
+	Recipients func() RecipientCheck
+
 	log      *slog.Logger
 	started  time.Time
 	filter   Filter
@@ -51,6 +55,7 @@ type Server struct {
 // NewServer returns a server that reports failures to log.
 func NewServer(filter Filter, log *slog.Logger) *Server {
 	s := &Server{filter: filter, log: log, started: time.Now(), conns: map[*conn]struct{}{}}
+	s.Recipients = func() RecipientCheck { return nil }
 	s.SetMaxConnections(DefaultMaxConnections)
 	return s
 }

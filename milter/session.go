@@ -16,6 +16,7 @@ type session struct {
 
 	server  *Server
 	options gomilter.OptProtocol // as negotiated
+	check   RecipientCheck       // nil for none
 	client  netip.Addr
 	helo    string
 	current *transaction // nil between messages
@@ -46,11 +47,24 @@ func (s *session) MailFrom(sender string, m *gomilter.Modifier) (gomilter.Respon
 	s.current = nil
 	t := s.transaction()
 	t.Sender, t.Login = clip(sender), m.Macros["{auth_authen}"]
+	// For non_smtpd_milters Postfix makes up the envelope, without this macro,
+	// and takes a refused recipient for a fault in its configuration.
+	_, t.smtp = m.Macros["{mail_mailer}"]
 	return s.proceed(gomilter.OptNoMailReply)
 }
 
 func (s *session) RcptTo(recipient string, _ *gomilter.Modifier) (gomilter.Response, error) {
-	s.transaction().addRecipient(recipient)
+	t, reply := s.transaction(), ""
+	if s.check != nil && t.smtp {
+		t.guard(func() error {
+			reply = s.check(&t.Message, clip(recipient))
+			return (&Response{Reject: reply}).check()
+		})
+	}
+	if reply != "" && t.failure == nil {
+		return refusal(reply), nil
+	}
+	t.addRecipient(recipient)
 	return s.proceed(gomilter.OptNoRcptReply)
 }
 
@@ -75,6 +89,11 @@ func (s *session) content() *transaction {
 	return t
 }
 
+// refusal escapes an SMTP reply, which the mail server reads as a printf format.
+func refusal(reply string) gomilter.Response {
+	return gomilter.NewResponseStr(byte(gomilter.ActReplyCode), strings.ReplaceAll(reply, "%", "%%"))
+}
+
 // Body is go-milter's name for the end of the message.
 func (s *session) Body(m *gomilter.Modifier) (gomilter.Response, error) {
 	t := s.content()
@@ -82,15 +101,13 @@ func (s *session) Body(m *gomilter.Modifier) (gomilter.Response, error) {
 	t.QueueID = m.Macros["i"]
 	s.current, s.ended = nil, true
 
-	response := t.respondWith()
+	response := t.respond()
 	if t.failure != nil {
 		s.server.failures.Add(1)
 		s.server.log.Error("the filter failed, so the message is accepted unmarked", "queue_id", t.QueueID, "error", t.failure)
 	}
 	if response.Reject != "" {
-		// The mail server reads the text as a printf format.
-		reply := strings.ReplaceAll(response.Reject, "%", "%%")
-		return gomilter.NewResponseStr(byte(gomilter.ActReplyCode), reply), nil
+		return refusal(response.Reject), nil
 	}
 	if t.flooded() {
 		s.server.log.Warn("too many forged headers to remove them all", "queue_id", t.QueueID, "limit", MaxRemovals)

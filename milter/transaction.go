@@ -23,6 +23,7 @@ var crlf = []byte("\r\n")
 type transaction struct {
 	Message
 
+	smtp     bool // it comes from an SMTP client, who can be refused a recipient
 	begun    bool // the content has begun, and the filter has been called
 	scan     Scan
 	failure  error // once set, the filter is called no more
@@ -106,8 +107,8 @@ func (t *transaction) write(p []byte) {
 	}
 }
 
-// decide gives the filter's response or, with t.failure set, the zero one.
-func (t *transaction) respondWith() Response {
+// respond gives the filter's response or, with t.failure set, the zero one.
+func (t *transaction) respond() Response {
 	var response Response
 	t.guard(func() (err error) {
 		if t.scan.Respond == nil {

@@ -1,9 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -52,7 +55,7 @@ func printLists(w io.Writer, entries []site.Listed) error {
 		return err
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "list\tentry\tkept in")
+	fmt.Fprintln(table, "list\tentry\tfor\tkept in")
 	for _, e := range entries {
 		list, place := string(e.List), "state"
 		if e.Unverified {
@@ -64,13 +67,13 @@ func printLists(w io.Writer, entries []site.Listed) error {
 		if e.Inactive != "" {
 			place += " (no effect: " + e.Inactive + ")"
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\n", plain.Line(list), plain.Line(e.Match), plain.Line(place))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", plain.Line(list), plain.Line(e.Match), plain.Line(cmp.Or(e.Recipient, "everyone")), plain.Line(place))
 	}
 	return table.Flush()
 }
 
 func newListsAddCommand(a *app) *cobra.Command {
-	var unverified bool
+	var edit site.ListEdit
 	cmd := &cobra.Command{
 		Use:   "add allow|block|vip ENTRY...",
 		Short: "Put addresses, domains or client networks on a list",
@@ -80,7 +83,7 @@ They count from the next message, and leave any other list that they were on.
 A sender can be forged, so an allowed or VIP address or domain counts only if
 the verifier named by authserv_id vouches for it, or with --unverified.`,
 		Example: `  bayesmilter lists add block offers.example 192.0.2.0/24
-  bayesmilter lists add vip director@example.org
+  bayesmilter lists add block news.example --recipient ann@example.org
   bayesmilter lists add allow --unverified fax@example.org`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) < 2 {
@@ -89,35 +92,76 @@ the verifier named by authserv_id vouches for it, or with --unverified.`,
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			var entries []policy.Entry
-			for _, match := range args[1:] {
-				entries = append(entries, policy.Entry{List: policy.List(strings.ToLower(args[0])), Match: match, Unverified: unverified})
+			edit.List, edit.Text = policy.List(strings.ToLower(args[0])), args[1:]
+			edited, err := ask(a, cmd, site.Write, (*site.Site).AddToLists, edit)
+			if len(edited.Questions) > 0 {
+				if err = confirm(cmd, edited.Questions); err == nil {
+					edit.Confirmed = true
+					edited, err = ask(a, cmd, site.Write, (*site.Site).AddToLists, edit)
+				}
 			}
-			added, err := ask(a, cmd, site.Write, (*site.Site).AddToLists, entries)
-			printEntries(cmd.OutOrStdout(), "Added", added)
+			printListChanges(cmd, "Added", edited.Changes)
 			return err
 		},
 	}
-	cmd.Flags().BoolVar(&unverified, "unverified", false, "mark the entries unverified: anyone who claims to be this sender gets through")
+	cmd.Flags().BoolVar(&edit.Unverified, "unverified", false, "mark the entries unverified: anyone who claims to be this sender gets through")
+	cmd.Flags().BoolVar(&edit.Confirmed, "yes", false, "do not ask about an entry as wide as com")
+	addListRecipientFlag(cmd, &edit)
 	return cmd
 }
 
+func addListRecipientFlag(cmd *cobra.Command, edit *site.ListEdit) {
+	cmd.Flags().StringVar(&edit.Recipient, "recipient", "", "the entries are for mail to this `ADDRESS|DOMAIN` alone")
+}
+
+// confirm asks at a terminal, and elsewhere takes the answer to be no.
+func confirm(cmd *cobra.Command, questions []*policy.Objection) error {
+	for _, q := range questions {
+		fmt.Fprintln(cmd.ErrOrStderr(), plain.Line(q.Error()))
+	}
+	if in, ok := cmd.InOrStdin().(*os.File); ok && isTerminal(in) {
+		fmt.Fprintln(cmd.ErrOrStderr(), "Add it all the same? [y/N]")
+		keys, err := openKeyboard(cmd)
+		if err != nil {
+			return err
+		}
+		defer keys.close()
+		if keys.next(cmd.Context(), "ynq\n") == 'y' {
+			return nil
+		}
+	}
+	return errors.New("nothing was added; if you mean it, add --yes")
+}
+
 func newListsRemoveCommand(a *app) *cobra.Command {
-	return &cobra.Command{
+	var edit site.ListEdit
+	cmd := &cobra.Command{
 		Use:     "remove ENTRY...",
 		Short:   "Take addresses, domains or client networks off their list",
 		Example: "  bayesmilter lists remove offers.example 192.0.2.0/24",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			removed, err := ask(a, cmd, site.Write, (*site.Site).RemoveFromLists, args)
-			printEntries(cmd.OutOrStdout(), "Removed", removed)
+			edit.Text = args
+			edited, err := ask(a, cmd, site.Write, (*site.Site).RemoveFromLists, edit)
+			printListChanges(cmd, "Removed", edited.Changes)
 			return err
 		},
 	}
+	addListRecipientFlag(cmd, &edit)
+	return cmd
 }
 
-func printEntries(w io.Writer, done string, entries []policy.Entry) {
-	for _, e := range entries {
-		fmt.Fprintf(w, "%s: %s\n", done, plain.Line(e.String()))
+func printListChanges(cmd *cobra.Command, done string, changes []site.ListChange) {
+	for _, c := range changes {
+		line := done + ": " + c.Entry.String()
+		if c.Before == c.Entry {
+			line = "Listed already: " + c.Entry.String()
+		} else if c.Before.List != "" {
+			line += ", in place of " + c.Before.String()
+		}
+		fmt.Fprintln(cmd.OutOrStdout(), plain.Line(line))
+	}
+	if slices.ContainsFunc(changes, func(c site.ListChange) bool { return c.InShadow }) {
+		fmt.Fprintln(cmd.ErrOrStderr(), "That mail is in shadow, where a block only shows in the verdict.")
 	}
 }

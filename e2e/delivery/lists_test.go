@@ -1,6 +1,7 @@
 package delivery_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -64,5 +65,30 @@ func TestConfigCheckFailsOnAFaultAndNamesItsLine(t *testing.T) {
 	got := testenv.Run(t, "", "--config", path, "config", "check")
 	if got.Exit == 0 || got.Stdout != "" || !strings.Contains(got.Stderr, path+":2: shadwo: unknown key; did you mean shadow?") {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestABlockIsCarriedOutForEachRecipient(t *testing.T) {
+	daemon, postfix := start(t, "shadow = false\n[recipients.'shadow@example.test']\nshadow = true")
+	daemon.Run("lists", "add", "block", "example.org", "--recipient", "example.test")
+	replies := func(to ...string) (codes []int) {
+		session := postfix.Dial(stranger)
+		defer session.Close()
+		session.Command("MAIL FROM:<sender@example.org>")
+		for _, recipient := range to {
+			codes = append(codes, session.Command("RCPT TO:<"+recipient+"@example.test>").Code)
+		}
+		return append(codes, session.Finish(letter).Code)
+	}
+	if got := replies("shadow", "user", "postmaster"); !slices.Equal(got, []int{250, 550, 452, 250}) {
+		t.Errorf("got %v", got)
+	}
+	if got := daemon.Run("history", "--recipient", "user@", "--json"); !strings.Contains(got, `"action":"reject","mode":"enforce","reason":"list"`) {
+		t.Errorf("history has %s", got)
+	}
+	// Now only the message can tell whether the block holds.
+	daemon.Run("lists", "add", "allow", "--unverified", "friend@example.net", "--recipient", "user@example.test")
+	if got := replies("user", "shadow"); !slices.Equal(got, []int{250, 452, 550}) {
+		t.Errorf("got %v", got)
 	}
 }

@@ -13,16 +13,24 @@ import (
 	"syscall"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"bayesmilter/internal/policy"
 )
 
 // Set changes one key in a config file, which it makes if need be, and keeps
 // every other line. A list takes one value for each item. The file is left as
 // it was unless the result is a good config.
 func Set(path, name string, values []string) error {
-	known := Default().settings()
-	i := slices.IndexFunc(known, func(s setting) bool { return s.key.String() == name })
+	k, known := parseKey(name), Default().settings()
+	if k[0] == recipientsTable {
+		if len(k) < 3 {
+			return fmt.Errorf(`%s: name a recipient and a key, like 'recipients."example.org".shadow'`, name)
+		}
+		known = Default().ruleSettings(k[1], new(policy.Rule))
+	}
+	i := slices.IndexFunc(known, func(s setting) bool { return slices.Equal(s.key, k) })
 	if i < 0 {
-		return fmt.Errorf("%s: %w", name, unknown(strings.Split(name, "."), known))
+		return fmt.Errorf("%s: %w", name, unknown(k, known))
 	}
 	literal, err := known[i].literal(values)
 	if err != nil {
@@ -44,6 +52,16 @@ func Set(path, name string, values []string) error {
 		return fmt.Errorf("nothing was changed, because the result would be wrong: %w", err)
 	}
 	return replaceFile(path, after)
+}
+
+// parseKey reads a key from a command line. A recipient's name may have lost its
+// quotes to the shell, so it is all between the first dot and the last.
+func parseKey(name string) key {
+	k := key(strings.Split(name, "."))
+	if last := len(k) - 1; k[0] == recipientsTable && last >= 2 {
+		return key{k[0], strings.Trim(strings.Join(k[1:last], "."), `"'`), k[last]}
+	}
+	return k
 }
 
 // literal spells words from a command line as the kind of value that s takes.
@@ -113,10 +131,11 @@ func (f *file) differsOnlyAt(k key, data []byte) bool {
 		return false
 	}
 	rest := func(g *file) table {
-		t, _ := g.get(k[:len(k)-1]).(table)
-		delete(t, k[len(k)-1])
-		if len(k) > 1 && len(t) == 0 {
-			delete(g.root, k[0])
+		for last := len(k) - 1; last >= 0; last-- {
+			t, _ := g.get(k[:last]).(table)
+			if delete(t, k[last]); len(t) > 0 {
+				break
+			}
 		}
 		return g.root
 	}

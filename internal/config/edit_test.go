@@ -59,3 +59,21 @@ func edited(t *testing.T, before, set string) (string, error) {
 	}
 	return string(after), setErr
 }
+
+func TestSetReachesARecipientsTable(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "b.toml")
+	for _, words := range [][]string{{"shadow", "false"}, {`recipients."a.example".shadow`, "true"}, {"recipients.a.example.block", "b.example"}, {"recipients.ann@c.example.tag", "7"}} {
+		if err := Set(path, words[0], words[1:]); err != nil {
+			t.Fatal(err)
+		}
+	}
+	p := parse(t, parse(t, read(t, path)).Effective()).Policy
+	if p.Shadow || !p.RuleFor("x@a.example").Shadow || p.RuleFor("ann@c.example").Thresholds.Tag.Score != 7 || len(p.Lists.EntriesFor("a.example")) != 1 {
+		t.Errorf("the file is now\n%s", read(t, path))
+	}
+	for name, want := range map[string]string{"recipients.a.example.subject_tag": "whole site", "recipients.shadow": "name a recipient", "no.such.key": "unknown key"} {
+		if err := Set(path, name, []string{"true"}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", name, err, want)
+		}
+	}
+}

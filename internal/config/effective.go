@@ -15,7 +15,7 @@ func (c *Config) Effective() string {
 	settings := public.settings()
 	for _, name := range slices.Sorted(maps.Keys(c.Policy.Recipients)) {
 		rule := c.Policy.Recipients[name]
-		settings = append(settings, ruleSettings(name, &rule)...)
+		settings = append(settings, c.ruleSettings(name, &rule)...)
 	}
 
 	var b strings.Builder

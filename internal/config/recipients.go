@@ -27,9 +27,9 @@ func thresholdSettings(in key, t *policy.Thresholds) []setting {
 }
 
 // ruleSettings returns the keys of one [recipients."NAME"] table.
-func ruleSettings(name string, r *policy.Rule) []setting {
+func (c *Config) ruleSettings(name string, r *policy.Rule) []setting {
 	in := key{recipientsTable, name}
-	return slices.Concat(modeSettings(in, r), thresholdSettings(in, &r.Thresholds))
+	return slices.Concat(modeSettings(in, r), thresholdSettings(in, &r.Thresholds), c.listSettings(name))
 }
 
 // readRules completes each recipient's rule: a mailbox inherits from its domain,
@@ -50,7 +50,7 @@ func (c *Config) readRules(f *file) error {
 				continue
 			}
 			rule := p.RuleFor(r.name) // the site's, for a domain
-			if err := readTable(f, r.key, ruleSettings(r.key[1], &rule)); err != nil {
+			if err := readTable(f, r.key, c.ruleSettings(r.key[1], &rule)); err != nil {
 				return err
 			}
 			if err := checkOrder(f, r.key, rule.Thresholds); err != nil {

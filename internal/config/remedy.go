@@ -64,6 +64,9 @@ func unknown(k key, known []setting) error {
 		siblings = append(siblings, recipientsTable)
 	}
 	siblings = slices.Compact(siblings)
+	if len(siblings) == 0 {
+		return unknown(parent, known)
+	}
 
 	var homes []string
 	for _, s := range sameName(name) {
@@ -73,7 +76,9 @@ func unknown(k key, known []setting) error {
 			homes = append(homes, "under ["+s.key[0]+"]")
 		}
 	}
-	if len(homes) > 0 {
+	if len(homes) > 0 && k[0] == recipientsTable {
+		return errors.New("this key holds for the whole site, and cannot be set for one recipient")
+	} else if len(homes) > 0 {
 		return errors.New("unknown key here; move it " + strings.Join(homes, " or "))
 	}
 	lower := strings.ToLower(name)

@@ -3,8 +3,6 @@ package console
 import (
 	"net/http"
 	"net/url"
-	"strings"
-	"unicode"
 
 	"bayesmilter/internal/policy"
 	"bayesmilter/internal/site"
@@ -29,22 +27,20 @@ func (v *visit) lists() error {
 }
 
 func (v *visit) addToLists() error {
-	var entries []policy.Entry
-	separator := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;，；、", r) }
-	for match := range strings.FieldsFuncSeq(v.field("entries"), separator) {
-		entries = append(entries, policy.Entry{List: policy.List(v.field("list")), Match: match, Unverified: v.field("unverified") != ""})
+	edited, err := v.site.AddToLists(v.ctx, site.ListEdit{List: policy.List(v.field("list")), Text: []string{v.field("entries")}, Unverified: v.field("unverified") != ""})
+	if err == nil && len(edited.Questions) > 0 {
+		err = edited.Questions[0]
 	}
-	added, err := v.site.AddToLists(v.ctx, entries)
 	if err != nil {
 		v.status = http.StatusBadRequest
 		v.complain(v.T("Nothing was added."), err)
 		return v.lists()
 	}
-	return v.done("/lists", v.T("Added: %d. The lists count from the next message.", len(added)), nil)
+	return v.done("/lists", v.T("Added: %d. The lists count from the next message.", len(edited.Changes)), nil)
 }
 
 func (v *visit) removeFromLists() error {
 	match := v.field("entry")
-	_, err := v.site.RemoveFromLists(v.ctx, []string{match})
+	_, err := v.site.RemoveFromLists(v.ctx, site.ListEdit{Text: []string{match}})
 	return v.done(v.here(), v.T("Removed %s.", match), err)
 }

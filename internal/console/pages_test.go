@@ -165,9 +165,9 @@ func TestListsAreEditedAllOrNothing(t *testing.T) {
 	v.post("/lists", "list", "vip", "entries", "ann@example.org", "unverified", "on").want(200, "VIP ann@example.org Unverified")
 	v.post("/lists/remove", "entry", "offers.example").want(200, "Removed", "!Block offers.example")
 
-	var many []policy.Entry
+	many := site.ListEdit{List: policy.Block}
 	for i := range 2 * pageSize {
-		many = append(many, policy.Entry{List: policy.Block, Match: fmt.Sprintf("shop%03d.example", i)})
+		many.Text = append(many.Text, fmt.Sprintf("shop%03d.example", i))
 	}
 	testenv.Must(v.site.AddToLists(t.Context(), many))
 	v.get("/lists?page=9").want(200, "201 to 202 of 202", "shop199", "!shop000")

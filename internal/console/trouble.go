@@ -28,7 +28,7 @@ type trouble struct {
 
 func (l *language) troubleOf(err error) trouble {
 	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
-	_, unverifiable := errors.AsType[*policy.UnverifiableError](err)
+	objection, objected := errors.AsType[*policy.Objection](err)
 	switch {
 	case errors.Is(err, errNoPage):
 		return trouble{http.StatusNotFound, l.T("There is no such page"), l.T("Choose one from the menu."), ""}
@@ -57,7 +57,7 @@ func (l *language) troubleOf(err error) trouble {
 	case errors.Is(err, quarantine.ErrUnavailable):
 		return trouble{http.StatusServiceUnavailable, l.T("The quarantine cannot be read"),
 			l.T("Held mail is safe in Postfix's hold queue. Start the helper with `systemctl enable --now bayesmilter-helper.socket`, or use `bayesmilter quarantine` as root."), err.Error()}
-	case unverifiable:
+	case objected && objection.Format == policy.Unverifiable:
 		return trouble{http.StatusBadRequest, l.T("Nothing can vouch for this sender"), l.T("A sender can be forged. Set `authserv_id` in the config, or tick “Unverified”."), ""}
 	}
 	return trouble{http.StatusInternalServerError, l.T("Something went wrong"), "", err.Error()}

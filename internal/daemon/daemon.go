@@ -56,6 +56,7 @@ func Run(ctx context.Context, cfg *config.Config, log *slog.Logger, out io.Write
 	}()
 
 	server := milter.NewServer(d.site.Filter, log)
+	server.Recipients = d.site.RecipientCheck
 	server.SetMaxConnections(cfg.Limits.Connections)
 	d.site.OnReload(func(cfg *config.Config) { server.SetMaxConnections(cfg.Limits.Connections) })
 	d.startConsole(ctx, server)

@@ -3,6 +3,7 @@ package metrics
 import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+	dto "github.com/prometheus/client_model/go"
 
 	"bayesmilter/internal/learner"
 	"bayesmilter/internal/policy"
@@ -19,13 +20,25 @@ type verdicts struct {
 	latency  prometheus.Histogram
 }
 
+// A sumless histogram has no sum. That of scores would go down with each ham,
+// which Prometheus takes for a restart.
+type sumless struct{ prometheus.Histogram }
+
+func (h sumless) Collect(to chan<- prometheus.Metric) { to <- h }
+
+func (h sumless) Write(m *dto.Metric) error {
+	err := h.Histogram.Write(m)
+	m.Histogram.SampleSum = nil
+	return err
+}
+
 func newVerdicts(registry prometheus.Registerer) *verdicts {
 	with := promauto.With(registry)
 	v := &verdicts{
 		limited: with.NewCounter(prometheus.CounterOpts{
 			Name: prefix + "limited_total", Help: "Messages that were past a limit, and scored on what was read.",
 		}),
-		scores: with.NewHistogram(prometheus.HistogramOpts{
+		scores: prometheus.NewHistogram(prometheus.HistogramOpts{
 			Name: prefix + "score", Help: "Scores, without GTUBE.",
 			Buckets: []float64{-20, -15, -10, -5, -2.5, 0, 2.5, 5, 7.5, 10, 15, 20},
 		}),
@@ -34,6 +47,7 @@ func newVerdicts(registry prometheus.Registerer) *verdicts {
 			Buckets: []float64{.0001, .00025, .0005, .001, .0025, .005, .01, .025, .05, .1, .25, 1},
 		}),
 	}
+	registry.MustRegister(sumless{v.scores})
 	outcomes := with.NewCounterVec(prometheus.CounterOpts{
 		Name: prefix + "verdicts_total", Help: "Verdicts. In shadow, the action is what would have been done.",
 	}, []string{"action", "mode"})
@@ -47,6 +61,9 @@ func newVerdicts(registry prometheus.Registerer) *verdicts {
 
 func (v *verdicts) count(j *site.Mail) {
 	v.outcomes[j.Verdict.Mode][j.Verdict.Action].Inc()
+	if !j.Scored() {
+		return
+	}
 	v.latency.Observe(j.Took.Seconds())
 	if !j.Result.GTUBE {
 		v.scores.Observe(j.Verdict.Score)

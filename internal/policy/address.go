@@ -1,9 +1,8 @@
 package policy
 
 import (
-	"errors"
-	"fmt"
 	"net/netip"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -65,13 +64,13 @@ func parseMailName(written string) (string, error) {
 		s = domain
 	}
 	if strings.Contains(s, "*") {
-		return "", fmt.Errorf("%q: wildcards are not supported; write the domain alone, like example.org", written)
+		return "", Object("%q: wildcards are not supported; write the domain alone, like example.org", written)
 	}
 	if !strings.Contains(s, "@") {
 		if name := domain.ASCII(s); validDomain(name) {
 			return name, nil
 		}
-		return "", fmt.Errorf("%q is not an address or a domain; write it like ann@example.org or example.org", written)
+		return "", Object("%q is not an address or a domain; write it like ann@example.org or example.org", written)
 	}
 	a := readAddress(s)
 	odd := func(r rune) bool {
@@ -79,7 +78,7 @@ func parseMailName(written string) (string, error) {
 	}
 	if strings.Count(s, "@") > 1 || a.local == "" || strings.ContainsFunc(a.local, odd) ||
 		len(a.full) > maxAddress || !utf8.ValidString(s) || !validDomain(a.domain) {
-		return "", fmt.Errorf("%q is not one address; write it like ann@example.org, without a name", written)
+		return "", Object("%q is not one address; write it like ann@example.org, without a name", written)
 	}
 	return a.full, nil
 }
@@ -104,7 +103,7 @@ func ParseRecipient(s string) (string, error) {
 		return "", err
 	}
 	if mailbox := readAddress(name).mailbox(); mailbox != name {
-		return "", fmt.Errorf("%q: a mailbox has one rule for all its +extensions; write %s", s, mailbox)
+		return "", Object("%q: a mailbox has one rule for all its +extensions; write %s", s, mailbox)
 	}
 	return name, nil
 }
@@ -118,17 +117,17 @@ func ParseNetwork(written string) (netip.Prefix, error) {
 		network, err = addr.Prefix(addr.BitLen())
 	}
 	if err != nil {
-		return netip.Prefix{}, fmt.Errorf("%q is not a network; write it like 192.0.2.7, 192.0.2.0/24 or 2001:db8::/32", written)
+		return netip.Prefix{}, Object("%q is not a network; write it like 192.0.2.7, 192.0.2.0/24 or 2001:db8::/32", written)
 	}
 	if masked := network.Masked(); masked != network {
-		return netip.Prefix{}, fmt.Errorf("%q has bits set beyond /%d; write %s for the network or %s for the host",
-			written, network.Bits(), masked, network.Addr())
+		return netip.Prefix{}, Object("%q has bits set beyond /%s; write %s for the network or %s for the host",
+			written, strconv.Itoa(network.Bits()), masked.String(), network.Addr().String())
 	}
 	if network.Addr().Is4In6() {
 		network = netip.PrefixFrom(network.Addr().Unmap(), network.Bits()-96)
 	}
 	if network.Bits() == 0 {
-		return netip.Prefix{}, errors.New(network.String() + " is every client there is; name a smaller network")
+		return netip.Prefix{}, Object("%s is every client there is; name a smaller network", network.String())
 	}
 	return network, nil
 }

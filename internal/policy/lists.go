@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"fmt"
 	"net/netip"
 	"slices"
 	"strings"
@@ -10,145 +9,83 @@ import (
 	"bayesmilter/internal/proof"
 )
 
-// A List overrides the score for the senders and clients on it.
-type List string
-
-// The lists.
-const (
-	Allow List = "allow" // no action, whatever the score
-	Block List = "block" // [Policy.Blocked], whatever the score
-	VIP   List = "vip"   // allowed, and marked
-)
-
-// An Entry is one line of a list.
-type Entry struct {
-	List  List   `json:"list"`
-	Match string `json:"match"` // an address, a domain with its subdomains, or a client network
-
-	// Recipient is the mailbox or domain whose mail alone the entry is for.
-	Recipient string `json:"recipient,omitempty"`
-
-	// Unverified allows a sender on its word alone, although it may be forged.
-	Unverified bool `json:"unverified,omitempty"`
-}
-
-func (e Entry) String() string {
-	if e.Unverified {
-		return fmt.Sprintf("%s %s (unverified)", e.List, e.Match)
-	}
-	return fmt.Sprintf("%s %s", e.List, e.Match)
-}
-
-// ParseMatch checks the address, domain or network of an entry, and returns the
-// one spelling under which it is listed.
-func ParseMatch(s string) (string, error) {
-	s = strings.TrimSpace(s)
-	if !strings.Contains(s, "@") && (strings.ContainsAny(s, ":/[") || s != "" && strings.Trim(s, "0123456789.") == "") {
-		network, err := ParseNetwork(s)
-		if err != nil {
-			return "", err
-		}
-		return network.String(), nil
-	}
-	// An entry covers subdomains anyway, which is what these two ask for.
-	for _, prefix := range []string{"*.", "."} {
-		if !strings.Contains(s, "@") {
-			s = strings.TrimPrefix(s, prefix)
-		}
-	}
-	return parseMailName(s)
-}
-
-func (e Entry) network() (netip.Prefix, bool) {
-	if !strings.Contains(e.Match, "/") {
-		return netip.Prefix{}, false
-	}
-	network, err := netip.ParsePrefix(e.Match)
-	return network, err == nil
-}
-
-// needsProof reports whether the entry counts only for an authenticated sender.
-func (e Entry) needsProof() bool {
-	_, isNetwork := e.network()
-	return e.List != Block && !e.Unverified && !isNetwork
-}
-
-// An UnverifiableError reports an entry that could never match, because it asks
-// for proof of the sender and no verifier is configured.
-type UnverifiableError struct{ Match string }
-
-func (e *UnverifiableError) Error() string {
-	return fmt.Sprintf("anyone can forge %s as a sender: set authserv_id to the name in your DKIM or DMARC milter's "+
-		"Authentication-Results, or mark the entry unverified", e.Match)
-}
-
-// CheckEntry returns the entry in its one spelling, or why it cannot be listed.
-func (p *Policy) CheckEntry(e Entry) (Entry, error) {
-	if e.List != Allow && e.List != Block && e.List != VIP {
-		return Entry{}, fmt.Errorf("unknown list %q: use allow, block or vip", e.List)
-	}
-	var err error
-	if e.Match, err = ParseMatch(e.Match); err != nil {
-		return Entry{}, err
-	}
-	if _, isNetwork := e.network(); isNetwork || e.List == Block {
-		e.Unverified = false // there is nothing to verify
-		return e, nil
-	}
-	if domain.Suffix(e.Match) == e.Match && domain.HasListedSuffix(e.Match) {
-		return Entry{}, fmt.Errorf("anyone can get a domain under %s: list the sender's own domain", e.Match)
-	}
-	if e.needsProof() && p.AuthservID == "" {
-		return Entry{}, &UnverifiableError{e.Match}
-	}
-	return e, nil
-}
-
 // Lists are entries indexed for lookup, at a cost that does not grow with their
 // number. They are immutable, and the zero value is empty.
 type Lists struct {
-	entries  []Entry
+	entries []Entry
+	scopes  map[string]*scope // by [Entry.Recipient]
+	blocks  bool
+}
+
+// A scope holds the entries of one mailbox, of one domain, or of the whole site.
+type scope struct {
 	senders  map[string]Entry // by address or domain
 	networks map[netip.Prefix]Entry
 	lengths  []int // of the networks' prefixes, longest first
+	mildest  Entry // of the allowed senders, the one that outranks the rest
 }
 
 // NewLists indexes entries that passed [Policy.CheckEntry]. Of several with the
-// same Match, the first counts.
+// same Match and Recipient, the first counts.
 func NewLists(entries []Entry) Lists {
 	if len(entries) == 0 {
 		return Lists{}
 	}
-	l := Lists{entries: make([]Entry, 0, len(entries)), senders: make(map[string]Entry, len(entries)), networks: map[netip.Prefix]Entry{}}
+	l := Lists{entries: make([]Entry, 0, len(entries)), scopes: map[string]*scope{}}
 	for _, e := range entries {
-		if _, listed := l.Find(e.Match); listed {
+		if _, listed := l.Find(e); listed {
 			continue
 		}
-		l.entries = append(l.entries, e)
-		if network, ok := e.network(); ok {
-			l.networks[network] = e
-			l.lengths = append(l.lengths, network.Bits())
-		} else {
-			l.senders[e.Match] = e
+		if l.scopes[e.Recipient] == nil {
+			l.scopes[e.Recipient] = &scope{senders: map[string]Entry{}, networks: map[netip.Prefix]Entry{}}
 		}
+		l.scopes[e.Recipient].add(e)
+		l.entries, l.blocks = append(l.entries, e), l.blocks || e.List == Block
 	}
-	slices.SortFunc(l.lengths, func(a, b int) int { return b - a })
-	l.lengths = slices.Compact(l.lengths)
 	return l
+}
+
+func (s *scope) add(e Entry) {
+	if network, ok := e.network(); ok {
+		s.networks[network] = e
+		if i, found := slices.BinarySearchFunc(s.lengths, network.Bits(), func(a, b int) int { return b - a }); !found {
+			s.lengths = slices.Insert(s.lengths, i, network.Bits())
+		}
+		return
+	}
+	s.senders[e.Match] = e
+	if e.List != Block && e.outranks(s.mildest) {
+		s.mildest = e
+	}
 }
 
 // Len returns the number of entries.
 func (l Lists) Len() int { return len(l.entries) }
 
+// Blocks reports whether the block list has any entry.
+func (l Lists) Blocks() bool { return l.blocks }
+
 // Entries returns a copy of the entries, in the order given.
 func (l Lists) Entries() []Entry { return slices.Clone(l.entries) }
 
-// Find returns the entry with exactly this Match.
-func (l Lists) Find(match string) (e Entry, ok bool) {
-	if network, isNetwork := (Entry{Match: match}).network(); isNetwork {
-		e, ok = l.networks[network]
+// EntriesFor is [Lists.Entries] with one [Entry.Recipient].
+func (l Lists) EntriesFor(recipient string) []Entry {
+	if l.scopes[recipient] == nil {
+		return nil
+	}
+	return slices.DeleteFunc(l.Entries(), func(e Entry) bool { return e.Recipient != recipient })
+}
+
+// Find returns the entry with the same Match and Recipient as like.
+func (l Lists) Find(like Entry) (e Entry, ok bool) {
+	s := l.scopes[like.Recipient]
+	if s == nil {
+		return e, false
+	}
+	if network, isNetwork := like.network(); isNetwork {
+		e, ok = s.networks[network]
 	} else {
-		e, ok = l.senders[match]
+		e, ok = s.senders[like.Match]
 	}
 	return e, ok
 }
@@ -161,30 +98,77 @@ func (p *Policy) WithEntries(more []Entry) *Policy {
 	return &merged
 }
 
-// listed returns the most specific entry that the message matches: an address,
-// then the longest domain, then the smallest network.
-func (p *Policy) listed(in *Input) (Entry, bool) {
-	if len(p.Lists.senders) > 0 {
-		from, sender := readAddress(in.From), readAddress(in.Sender)
-		a, okA := p.Lists.sender(from, func() bool {
-			// A second From can be put above the signed one, RFC 6376 section 8.15.
-			return !in.SeveralFrom && proof.Read(p.AuthservID, in.AuthResults).Author(from.domain)
-		})
-		b, okB := p.Lists.sender(sender, func() bool { return proof.Read(p.AuthservID, in.AuthResults).Envelope(sender.domain) })
-		if okB && (!okA || b.outranks(a)) {
-			return b, true
-		}
-		if okA {
-			return a, true
+// scopesOf returns a recipient's entries in the order in which they count: the
+// mailbox's, the domain's and the site's.
+func (l Lists) scopesOf(recipient address) []*scope {
+	names := slices.Compact([]string{recipient.mailbox(), recipient.domain, ""})
+	scopes := make([]*scope, 0, len(names))
+	for _, name := range names {
+		if s := l.scopes[name]; s != nil {
+			scopes = append(scopes, s)
 		}
 	}
-	return p.Lists.client(in.Client)
+	return scopes
 }
+
+// listed returns the mildest of the entries that a message matches for its
+// recipients, and whether it matches one for each of them.
+func (p *Policy) listed(in *Input) (mildest Entry, everyone bool) {
+	if p.Lists.Len() == 0 {
+		return Entry{}, false
+	}
+	recipients := in.Recipients
+	if len(recipients) == 0 {
+		recipients = []string{""}
+	}
+	everyone = true
+	matches := map[*scope]Entry{}
+	for _, recipient := range recipients {
+		var e Entry
+		for _, s := range p.Lists.scopesOf(readAddress(recipient)) {
+			if _, tried := matches[s]; !tried {
+				matches[s] = s.match(p.AuthservID, in)
+			}
+			if e = matches[s]; e.List != "" {
+				break
+			}
+		}
+		everyone = everyone && e.List != ""
+		// The names only make the choice independent of the recipients' order.
+		if order := e.List.mildness() - mildest.List.mildness(); order > 0 || order == 0 && e.String() > mildest.String() {
+			mildest = e
+		}
+	}
+	return mildest, everyone
+}
+
+// match returns the most specific entry that the message matches: an address,
+// then the longest domain, then the smallest network.
+func (s *scope) match(authservID string, in *Input) Entry {
+	from, sender := readAddress(in.From), readAddress(in.Sender)
+	a, okA := s.sender(from, func() bool {
+		// A second From can be put above the signed one, RFC 6376 section 8.15.
+		return !in.SeveralFrom && proof.Read(authservID, in.AuthResults).Author(from.domain)
+	})
+	b, okB := s.sender(sender, func() bool { return proof.Read(authservID, in.AuthResults).Envelope(sender.domain) })
+	switch {
+	case okB && (!okA || b.outranks(a)):
+		return b
+	case okA:
+		return a
+	}
+	return s.client(in.Client)
+}
+
+func (l List) mildness() int { return slices.Index([]List{Block, Allow, VIP}, l) }
 
 // outranks settles a message whose From and envelope sender match different
 // entries. Between equally specific ones the milder wins.
 func (e Entry) outranks(other Entry) bool {
 	specificity := func(e Entry) int {
+		if _, isNetwork := e.network(); isNetwork {
+			return -1
+		}
 		if strings.Contains(e.Match, "@") {
 			return domain.MaxLength
 		}
@@ -193,16 +177,15 @@ func (e Entry) outranks(other Entry) bool {
 	if a, b := specificity(e), specificity(other); a != b {
 		return a > b
 	}
-	mildness := []List{Block, Allow, VIP}
-	return slices.Index(mildness, e.List) > slices.Index(mildness, other.List)
+	return e.List.mildness() > other.List.mildness()
 }
 
-func (l Lists) sender(a address, proven func() bool) (Entry, bool) {
+func (s *scope) sender(a address, proven func() bool) (Entry, bool) {
 	if a.domain == "" || len(a.domain) > domain.MaxLength {
 		return Entry{}, false
 	}
 	find := func(name string) (Entry, bool) {
-		e, ok := l.senders[name]
+		e, ok := s.senders[name]
 		return e, ok && (!e.needsProof() || proven())
 	}
 	if e, ok := find(a.full); ok {
@@ -221,12 +204,12 @@ func (l Lists) sender(a address, proven func() bool) (Entry, bool) {
 	return Entry{}, false
 }
 
-func (l Lists) client(addr netip.Addr) (Entry, bool) {
-	for _, bits := range l.lengths {
+func (s *scope) client(addr netip.Addr) Entry {
+	for _, bits := range s.lengths {
 		network, err := addr.Unmap().Prefix(bits)
-		if e, ok := l.networks[network]; ok && err == nil {
-			return e, true
+		if e, ok := s.networks[network]; ok && err == nil {
+			return e
 		}
 	}
-	return Entry{}, false
+	return Entry{}
 }

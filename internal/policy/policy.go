@@ -124,19 +124,19 @@ func (p *Policy) Decide(in Input) Verdict {
 		return v
 	}
 
-	entry, listed := p.listed(&in)
-	switch {
-	case listed:
-		v.Reason, v.Entry, v.VIP = ByList, entry, entry.List == VIP
+	v.Reason, v.Action = ByScore, thresholds.reached(v.Score)
+	if in.GTUBE {
+		v.Reason = ByGTUBE
+	} else if !in.Ready && v.Action > Tag {
+		v.Reason, v.Action = NotReady, Tag
+	}
+	if entry, everyone := p.listed(&in); entry.List != "" {
+		listed := None
 		if entry.List == Block {
-			v.Action = p.Blocked
+			listed = p.Blocked
 		}
-	case in.GTUBE:
-		v.Reason, v.Action = ByGTUBE, thresholds.reached(v.Score)
-	default:
-		v.Reason, v.Action = ByScore, thresholds.reached(v.Score)
-		if !in.Ready && v.Action > Tag {
-			v.Reason, v.Action = NotReady, Tag
+		if everyone || listed <= v.Action {
+			v.Reason, v.Action, v.Entry, v.VIP = ByList, listed, entry, entry.List == VIP
 		}
 	}
 	if role && v.Action > Tag {

@@ -96,6 +96,21 @@ func (p *Policy) Enforcing() bool {
 	return p.share() > 0
 }
 
+// EnforcingFor is [Policy.Enforcing] for one mailbox or domain, or with "" for all.
+func (p *Policy) EnforcingFor(recipient string) bool {
+	if recipient == "" {
+		return p.Enforcing()
+	} else if strings.Contains(recipient, "@") {
+		return p.RuleFor(recipient).mode(readAddress(recipient)) == Enforce
+	}
+	for name, r := range p.Recipients {
+		if strings.HasSuffix(name, "@"+recipient) && r.share() > 0 {
+			return true
+		}
+	}
+	return p.RuleFor("*@"+recipient).share() > 0
+}
+
 // Holding reports whether any recipient's mail can end in quarantine.
 func (p *Policy) Holding() bool {
 	holds := func(r Rule) bool { return r.share() > 0 && (r.Thresholds.Quarantine.On || p.Blocked == Quarantine) }

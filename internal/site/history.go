@@ -38,6 +38,10 @@ func (s *Site) record(mail *Mail) {
 	if mail.Candidate != nil {
 		e.Candidate = history.Candidate{Key: s.candidateKey(), Score: mail.Candidate.Score}
 	}
+	if !mail.Scored() {
+		s.history.Record(e, nil)
+		return
+	}
 	s.history.Record(e, mail.Document)
 }
 

@@ -54,16 +54,12 @@ func (s *listSite) reload(settings string) {
 }
 
 func (s *listSite) add(list policy.List, matches ...string) error {
-	var entries []policy.Entry
-	for _, match := range matches {
-		entries = append(entries, policy.Entry{List: list, Match: match})
-	}
-	_, err := s.AddToLists(s.t.Context(), entries)
+	_, err := s.AddToLists(s.t.Context(), ListEdit{List: list, Text: matches})
 	return err
 }
 
 func (s *listSite) remove(matches ...string) error {
-	_, err := s.RemoveFromLists(s.t.Context(), matches)
+	_, err := s.RemoveFromLists(s.t.Context(), ListEdit{Text: matches})
 	return err
 }
 
@@ -189,5 +185,49 @@ func TestNoListEditIsLostToAReload(t *testing.T) {
 	editors.Wait()
 	if p := s.Policy(); p.Lists.Len() != edits || p.EnforcePercent != edits-1 {
 		t.Errorf("%d entries, and the config of reload %d", p.Lists.Len(), p.EnforcePercent)
+	}
+}
+
+func TestAnEditSaysWhatItDid(t *testing.T) {
+	s := newListSite(t, "[recipients.'ann@example.org']\nshadow = false\nblock = ['own.example']")
+	edit := func(e ListEdit) []ListChange {
+		edited, err := s.AddToLists(t.Context(), e)
+		s.must(err)
+		return edited.Changes
+	}
+	allowed := edit(ListEdit{List: policy.Allow, Unverified: true, Recipient: "Bob@example.org", Text: []string{"a@b.example, A <A@b.example>", "a@b.example"}})
+	blocked := edit(ListEdit{List: policy.Block, Recipient: "bob@example.org", Text: []string{"a@b.example"}})
+	enforced := edit(ListEdit{List: policy.Block, Recipient: "example.org", Text: []string{"a@b.example"}})
+	if len(allowed) != 1 || blocked[0].Before != allowed[0].Entry || !blocked[0].InShadow || enforced[0].InShadow || enforced[0].Before.List != "" {
+		t.Errorf("allowed %+v, blocked %+v, enforced %+v", allowed, blocked, enforced)
+	}
+	s.must(s.Close())
+	s.open()
+	s.wantOn("", "own.example")
+	if err := s.remove("a@b.example"); !strings.Contains(fmt.Sprint(err), "name that recipient") {
+		t.Errorf("got %v", err)
+	}
+	_, err := s.RemoveFromLists(t.Context(), ListEdit{Text: []string{"a@b.example"}, Recipient: "example.org"})
+	if got := fmt.Sprint(s.Policy().Lists.Entries()); err != nil || got != "[block own.example for ann@example.org block a@b.example for bob@example.org]" {
+		t.Errorf("%s are left, %v", got, err)
+	}
+}
+
+func TestAnEntryThatLooksLikeASlipIsAskedAbout(t *testing.T) {
+	s := newListSite(t, "[recipients.'ann@mail.example.org']\ntag = 6")
+	for _, edit := range []ListEdit{
+		{List: policy.Block, Text: []string{"fine.example", "com"}},
+		{List: policy.Block, Text: []string{"co.uk"}},
+		{List: policy.Block, Text: []string{"192.0.0.0/2"}},
+		{List: policy.Allow, Text: []string{"example.org"}, Unverified: true},
+	} {
+		before := len(s.shown())
+		if edited, err := s.AddToLists(t.Context(), edit); err != nil || len(edited.Questions) != 1 || len(s.shown()) != before {
+			t.Errorf("%+v gave %+v, %v", edit, edited, err)
+		}
+		edit.Confirmed = true
+		if _, err := s.AddToLists(t.Context(), edit); err != nil || len(s.shown()) != before+len(edit.Text) {
+			t.Errorf("%+v was not added: %v", edit, err)
+		}
 	}
 }
