@@ -64,6 +64,9 @@ type Response struct {
 	SubjectTag string   // put before the subject, unless it is there already
 	Quarantine bool     // put the message in the hold queue
 
+	// Discard has the mail server accept the message and drop it.
+	Discard bool
+
 	// Reject, if not empty, is the SMTP reply that refuses the message, such
 	// as "550 5.7.1 Refused as spam".
 	Reject string

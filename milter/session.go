@@ -106,6 +106,9 @@ func (s *session) Body(m *gomilter.Modifier) (gomilter.Response, error) {
 		s.server.failures.Add(1)
 		s.server.log.Error("the filter failed, so the message is accepted unmarked", "queue_id", t.QueueID, "error", t.failure)
 	}
+	if response.Discard {
+		return gomilter.RespDiscard, nil
+	}
 	if response.Reject != "" {
 		return refusal(response.Reject), nil
 	}

@@ -29,6 +29,7 @@ func newQuarantineCommand(a *app) *cobra.Command {
 		newQuarantineShowCommand(a),
 		newQuarantineReleaseCommand(a),
 		newQuarantineDeleteCommand(a),
+		newQuarantineDigestCommand(a),
 		newQuarantineHelperCommand(a),
 	)
 	cmd.Long = `Work on the mail that bayesmilter put in Postfix's hold queue. Mail that

@@ -3,6 +3,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -31,12 +32,13 @@ type Config struct {
 	Features classify.Settings
 	Policy   policy.Policy
 
-	Learning Learning
-	History  History
-	Limits   Limits
-	Postfix  Postfix
-	Console  Console
-	Cluster  Cluster
+	Learning   Learning
+	History    History
+	Limits     Limits
+	Quarantine Quarantine
+	Postfix    Postfix
+	Console    Console
+	Cluster    Cluster
 
 	vocabulary vocabulary
 }
@@ -87,6 +89,7 @@ func Default() *Config {
 		Learning:   Learning{MaxLessons: 100_000, MaxSize: 2e9, MaxAgeDays: 730},
 		History:    History{Days: 30, MaxSize: 1e9, KeepText: "doubtful"},
 		Limits:     Limits{Connections: milter.DefaultMaxConnections},
+		Quarantine: Quarantine{DigestLanguage: "en"},
 		Postfix:    Postfix{HelperSocket: "/run/bayesmilter-helper.sock"},
 		Console:    Console{Listen: "127.0.0.1:8898"},
 	}
@@ -159,7 +162,7 @@ func build(path string, data []byte, more ...step) (*Config, error) {
 
 // checkTogether finds the values that are impossible only beside another.
 func (c *Config) checkTogether(f *file) error {
-	if err := c.Cluster.check(f); err != nil {
+	if err := cmp.Or(c.Cluster.check(f), c.Quarantine.check(f)); err != nil {
 		return err
 	}
 	switch days := c.Learning.AutoLearnDays; {

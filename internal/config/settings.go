@@ -76,6 +76,10 @@ func (c *Config) settings() []setting {
 
 		set("limits.connections", "2048", whole(&c.Limits.Connections, 1, 1e6)),
 
+		set("quarantine.digest_from", `"postmaster@example.org"`, parsed(&c.Quarantine.DigestFrom, orOff(digestSender))),
+		set("quarantine.digest_language", `"zh"`, parsed(&c.Quarantine.DigestLanguage, oneOf("en", "zh"))),
+		set("quarantine.keep_days", "30", whole(&c.Quarantine.KeepDays, 0, maxDays)),
+
 		set("postfix.config_dir", `"/etc/postfix"`, parsed(&c.Postfix.ConfigDir, orOff(c.path))),
 		set("postfix.helper_socket", `"/run/bayesmilter-helper.sock"`, parsed(&c.Postfix.HelperSocket, orOff(c.socketPath))).atStart(),
 

@@ -55,7 +55,7 @@ func Run(ctx context.Context, cfg *config.Config, log *slog.Logger, out io.Write
 		err = errors.Join(err, d.site.Close())
 	}()
 
-	server := milter.NewServer(d.site.Filter, log)
+	server := milter.NewServer(d.site.Desk().Before(d.site.Filter), log)
 	server.Recipients = d.site.RecipientCheck
 	server.SetMaxConnections(cfg.Limits.Connections)
 	d.site.OnReload(func(cfg *config.Config) { server.SetMaxConnections(cfg.Limits.Connections) })
@@ -69,6 +69,7 @@ func Run(ctx context.Context, cfg *config.Config, log *slog.Logger, out io.Write
 		go func() { failed <- server.Serve(listener) }()
 	}
 	d.running.Go(func() { d.site.Maintain(d.background) })
+	d.running.Go(func() { d.site.Desk().Serve(d.background) })
 	d.running.Go(func() { d.reloadOn(hangups) })
 	d.running.Go(d.feedWatchdog)
 	d.greet(listeners[0], out)

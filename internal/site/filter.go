@@ -3,6 +3,7 @@ package site
 import (
 	"context"
 	"log/slog"
+	"os"
 	"strings"
 	"time"
 
@@ -18,6 +19,9 @@ import (
 // neither recorded nor counted. No sender can claim it: Postfix makes the queue
 // IDs, and none of them has an O.
 const ProbeQueueID = "DOCTOR"
+
+// hostname goes into the verdict header, which does without one that is unknown.
+var hostname, _ = os.Hostname()
 
 // A Mail is a message that has passed the milter, with its verdict.
 type Mail struct {
@@ -57,12 +61,7 @@ func (s *Site) Filter(m *milter.Message) milter.Scan {
 			mail := &Mail{Time: time.Now(), Message: m}
 			mail.Document = parser.Document()
 			s.score(p, mail)
-			s.logVerdict(mail)
-			if m.QueueID != ProbeQueueID {
-				for _, watcher := range s.watchers {
-					watcher(mail)
-				}
-			}
+			s.publish(mail)
 			return response(p, mail), nil
 		},
 	}
@@ -112,7 +111,7 @@ func response(p *policy.Policy, mail *Mail) milter.Response {
 	if mail.Verdict.Applied() == policy.Reject {
 		return milter.Response{Reject: p.Reply.String()}
 	}
-	marks := p.Marks(mail.Verdict, verdictheader.Value{Hops: mail.Message.Hops, ID: mail.ID.String(), Limits: mail.Document.Limits})
+	marks := p.Marks(mail.Verdict, verdictheader.Value{Hops: mail.Message.Hops, ID: mail.ID.String(), Host: hostname, Limits: mail.Document.Limits})
 	r := milter.Response{
 		Add:        make([]milter.Header, len(marks.Add)),
 		SubjectTag: marks.SubjectTag,

@@ -3,6 +3,7 @@ package site
 import (
 	"context"
 
+	"bayesmilter/internal/digest"
 	"bayesmilter/internal/quarantine"
 	"bayesmilter/mime"
 	"bayesmilter/model"
@@ -21,6 +22,11 @@ func (s *Site) Release(ctx context.Context, id string) (released bool, err error
 // ReleaseHam is [Site.Release], and an administrator's correction to ham.
 func (s *Site) ReleaseHam(ctx context.Context, id string) (released bool, err error) {
 	return s.Quarantine().Release(ctx, quarantine.Release{ID: id, TeachHam: s.teachHam("")})
+}
+
+// Desk returns where the requests from digests' links come in.
+func (s *Site) Desk() *digest.Desk {
+	return &digest.Desk{Config: s.Config, Log: s.log, ReportHam: s.teachHam}
 }
 
 // teachHam teaches for a user, or for an administrator if user is "".
