@@ -61,6 +61,7 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 		{c.Learning, Learning{5000, 1500e6, 0, 7, "/run/b/report.sock", "vmail"}},
 		{c.History, History{90, 64 << 20, "all"}},
 		{c.Limits, Limits{300}},
+		{c.Quarantine, Quarantine{"postmaster@example.org", "zh", 30}},
 		{c.Postfix, Postfix{"/etc/postfix-in", "/run/b/helper.sock"}},
 		{c.Console, Console{"[::1]:9000"}},
 		{c.Cluster, Cluster{"rediss://redis.example.org:6380/2", dir + "/password", "/etc/b/ca.pem", true}},

@@ -48,6 +48,9 @@ func TestEveryExampleInAnErrorIsAGoodValue(t *testing.T) {
 		if s.key[0] == listsTable {
 			text += "authserv_id = 'mx'"
 		}
+		if s.name() == "keep_days" {
+			text += "quarantine.digest_from = 'postmaster@example.org'"
+		}
 		if _, err := Parse(dir+"/b.toml", []byte(text)); err != nil {
 			t.Error(err)
 		}
