@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"bayesmilter/internal/milterclient"
+	"bayesmilter/internal/bench"
 	"bayesmilter/internal/testenv"
 	"bayesmilter/milter"
 )
@@ -118,10 +118,10 @@ func BenchmarkMessage(b *testing.B) {
 	f := serveFilter(b, func(*milter.Message) milter.Scan {
 		return milter.Scan{Remove: marks, Content: io.Discard, Respond: responding(marked)}
 	})
-	mail := milterclient.NewMail([]byte(strings.Repeat("Received: from a.example.org\n\tby b.example.org\n", 20) + letter + strings.Repeat("Some more text.\n", 250)))
+	send := testenv.Must(bench.Milter(f.address))([]byte(strings.Repeat("Received: from a.example.org\n\tby b.example.org\n", 20) + letter + strings.Repeat("Some more text.\n", 250)))
 	b.ReportAllocs()
 	for b.Loop() {
-		_, err := milterclient.Send(f.address, testenv.Patience, milterclient.Envelope{}, mail)
+		_, err := send()
 		testenv.Check(b, err)
 	}
 }

@@ -25,14 +25,10 @@ func Milter(address string) (Target, error) {
 		if target, err = loopback(target); err != nil {
 			return nil, err
 		}
-		address = "inet:" + target
 	}
 	return func(raw []byte) Send {
-		mail := milterclient.NewMail(raw)
-		return func() (bool, error) {
-			result, err := milterclient.Send(address, messageTimeout, milterclient.Envelope{QueueID: "BENCH"}, mail)
-			return result.Reply != "" || result.Discarded, err
-		}
+		events := eventsOf(milterclient.NewMail(raw))
+		return func() (bool, error) { return sendEvents(network, target, events) }
 	}, nil
 }
 

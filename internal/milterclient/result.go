@@ -1,7 +1,6 @@
 package milterclient
 
 import (
-	"encoding/binary"
 	"fmt"
 	"strings"
 
@@ -36,40 +35,18 @@ func (r *Result) Header(name string) string {
 	return ""
 }
 
-// modify notes a packet that precedes the final answer, and reports whether it
-// was one.
-func (r *Result) modify(code byte, data []byte) bool {
-	const progress, addRcptWithArgs = 'p', '2'
-	switch act := gomilter.ModifyActCode(code); act {
-	case gomilter.ActAddHeader:
-		r.Added = append(r.Added, parseHeader(data))
-	case gomilter.ActInsertHeader, gomilter.ActChangeHeader:
-		if len(data) < 4 {
-			return false
-		}
-		if header := parseHeader(data[4:]); act == gomilter.ActInsertHeader {
+func resultOf(changes []gomilter.ModifyAction, action *gomilter.Action) (r Result) {
+	for _, c := range changes {
+		switch header := (milter.Header{Name: c.HeaderName, Value: strings.TrimPrefix(c.HeaderValue, " ")}); c.Code {
+		case gomilter.ActAddHeader, gomilter.ActInsertHeader:
 			r.Added = append(r.Added, header)
-		} else {
-			r.Changed = append(r.Changed, Change{header, int(binary.BigEndian.Uint32(data))})
+		case gomilter.ActChangeHeader:
+			r.Changed = append(r.Changed, Change{header, int(c.HeaderIndex)})
+		case gomilter.ActQuarantine:
+			r.Quarantined = true
 		}
-	case gomilter.ActQuarantine:
-		r.Quarantined = true
-	case gomilter.ActAddRcpt, gomilter.ActDelRcpt, gomilter.ActReplBody, gomilter.ActChangeFrom, addRcptWithArgs, progress:
-	default:
-		return false
 	}
-	return true
-}
-
-func parseHeader(data []byte) milter.Header {
-	name, value, _ := strings.Cut(strings.TrimSuffix(string(data), "\x00"), "\x00")
-	return milter.Header{Name: name, Value: strings.TrimPrefix(value, " ")}
-}
-
-// conclude notes an answer that ends the milter's part in a message.
-func (r *Result) conclude(code gomilter.ActionCode, data []byte) error {
-	switch code {
-	case gomilter.ActAccept, gomilter.ActContinue:
+	switch action.Code {
 	case gomilter.ActDiscard:
 		r.Discarded = true
 	case gomilter.ActReject:
@@ -77,9 +54,7 @@ func (r *Result) conclude(code gomilter.ActionCode, data []byte) error {
 	case gomilter.ActTempFail:
 		r.Reply = "451 4.7.1 Service unavailable"
 	case gomilter.ActReplyCode:
-		r.Reply = strings.ReplaceAll(strings.TrimSuffix(string(data), "\x00"), "%%", "%")
-	default:
-		return fmt.Errorf("%w: unknown answer %q", ErrNotMilter, byte(code))
+		r.Reply = fmt.Sprint(action.SMTPCode, " ", strings.ReplaceAll(action.SMTPText, "%%", "%"))
 	}
-	return nil
+	return r
 }
