@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -78,7 +79,7 @@ func TestHeldMailIsReleasedThroughPostfixAndDeletedOnlyAfterAsking(t *testing.T)
 	b.Do(chromedp.Click(box(ids[1])), chromedp.Click(box(ids[3])))
 	wantIn(t, b.Text("button.ham"), "2")
 	b.Follow("button.ham")
-	b.settle(t, "Released for delivery: 2.")
+	b.settle(t, "Released for delivery, as ham: 2.")
 	wantIn(t, postfix.Delivered(ids[0]).Header("Subject")+postfix.Delivered(ids[2]).Header("Subject"), "Held 0Held 2")
 	s.wantLessons(0, 2)
 
@@ -114,8 +115,8 @@ func TestAReleaseFinishesAfterTheVisitorHasLeft(t *testing.T) {
 	b.visit("/quarantine")
 	b.Do(chromedp.Click(chromedp.CSS("#tick-all")))
 	// The form goes by script, so that the test can give the request up as a visitor would.
-	b.Eval(`window.leave = new AbortController(), fetch(document.querySelector("button.ham").formAction,
-		{method: "POST", body: new FormData(held, document.querySelector("button.ham")), redirect: "manual", signal: leave.signal}).catch(() => {})`)
+	b.Eval(`window.leave = new AbortController(), fetch(release.formAction,
+		{method: "POST", body: new FormData(held), redirect: "manual", signal: leave.signal}).catch(() => {})`)
 	testenv.Eventually(t, "the first release", func() bool { return len(postfix.Held()) < mails })
 	b.Eval("leave.abort()")
 	b.visit("/quarantine")
@@ -124,6 +125,7 @@ func TestAReleaseFinishesAfterTheVisitorHasLeft(t *testing.T) {
 		t.Errorf("there are %s notices: %s", n, b.Text(".notice"))
 	}
 	testenv.Eventually(t, "all the mail to arrive", func() bool { return len(postfix.Inbox()) == mails })
+	s.wantLessons(0, 0)
 }
 
 func TestTheQuarantineKeepsItsSearchAndTicks(t *testing.T) {
@@ -157,6 +159,38 @@ func TestTheQuarantineKeepsItsSearchAndTicks(t *testing.T) {
 	want("Release", "1", "0")
 }
 
+func TestHeldMailIsFoundByWhatItShowsAndSaysWhenAListHeldIt(t *testing.T) {
+	s, postfix, _ := startHoldingSite(t)
+	s.Run("config", "set", "actions.blocked", "quarantine")
+	s.Run("reload")
+	s.Run("lists", "add", "block", "acme.example")
+	envelope := testenv.Envelope{From: "bounce-17@mailer.example"}
+	id := postfix.Send(envelope, "From: Acme Billing <billing@acme.example>\nSubject: Invoice\n\nplease pay\n").QueueID()
+	postfix.Send(envelope, "Content-Type: text/plain; charset=big5\nSubject: \xc0\x75\xb4\x66\n\n"+testenv.GTUBE+"\n")
+	postfix.Send(envelope, "Content-Type: text/plain; charset=iso-8859-1\nSubject: Gr\xfc\xdfe\n\n"+testenv.GTUBE+"\n")
+	b := s.signIn()
+	for text, want := range map[string]string{"billing@acme.example": "Invoice", "acme billing": "Invoice", id: "Invoice", "優惠": "優惠", "grüße": "Grüße", "nobody": ""} {
+		if got := b.search(t, "/quarantine", text); got != want {
+			t.Errorf("%q finds %q, not %q", text, got, want)
+		}
+	}
+	b.search(t, "/quarantine", "invoice")
+	wantIn(t, b.Text("tbody"), "Block list", "Acme Billing")
+	b.Follow(".what a")
+	wantIn(t, b.Text(".verdict"), "The block list held this mail")
+	b.Follow("button.ham")
+	b.settle(t, "Released", "next mail is held too")
+}
+
+func TestAHungHelperGetsAdvice(t *testing.T) {
+	s, _, helper := startHoldingSite(t)
+	b := s.signIn()
+	helper.Signal(syscall.SIGSTOP)
+	defer helper.Signal(syscall.SIGCONT)
+	b.visit("/quarantine")
+	wantIn(t, b.Text("main"), "does not answer", "systemctl restart bayesmilter-helper")
+}
+
 func TestHugeHeldMailIsShownAndReleasedWithoutBeingHeldInMemory(t *testing.T) {
 	const size = 42_000_000
 	s, postfix, helper := startHoldingSite(t)
@@ -188,7 +222,7 @@ func TestHugeHeldMailIsShownAndReleasedWithoutBeingHeldInMemory(t *testing.T) {
 		b.visit("/quarantine/" + id)
 		wantIn(t, b.Text("main"), "After the attachment", "a.pdf")
 		b.Follow("button.ham")
-		b.settle(t, "Released for delivery: 1.")
+		b.settle(t, "Released for delivery, as ham: 1.")
 	}
 	s.wantLessons(0, 1+len(ids))
 

@@ -59,8 +59,8 @@ func TestOnlyALostHelperStopsTheRestOfTheMail(t *testing.T) {
 			}
 			return true, nil
 		}, new(atomic.Int64))
-		if left != want || !errors.Is(err, failure) {
-			t.Errorf("after %q, %d left with %v", failure, left, err)
+		if len(left) != want || !errors.Is(err, failure) {
+			t.Errorf("after %q, %d left with %v", failure, len(left), err)
 		}
 	}
 }

@@ -27,10 +27,13 @@ func (l listing[Row]) Total() string {
 }
 
 func listingOf[Row any](v *visit, all []Row, text func(Row) string) listing[Row] {
+	find := strings.ToLower(v.field("find"))
+	return pageOf(v, slices.DeleteFunc(all, func(row Row) bool { return !strings.Contains(strings.ToLower(text(row)), find) }))
+}
+
+// pageOf returns the page that was asked for, of all the rows that match.
+func pageOf[Row any](v *visit, all []Row) listing[Row] {
 	l := listing[Row]{Find: v.field("find")}
-	if find := strings.ToLower(l.Find); find != "" {
-		all = slices.DeleteFunc(all, func(row Row) bool { return !strings.Contains(strings.ToLower(text(row)), find) })
-	}
 	pages := (len(all) + pageSize - 1) / pageSize
 	page := max(1, min(v.page(), pages))
 	l.First, l.Last, l.Found = (page-1)*pageSize+1, min(page*pageSize, len(all)), len(all)

@@ -1,12 +1,14 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"strings"
 	"sync/atomic"
 
+	"bayesmilter/internal/policy"
 	"bayesmilter/internal/postfix"
 	"bayesmilter/internal/quarantine"
 )
@@ -26,9 +28,7 @@ func (v *visit) quarantine() error {
 	if err != nil {
 		return err
 	}
-	held := listingOf(v, mails, func(m quarantine.Mail) string {
-		return strings.Join(append([]string{m.ID, m.Sender, m.Subject}, m.Recipients...), "\n")
-	})
+	held := pageOf(v, quarantine.Filter{Text: v.field("find")}.Apply(mails))
 	held.Partial = near && len(mails) == quarantine.NewestCount
 	return render(v, "quarantine", quarantinePage{v.frame(v.T("Quarantine")), held})
 }
@@ -44,7 +44,11 @@ func (v *visit) heldMail() error {
 	if postfix.CheckID(id) != nil {
 		return errNoPage
 	}
-	content, err := v.site.Quarantine().Show(v.ctx, id)
+	found, err := v.site.Quarantine().Find(v.ctx, id) // which may be the verdict's
+	if err != nil {
+		return err
+	}
+	content, err := v.site.Quarantine().Show(v.ctx, found[0].ID)
 	if err != nil {
 		return err
 	}
@@ -58,12 +62,27 @@ func (v *visit) heldMail() error {
 // stillHeld returns the mail that a form names. Postfix reuses short queue IDs,
 // so a form gives the verdict's ID too: a page left open must not delete a later mail.
 func (c *Console) stillHeld(ctx context.Context, names []string) ([]quarantine.Mail, error) {
-	mails, err := c.site.Quarantine().List(ctx)
-	return slices.DeleteFunc(mails, func(m quarantine.Mail) bool { return !slices.Contains(names, m.ID+"/"+m.VerdictID) }), err
+	ids := make([]string, len(names))
+	for i, name := range names {
+		ids[i], _, _ = strings.Cut(name, "/")
+	}
+	mails, err := c.site.Quarantine().Find(ctx, ids...)
+	mails = slices.DeleteFunc(mails, func(m quarantine.Mail) bool { return !slices.Contains(names, m.ID+"/"+m.VerdictID) })
+	return mails, ignore(err, quarantine.ErrNotFound)
 }
 
 func (v *visit) release() error {
-	return v.changeHeld(v.T("Releasing held mail"), v.site.Release, func(n int) string { return v.T("Released for delivery: %d.", n) })
+	change, success := v.site.Release, func(n int) string { return v.T("Released for delivery: %d. The model learned nothing.", n) }
+	if v.field("ham") != "" {
+		change, success = v.site.ReleaseHam, func(n int) string { return v.T("Released for delivery, as ham: %d.", n) }
+	}
+	return v.changeHeld(v.T("Releasing held mail"), change, func(left []quarantine.Mail) []notice {
+		results := []notice{{Text: success(len(left))}}
+		if slices.ContainsFunc(left, func(m quarantine.Mail) bool { return m.List == policy.Block }) {
+			results = append(results, notice{Text: v.T("The block list held some of it. That sender's next mail is held too, unless you remove the entry under Lists."), Warning: true})
+		}
+		return results
+	})
 }
 
 func (v *visit) deleteHeld() error {
@@ -74,7 +93,7 @@ func (v *visit) deleteHeld() error {
 		}
 		var items []string
 		for _, m := range mails {
-			items = append(items, m.Sender+" — "+m.Subject)
+			items = append(items, cmp.Or(m.From, m.Sender)+" — "+m.Subject)
 		}
 		if len(items) > 0 {
 			return v.ask(v.T("Delete this mail for good?"), v.T("It cannot be brought back. Nobody is told, and the model learns nothing."), v.T("Delete %d", len(mails)), items...)
@@ -86,7 +105,9 @@ func (v *visit) deleteHeld() error {
 		err := v.site.Quarantine().Delete(ctx, id)
 		return err == nil, err
 	}
-	return v.changeHeld(v.T("Deleting held mail"), remove, func(n int) string { return v.T("Deleted: %d.", n) })
+	return v.changeHeld(v.T("Deleting held mail"), remove, func(left []quarantine.Mail) []notice {
+		return []notice{{Text: v.T("Deleted: %d.", len(left))}}
+	})
 }
 
 func (l *language) nothingChosen(gone int) notice {
@@ -100,7 +121,7 @@ func (l *language) nothingChosen(gone int) notice {
 type heldChange func(ctx context.Context, id string) (left bool, err error)
 
 // changeHeld starts the job of changing each mail that the form names.
-func (v *visit) changeHeld(title string, change heldChange, success func(n int) string) error {
+func (v *visit) changeHeld(title string, change heldChange, success func(left []quarantine.Mail) []notice) error {
 	names := v.r.PostForm["mail"]
 	var done atomic.Int64
 	work := func(ctx context.Context) (results []notice) {
@@ -115,11 +136,11 @@ func (v *visit) changeHeld(title string, change heldChange, success func(n int) 
 			results = append(results, v.nothingChosen(gone))
 		}
 		left, failure := changeEach(ctx, mails, change, &done)
-		if left > 0 {
-			results = append(results, notice{Text: success(left)})
+		if len(left) > 0 {
+			results = append(results, success(left)...)
 		}
-		if left < len(mails) {
-			results = append(results, v.complaint(v.T("Still held: %d.", len(mails)-left), failure))
+		if still := len(mails) - len(left); still > 0 {
+			results = append(results, v.complaint(v.T("Still held: %d.", still), failure))
 		} else if failure != nil {
 			results = append(results, v.complaint(v.T("Not everything went well."), failure))
 		}
@@ -128,23 +149,23 @@ func (v *visit) changeHeld(title string, change heldChange, success func(n int) 
 	return v.start(&job{title: title, back: v.back(), work: work, progress: func() (int64, int64) { return done.Load(), int64(len(names)) }})
 }
 
-// changeEach counts the mail that left, and returns the failure that matters most.
-// One mail's failure does not stop the rest, and a change that has begun is finished.
-func changeEach(ctx context.Context, mails []quarantine.Mail, change heldChange, done *atomic.Int64) (n int, failure error) {
+// changeEach returns the mail that left, and the failure that matters most. One
+// mail's failure does not stop the rest, and a change that has begun is finished.
+func changeEach(ctx context.Context, mails []quarantine.Mail, change heldChange, done *atomic.Int64) (left []quarantine.Mail, failure error) {
 	for _, m := range mails {
 		if ctx.Err() != nil {
-			return n, ctx.Err()
+			return left, ctx.Err()
 		}
-		left, err := change(context.WithoutCancel(ctx), m.ID)
-		if done.Add(1); left {
-			n++
+		changed, err := change(context.WithoutCancel(ctx), m.ID)
+		if done.Add(1); changed {
+			left = append(left, m)
 		}
 		if errors.Is(err, quarantine.ErrUnavailable) {
-			return n, err
+			return left, err
 		}
-		if err != nil && (failure == nil || !left) {
+		if err != nil && (failure == nil || !changed) {
 			failure = err
 		}
 	}
-	return n, failure
+	return left, failure
 }

@@ -54,6 +54,13 @@ func (l *language) troubleOf(err error) trouble {
 		return trouble{http.StatusBadRequest, l.T("That is more than one mail"), l.T("Save one of them as an .eml file. `bayesmilter scan FILE` scores them all."), ""}
 	case errors.Is(err, quarantine.ErrNotFound):
 		return trouble{http.StatusNotFound, l.T("That mail is no longer held"), l.T("Someone has released or deleted it."), ""}
+	case errors.Is(err, quarantine.ErrWaiting):
+		return trouble{http.StatusServiceUnavailable, l.T("Postfix has not sent it yet"), l.T("The mail is out of the quarantine, and goes out once Postfix is running."), err.Error()}
+	case errors.Is(err, quarantine.ErrNotLearned):
+		return trouble{http.StatusInternalServerError, l.T("The lesson could not be stored"), l.T("The mail is delivered all the same. Teach it later from History."), err.Error()}
+	case errors.Is(err, quarantine.ErrHelperSilent):
+		return trouble{http.StatusServiceUnavailable, l.T("The quarantine's helper does not answer"),
+			l.T("Held mail is safe in Postfix's hold queue. Run `systemctl restart bayesmilter-helper`, or use `bayesmilter quarantine` as root."), ""}
 	case errors.Is(err, quarantine.ErrUnavailable):
 		return trouble{http.StatusServiceUnavailable, l.T("The quarantine cannot be read"),
 			l.T("Held mail is safe in Postfix's hold queue. Start the helper with `systemctl enable --now bayesmilter-helper.socket`, or use `bayesmilter quarantine` as root."), err.Error()}
