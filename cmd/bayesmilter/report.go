@@ -12,6 +12,7 @@ import (
 
 	"bayesmilter/internal/control"
 	"bayesmilter/internal/history"
+	"bayesmilter/internal/plain"
 	"bayesmilter/internal/policy"
 	"bayesmilter/internal/quarantine"
 	"bayesmilter/internal/report"
@@ -27,7 +28,7 @@ type fullReport struct {
 }
 
 func newReportCommand(a *app) *cobra.Command {
-	var period report.Period
+	var scope report.Scope
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "report",
@@ -36,17 +37,17 @@ func newReportCommand(a *app) *cobra.Command {
 lost, and whether the evidence is enough to leave shadow; how a candidate model
 differs; and whether the period's last day has drifted from the weeks before.
 The exit status is 1 if there is an alarm.`,
-		Example: "  bayesmilter report\n  bayesmilter report --since 30d --json",
+		Example: "  bayesmilter report\n  bayesmilter report --since 30d --json\n  bayesmilter report --recipient example.org",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			period.Until = cmp.Or(period.Until, time.Now())
-			period.Since = cmp.Or(period.Since, report.LastDays(report.DefaultDays, period.Until).Since)
+			scope.Until = cmp.Or(scope.Until, time.Now())
+			scope.Since = cmp.Or(scope.Since, report.LastDays(report.DefaultDays, scope.Until).Since)
 			var r fullReport
 			err := a.withSite(cmd, site.Read, func(client *control.Client) error {
 				status, err := control.Call(cmd.Context(), client, (*site.Site).Status, site.None{})
 				if err == nil {
 					r.Mode, r.History = status.Mode, status.History
-					r.Report, err = control.Call(cmd.Context(), client, (*site.Site).Assess, period)
+					r.Report, err = control.Call(cmd.Context(), client, (*site.Site).Assess, scope)
 				}
 				return err
 			})
@@ -68,7 +69,8 @@ The exit status is 1 if there is an alarm.`,
 			return err
 		},
 	}
-	addPeriodFlags(cmd, &period.Since, &period.Until, " (default a week before the end)")
+	addPeriodFlags(cmd, &scope.Since, &scope.Until, " (default a week before the end)")
+	cmd.Flags().StringVar(&scope.Recipient, "recipient", "", "count only the mail to this `ADDRESS` or domain, at its own thresholds")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
 }
@@ -77,6 +79,9 @@ func printReport(out io.Writer, r *fullReport) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	const minute = "2006-01-02 15:04"
 	fmt.Fprintf(w, "period\t%s to %s\n", r.Since.Local().Format(minute), r.Until.Local().Format(minute))
+	if r.Recipient != "" {
+		fmt.Fprintf(w, "recipient\t%s; the quarantine and drift are those of all mail\n", plain.Line(r.Recipient))
+	}
 	fmt.Fprintf(w, "mode\t%s\n", r.Mode)
 	fmt.Fprintf(w, "mail\t%s; people labelled %d as ham and %d as spam\n", counted(r.Messages, "message"), r.KnownHam, r.KnownSpam)
 	fmt.Fprintf(w, "actions\t%s\n", doneOrNot(r.Done, r.InShadow))

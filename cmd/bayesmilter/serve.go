@@ -51,6 +51,7 @@ func newReloadCommand(a *app) *cobra.Command {
 				return err
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "Reloaded. Mode: %s.\n", done.Mode)
+			printWarning(cmd, done.Warning)
 			if len(done.NeedsRestart) > 0 {
 				fmt.Fprintf(cmd.OutOrStdout(), "These change only with a restart: %s.\n", strings.Join(done.NeedsRestart, ", "))
 			}

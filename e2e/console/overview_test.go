@@ -133,3 +133,15 @@ func TestTheOverviewGivesTheAnswerOfReportAndTheNextStep(t *testing.T) {
 		t.Errorf("%s of the 40 lost mails are listed", b.count("tbody tr"))
 	}
 }
+
+func TestTurningOnRejectAgainstTheReportGetsAWarning(t *testing.T) {
+	s := startSite(t, "")
+	s.send(testenv.Sample(1))
+	wantIn(t, s.Try("", "config", "set", "actions.reject", "15").Stderr, "has not shown that reject 15.0 is safe")
+	wantIn(t, s.Try("", "reload").Stderr, "cannot be brought back")
+	if said := s.Try("", "config", "set", "actions.tag", "6").Stderr + s.Try("", "reload").Stderr; said != "" {
+		t.Errorf("another change got: %s", said)
+	}
+	s.Stop()
+	wantIn(t, s.Try("", "config", "set", "shadow", "false").Stderr, "reject 15.0")
+}

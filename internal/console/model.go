@@ -27,7 +27,8 @@ func (v *visit) model() error {
 	page := modelPage{frame: v.frame(v.T("Model")), Versions: versions}
 	if c := versions.Candidate; c != nil {
 		// The versions are needed most when something else is broken.
-		r, _ := v.site.Assess(v.ctx, report.Period{Since: time.UnixMicro(int64(c.Created)).Add(-time.Hour), Until: time.Now()})
+		life := report.Period{Since: time.UnixMicro(int64(c.Created)).Add(-time.Hour), Until: time.Now()}
+		r, _ := v.site.Assess(v.ctx, report.Scope{Period: life})
 		page.Comparison = r.Candidate
 	}
 	return render(v, "model", page)

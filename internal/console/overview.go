@@ -58,7 +58,7 @@ func (v *visit) overview() error {
 }
 
 func (v *visit) assess(page *overviewPage, now time.Time) (err error) {
-	if page.Report, err = v.site.Assess(v.ctx, report.LastDays(page.Period.days, now)); err != nil {
+	if page.Report, err = v.site.Assess(v.ctx, report.Scope{Period: report.LastDays(page.Period.days, now)}); err != nil {
 		return err
 	}
 	covered := page.Report.Period

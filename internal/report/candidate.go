@@ -51,7 +51,7 @@ func (m *Mistakes) add(n int, live, candidate bool) {
 	}
 }
 
-func compare(ctx context.Context, h *history.History, period Period, key int64, p *history.Pairings) (*Comparison, error) {
+func compare(ctx context.Context, h *history.History, scope Scope, key int64, p *history.Pairings) (*Comparison, error) {
 	c := new(Comparison)
 	if p == nil {
 		return c, nil
@@ -70,7 +70,7 @@ func compare(ctx context.Context, h *history.History, period Period, key int64, 
 			}
 		}
 	}
-	page, err := h.Search(ctx, history.Query{Since: period.Since, Until: period.Until, Candidate: key, Limit: examples})
+	page, err := h.Search(ctx, history.Query{Since: scope.Since, Until: scope.Until, Recipient: scope.Recipient, Candidate: key, Limit: examples})
 	c.Examples = page.Records
 	return c, err
 }

@@ -50,7 +50,11 @@ func evidenceOf(r *Report, site Site) Evidence {
 	}
 	e := Evidence{Enough: true, Finding: Safe, Why: "Each threshold that is on loses less ham than it is allowed to, with 95% confidence."}
 	if site.Shadow {
-		e.Next = "Leave shadow with `config set shadow false`, and `reload`."
+		key := "shadow"
+		if r.Recipient != "" {
+			key = fmt.Sprintf("'recipients.%q.shadow'", r.Recipient)
+		}
+		e.Next = fmt.Sprintf("Leave shadow with `config set %s false`, and `reload`.", key)
 	}
 	return e
 }

@@ -21,12 +21,14 @@ type fixture struct {
 	site    Site
 	now     time.Time
 	serial  uint64
+
+	recipient string // that the report is on
 }
 
 func newFixture(t *testing.T) *fixture {
 	h := history.Open(filepath.Join(t.TempDir(), history.FileName), config.History{Days: 30, MaxSize: 1e9, KeepText: "none"}, slog.New(slog.DiscardHandler))
 	t.Cleanup(func() { _ = h.Close() })
-	return &fixture{t: t, history: h, site: Site{Thresholds: policy.Default().Thresholds, Ready: true}, now: time.Now()}
+	return &fixture{t: t, history: h, site: Site{Rules: Rules{Rule: policy.Default().Rule}, Ready: true}, now: time.Now()}
 }
 
 // A batch is n messages that are alike.
@@ -34,6 +36,7 @@ type batch struct {
 	n         int
 	score     float64
 	daysAgo   int
+	to        string
 	mode      policy.Mode
 	source    history.Source
 	label     model.Label
@@ -50,7 +53,7 @@ func (f *fixture) add(batches ...batch) *fixture {
 			f.serial++
 			binary.BigEndian.PutUint64(doc.Identity[:], f.serial)
 			f.history.Record(history.Record{
-				ID: history.NewID(at), Candidate: b.candidate, Features: 100, Unknown: b.unknown, SeenOnce: b.seenOnce,
+				ID: history.NewID(at), Recipients: []string{b.to}, Candidate: b.candidate, Features: 100, Unknown: b.unknown, SeenOnce: b.seenOnce,
 				Verdict: policy.Verdict{Score: b.score, Action: f.site.Thresholds.Action(b.score), Mode: b.mode, Reason: policy.ByScore, Thresholds: f.site.Thresholds},
 			}, doc)
 			if b.source != history.Unmarked {
@@ -63,7 +66,7 @@ func (f *fixture) add(batches ...batch) *fixture {
 
 func (f *fixture) report() Report {
 	f.t.Helper()
-	r, err := Build(f.t.Context(), f.history, Period{f.now.AddDate(0, 0, -7), f.now}, f.site)
+	r, err := Build(f.t.Context(), f.history, Scope{LastDays(DefaultDays, f.now), f.recipient}, f.site)
 	if err != nil {
 		f.t.Fatal(err)
 	}

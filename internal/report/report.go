@@ -6,6 +6,7 @@ package report
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"bayesmilter/internal/history"
 	"bayesmilter/internal/policy"
@@ -13,16 +14,14 @@ import (
 
 // Site is what a report needs to know besides history.
 type Site struct {
-	Thresholds policy.Thresholds
-	Recipients map[string]policy.Rule
-	Shadow     bool  // the site's own setting
-	Ready      bool  // the model
-	Candidate  int64 // its key in history; 0 if there is none
+	Rules
+	Ready     bool  // the model
+	Candidate int64 // its key in history; 0 if there is none
 }
 
-// A Report is on one period.
+// A Report is on the mail of one scope.
 type Report struct {
-	Period
+	Scope
 	Messages int `json:"messages"`
 	Judged   int `json:"judged"` // by the model, and not by a list or GTUBE
 
@@ -51,18 +50,19 @@ func actionsOf(counts [4]int) Actions {
 	return Actions{counts[policy.Tag], counts[policy.Quarantine], counts[policy.Reject]}
 }
 
-// Build makes the report on a period, which it widens to whole hours.
-func Build(ctx context.Context, h *history.History, period Period, site Site) (Report, error) {
-	if !period.Since.Before(period.Until) {
+// Build makes a report. It widens the period to whole hours.
+func Build(ctx context.Context, h *history.History, scope Scope, site Site) (Report, error) {
+	if !scope.Since.Before(scope.Until) {
 		return Report{}, errors.New("the period ends before it starts")
 	}
-	period = period.InWholeHours()
-	s, err := h.Summary(ctx, period.Since, period.Until)
+	scope = Scope{scope.InWholeHours(), policy.Mailbox(strings.TrimLeft(scope.Recipient, "@"))}
+	site.Rules = site.within(scope.Recipient)
+	s, err := scope.summary(ctx, h)
 	if err != nil {
 		return Report{}, err
 	}
 	r := Report{
-		Period: period, Messages: s.Verdicts.Total(), Judged: s.Scores.Total(),
+		Scope: scope, Messages: s.Verdicts.Total(), Judged: s.Scores.Total(),
 		Done: actionsOf(s.Verdicts[policy.Enforce]), InShadow: actionsOf(s.Verdicts[policy.Shadow]),
 		KnownHam: s.KnownHam.Total(), KnownSpam: spamOf(s.Known).Total(),
 		HamLost: actionsOf(s.KnownHam[policy.Enforce]), HamLostInShadow: actionsOf(s.KnownHam[policy.Shadow]),
@@ -70,11 +70,11 @@ func Build(ctx context.Context, h *history.History, period Period, site Site) (R
 	}
 	r.Evidence = evidenceOf(&r, site)
 	if site.Candidate != 0 {
-		if r.Candidate, err = compare(ctx, h, period, site.Candidate, s.Candidates[site.Candidate]); err != nil {
+		if r.Candidate, err = compare(ctx, h, scope, site.Candidate, s.Candidates[site.Candidate]); err != nil {
 			return Report{}, err
 		}
 	}
-	r.Drift, err = DriftAt(ctx, h, period.Until)
+	r.Drift, err = DriftAt(ctx, h, scope.Until)
 	return r, err
 }
 

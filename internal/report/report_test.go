@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"reflect"
 	"strings"
@@ -88,9 +89,7 @@ func TestAThresholdThatIsShownToLoseHamIsUnsafe(t *testing.T) {
 		"one of fifty":               {[]batch{ham, spam, {n: 49, score: -10, source: history.Imported}, {n: 1, score: 6, source: history.Imported}}, Unproven},
 		"none of many":               {[]batch{ham, spam, {n: 400, score: -10, source: history.Imported}}, Safe},
 	} {
-		f := newFixture(t).add(c.mail...)
-		f.site.Shadow = true
-		if e := f.report().Evidence; e.Finding != c.want || e.Next == "" || strings.Contains(e.Why, "unsafe") != (c.want == Unsafe) {
+		if e := newFixture(t).add(c.mail...).report().Evidence; e.Finding != c.want || e.Next == "" || strings.Contains(e.Why, "unsafe") != (c.want == Unsafe) {
 			t.Errorf("%s: %+v", name, e)
 		}
 	}
@@ -116,6 +115,55 @@ func TestARecipientsLowerThresholdMustBeSafeToo(t *testing.T) {
 	f.site.Recipients = map[string]policy.Rule{"example.com": tagAt(8), "example.net": tagAt(2), "example.org": tagAt(4)}
 	if r := f.report(); r.Evidence.Enough || !strings.Contains(r.Evidence.Why, "tag 2.0 for example.net") || len(r.Thresholds) != 4 {
 		t.Errorf("%+v\n%+v", r.Evidence, r.Thresholds)
+	}
+}
+
+func TestAReportOnOneRecipientHasTheirMailAndTheirThresholds(t *testing.T) {
+	f := newFixture(t).add(
+		batch{n: 400, score: -10, to: "Ann+shop@example.org", source: history.Imported},
+		batch{n: 30, score: 6, to: "bob@example.org", source: history.Imported},
+		batch{n: 7, score: 6, to: "ann@example.org.example"},
+	)
+	own := f.site.Rule
+	own.Thresholds.Tag = policy.At(8)
+	f.site.Recipients = map[string]policy.Rule{"bob@example.org": own, "example.net": {Thresholds: policy.Thresholds{Tag: policy.At(-20)}}}
+	for recipient, want := range map[string]string{
+		"ANN@example.org": `400 5 safe 'recipients."ann@example.org".shadow'`,
+		"bob@example.org": "30 8 unproven train --ham",
+		"@example.org":    "430 5 unsafe Raise",
+		"example.com":     "0 5 no-mail Check",
+	} {
+		f.recipient = recipient
+		r, parts := f.report(), strings.SplitN(want, " ", 4)
+		if got := fmt.Sprint(r.Messages, " ", r.Thresholds[0].Score, " ", r.Evidence.Finding); got != strings.Join(parts[:3], " ") || !strings.Contains(r.Evidence.Next, parts[3]) {
+			t.Errorf("%s: got %s, %+v", recipient, got, r.Evidence)
+		}
+	}
+}
+
+func TestOnlyAChangeThatRejectsMoreCallsForAWarning(t *testing.T) {
+	rule := func(reject float64, shadow bool) policy.Rule {
+		return policy.Rule{Shadow: shadow, EnforcePercent: 100, Thresholds: policy.Thresholds{Reject: policy.Threshold{On: reject > 0, Score: reject}}}
+	}
+	off, at15 := Rules{Rule: rule(0, false)}, Rules{Rule: rule(15, false)}
+	exempting := Rules{at15.Rule, map[string]policy.Rule{"example.org": off.Rule}}
+	for name, c := range map[string]struct {
+		before, after Rules
+		more          bool
+	}{
+		"turned on":       {off, at15, true},
+		"turned off":      {at15, off, false},
+		"unchanged":       {at15, at15, false},
+		"lowered":         {at15, Rules{Rule: rule(12, false)}, true},
+		"raised":          {at15, Rules{Rule: rule(20, false)}, false},
+		"out of shadow":   {Rules{Rule: rule(15, true)}, at15, true},
+		"for one mailbox": {off, Rules{off.Rule, map[string]policy.Rule{"ann@example.org": at15.Rule}}, true},
+		"one exempted":    {at15, exempting, false},
+		"no more exempt":  {exempting, at15, true},
+	} {
+		if c.after.RejectsMoreThan(c.before) != c.more {
+			t.Errorf("%s: want %v", name, c.more)
+		}
 	}
 }
 

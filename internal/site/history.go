@@ -2,6 +2,7 @@ package site
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"time"
 
@@ -88,13 +89,21 @@ func (s *Site) Verdict(ctx context.Context, name string) (r Recorded, err error)
 	return r, err
 }
 
-// Assess makes the report on a period.
-func (s *Site) Assess(ctx context.Context, period report.Period) (report.Report, error) {
-	return report.Build(ctx, s.history, period, report.Site{
-		Thresholds: s.Policy().Thresholds,
-		Recipients: s.Policy().Recipients,
-		Shadow:     s.Policy().Shadow,
-		Ready:      classify.Ready(s.learner.Live().Table.Totals()),
-		Candidate:  s.candidateKey(),
-	})
+// Assess makes a report under the rules in force.
+func (s *Site) Assess(ctx context.Context, scope report.Scope) (report.Report, error) {
+	return s.assess(ctx, scope, report.RulesOf(s.Policy()))
+}
+
+// RejectWarning returns what the last days' mail says against rejecting by
+// these rules, or "".
+func (s *Site) RejectWarning(ctx context.Context, rules report.Rules) (string, error) {
+	r, err := s.assess(ctx, report.Scope{Period: report.LastDays(report.DefaultDays, time.Now())}, rules)
+	if err != nil {
+		return fmt.Sprintf("rejected mail cannot be brought back, and `report` cannot say whether that is safe: %v", err), nil
+	}
+	return r.RejectWarning(), nil
+}
+
+func (s *Site) assess(ctx context.Context, scope report.Scope, rules report.Rules) (report.Report, error) {
+	return report.Build(ctx, s.history, scope, report.Site{Rules: rules, Ready: classify.Ready(s.learner.Live().Table.Totals()), Candidate: s.candidateKey()})
 }

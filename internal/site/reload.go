@@ -5,12 +5,14 @@ import (
 	"errors"
 
 	"bayesmilter/internal/config"
+	"bayesmilter/internal/report"
 )
 
 // Reloaded tells what a reload did.
 type Reloaded struct {
 	Mode         string
 	NeedsRestart []string // changed keys that keep their old value until then
+	Warning      string   // about a change that may lose mail
 }
 
 // OnReload has apply called with the config after each reload.
@@ -36,6 +38,11 @@ func (s *Site) Reload(ctx context.Context, _ None) (Reloaded, error) {
 		return Reloaded{}, err
 	}
 	done := Reloaded{NeedsRestart: s.Config().NeedsRestart(cfg)}
+	if rules := report.RulesOf(&cfg.Policy); rules.RejectsMoreThan(report.RulesOf(s.Policy())) {
+		if done.Warning, _ = s.RejectWarning(ctx, rules); done.Warning != "" { // it fails only over a socket
+			s.log.Warn(done.Warning)
+		}
+	}
 	cfg = s.Config().Reloaded(cfg)
 	s.use(cfg)
 	for _, apply := range s.onReload {
