@@ -44,6 +44,19 @@ func (v *View) Unclaimed() (found []Digest, err error) {
 	return found, err
 }
 
+// dropReleased deletes the documents of replaced lessons, unless another lesson
+// for the same message names them.
+func (t *Tx) dropReleased() error {
+	for _, l := range t.released {
+		if err := t.statements.Exec(`DELETE FROM documents WHERE digest = ?1
+			AND NOT EXISTS (SELECT 1 FROM lessons WHERE identity = ?2 AND document = ?1)
+			AND NOT EXISTS (SELECT 1 FROM candidate WHERE identity = ?2 AND document = ?1)`, l.Document[:], l.Identity[:]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // DropDocument deletes a document, unless it has been put since the given time.
 func (t *Tx) DropDocument(digest Digest, since time.Time) error {
 	return t.statements.Exec("DELETE FROM documents WHERE digest = ? AND stored < ?", digest[:], since.Unix())

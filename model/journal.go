@@ -12,15 +12,24 @@ type Delta struct {
 	Remove   bool
 	Label    Label
 	Weight   Weight
+	Bin      Bin
 	Features []Slot
+}
+
+// Undone returns the delta that takes d back.
+func (d Delta) Undone() Delta {
+	d.Remove = !d.Remove
+	return d
 }
 
 // Apply adds or removes the delta's lesson.
 func (t *Table) Apply(d Delta) {
 	if d.Remove {
 		t.Remove(d.Features, d.Label, d.Weight)
+		t.Tally(d.Label, d.Bin, -1)
 	} else {
 		t.Add(d.Features, d.Label, d.Weight)
+		t.Tally(d.Label, d.Bin, 1)
 	}
 }
 
@@ -32,7 +41,7 @@ func (t *Tx) Journal(d Delta) error {
 		slots = binary.LittleEndian.AppendUint32(slots, uint32(s))
 	}
 	t.Head.Sequence++
-	return t.statements.Exec("INSERT INTO journal VALUES (?, ?, ?, ?, ?)", t.Head.Sequence, d.Remove, d.Label, d.Weight, slots)
+	return t.statements.Exec("INSERT INTO journal VALUES (?, ?, ?, ?, ?, ?)", t.Head.Sequence, d.Remove, d.Label, d.Weight, slots, d.Bin)
 }
 
 // BreakLineage records that the table changed in ways that were not journaled,
@@ -53,7 +62,7 @@ func (v *View) replay(table *Table, after int64) error {
 	var d Delta
 	return v.statements.Each(func(rows *sql.Rows) error {
 		var slots sql.RawBytes
-		if err := rows.Scan(&d.Remove, (*uint8)(&d.Label), &d.Weight, &slots); err != nil {
+		if err := rows.Scan(&d.Remove, (*uint8)(&d.Label), &d.Weight, &slots, (*uint8)(&d.Bin)); err != nil {
 			return err
 		}
 		for d.Features = d.Features[:0]; len(slots) >= 4; slots = slots[4:] {
@@ -68,5 +77,5 @@ func (v *View) replay(table *Table, after int64) error {
 		}
 		table.Apply(d)
 		return nil
-	}, "SELECT remove, label, weight, slots FROM journal WHERE sequence > ? ORDER BY sequence", after)
+	}, "SELECT remove, label, weight, slots, bin FROM journal WHERE sequence > ? ORDER BY sequence", after)
 }

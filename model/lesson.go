@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 )
@@ -17,12 +18,26 @@ func DigestOf(document []byte) Digest {
 	return Digest(sum[:16])
 }
 
-// A Lesson is what the model was told about one message. It is comparable.
+// A Key names a lesson. A message has at most one lesson of the site's, and
+// one report from each user.
+type Key struct {
+	Identity Identity
+	Owner    string // see [Teacher.Owner]
+}
+
+// Compare orders keys by identity, and the site's before any user's.
+func (k Key) Compare(other Key) int {
+	return cmp.Or(bytes.Compare(k.Identity[:], other.Identity[:]), cmp.Compare(k.Owner, other.Owner))
+}
+
+// A Lesson is what one owner was taught about one message. It is comparable.
 type Lesson struct {
 	Identity Identity
+	Owner    string
 	State    State
 	Label    Label
 	Weight   Weight
+	Bin      Bin
 	Teacher  Teacher
 
 	Document Digest
@@ -33,21 +48,43 @@ type Lesson struct {
 	Born   Clock // the first teaching that this node knows of, since any forget
 
 	Stamp Stamp
+
+	Replaced Replaced // by an administrator's correction
+
+	// Only a report has these.
+	SiteScore int8   // what the site's own lessons gave the message when it was weighed
+	Verdict   string // the ID of the verdict on the reporter's copy, if known
 }
 
-// Reteaches reports whether l says something new of its message, and does not
-// merely weigh it anew.
-func (l Lesson) Reteaches(before Lesson) bool {
-	return l.Stamp.Teaching != before.Stamp.Teaching &&
-		(l.Stamp.Teaching.Clock != before.Stamp.Teaching.Clock || l.State != before.State || l.Label != before.Label)
+// Replaced is the lower teacher's lesson that a correction took the place of,
+// which returns if the correction is forgotten. It is zero if there was none.
+type Replaced struct {
+	State  State
+	Role   Role
+	Label  Label
+	Weight Weight
+	Bin    Bin
+}
+
+// Key returns the lesson's key.
+func (l Lesson) Key() Key { return Key{l.Identity, l.Owner} }
+
+// IsReport reports whether the lesson is a user's and not the site's.
+func (l Lesson) IsReport() bool { return l.Owner != "" }
+
+// Delta returns the change that adds the lesson to a table.
+func (l Lesson) Delta(features []Slot) Delta {
+	return Delta{Label: l.Label, Weight: l.Weight, Bin: l.Bin, Features: features}
 }
 
 // State says whether a lesson counts. The numbers are stored.
 type State uint8
 
 const (
-	// Forgotten lessons keep only their identity, their stamp and the role that
-	// forgot them, so that an older copy on another node cannot bring them back.
+	// A Forgotten lesson is a tombstone. It keeps only its key, its stamp and a
+	// role, so that an older copy on another node cannot bring it back. The role
+	// is ByAdmin if the message was forgotten with all reports of it, ByUser if
+	// those were left to stand, and ByFilter for an eviction.
 	// A message that was never taught reads as forgotten, with a zero stamp.
 	Forgotten State = 0
 	// Active lessons are summed in the table.
@@ -73,6 +110,21 @@ const (
 	ByAdmin  Role = 3 // an administrator's correction
 )
 
+// Owner returns whose the teacher's lessons are: a user's own, named with ASCII
+// letters in lower case, or else the site's, which is "".
+func (t Teacher) Owner() string {
+	if t.Role != ByUser {
+		return ""
+	}
+	name := []byte(t.User)
+	for i, c := range name {
+		if 'A' <= c && c <= 'Z' {
+			name[i] += 'a' - 'A'
+		}
+	}
+	return string(name)
+}
+
 func (t Teacher) String() string {
 	switch t.Role {
 	case ByFilter:
@@ -85,8 +137,8 @@ func (t Teacher) String() string {
 	return "an administrator"
 }
 
-// A Clock is a logical time. It follows Unix microseconds, but never repeats,
-// runs backwards or lags behind a clock that it has seen.
+// A Clock is a reading of a Lamport clock that also follows Unix microseconds.
+// It never repeats, runs backwards or lags behind a clock that it has seen.
 type Clock int64
 
 // A Tick is a clock reading made unique by the node that took it.
@@ -107,7 +159,7 @@ func (t Tick) Next() Tick { return Tick{t.Clock, t.Node + 1} }
 // A Stamp orders the states of one lesson, so that nodes that have seen the
 // same states keep the same one: the highest.
 type Stamp struct {
-	// Authority is when an administrator last spoke. Users' reports carry it
+	// Authority is when an administrator last spoke. Lower teachers carry it
 	// on unchanged, so they lose to a correction that they had not yet seen.
 	Authority Clock
 	// Teaching is the last learn, flip or forget. A rollback or an eviction
@@ -123,8 +175,9 @@ func (s Stamp) Compare(other Stamp) int {
 	return cmp.Or(cmp.Compare(s.Authority, other.Authority), s.Teaching.Compare(other.Teaching), s.Revision.Compare(other.Revision))
 }
 
-// Over returns a stamp for the state that s stands for, just above a higher one
-// of the same authority. Every node computes the same, and no two states share it.
+// Over restamps a state that must beat a higher stamp of the same authority. The
+// result is just above that one. Every node computes the same, and no two states
+// share it, as the state's own last tick is kept in Revision.
 func (s Stamp) Over(higher Stamp) Stamp {
 	if s.Teaching.Compare(s.Revision) > 0 {
 		s.Revision = s.Teaching

@@ -5,65 +5,88 @@ import (
 	"errors"
 )
 
-const lessonValues = "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+const lessonValues = "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 
-// Lesson returns the lesson with an identity, which is [Forgotten] if there is none.
-func (v *View) Lesson(id Identity) (Lesson, error) {
-	found, err := v.lessons("SELECT * FROM lessons WHERE identity = ?", id[:])
+// Lesson returns the lesson with a key, which is [Forgotten] if there is none.
+func (v *View) Lesson(key Key) (Lesson, error) {
+	found, err := v.lessons("SELECT * FROM lessons WHERE identity = ? AND owner = ?", key.Identity[:], key.Owner)
 	if len(found) == 0 {
-		return Lesson{Identity: id}, err
+		return Lesson{Identity: key.Identity, Owner: key.Owner}, err
 	}
 	return found[0], err
 }
 
-// Lessons returns every lesson, forgotten ones too, in order of identity.
+// Lessons returns every lesson, forgotten ones too, in order of key.
 func (v *View) Lessons() ([]Lesson, error) {
-	return v.lessons("SELECT * FROM lessons ORDER BY identity")
+	return v.lessons("SELECT * FROM lessons ORDER BY identity, owner")
 }
 
 // LessonsBetween is [View.Lessons] for the identities from first to last.
 func (v *View) LessonsBetween(first, last Identity) ([]Lesson, error) {
-	return v.lessons("SELECT * FROM lessons WHERE identity BETWEEN ? AND ? ORDER BY identity", first[:], last[:])
+	return v.lessons("SELECT * FROM lessons WHERE identity BETWEEN ? AND ? ORDER BY identity, owner", first[:], last[:])
 }
 
-// LessonsOf returns the lessons that a user's reports gave.
-func (v *View) LessonsOf(user string) ([]Lesson, error) {
-	return v.lessons("SELECT * FROM lessons WHERE role = ? AND user = ? COLLATE NOCASE", ByUser, user)
+// LessonsOn returns the active and suspended lessons for a message, in order of key.
+func (v *View) LessonsOn(id Identity) ([]Lesson, error) {
+	return v.lessons("SELECT * FROM lessons WHERE identity = ? AND state != 0 ORDER BY owner", id[:])
 }
 
-// Oldest returns up to n lessons in a state and class, first taught first.
-func (v *View) Oldest(state State, label Label, n int) ([]Lesson, error) {
-	return v.lessons("SELECT * FROM lessons WHERE state = ? AND label = ? ORDER BY taught, sent, identity LIMIT ?", state, label, n)
+// LessonsOf returns an owner's active and suspended lessons.
+func (v *View) LessonsOf(owner string) ([]Lesson, error) {
+	return v.lessons("SELECT * FROM lessons WHERE owner = ? AND state > 0", owner)
+}
+
+// SuspendedLessons returns those of every owner.
+func (v *View) SuspendedLessons() ([]Lesson, error) {
+	return v.lessons("SELECT * FROM lessons WHERE state = ?", Suspended)
+}
+
+// Oldest returns the lesson of an owner and class that is the first to make
+// room: the oldest suspended one, or else the oldest active one.
+func (v *View) Oldest(owner string, label Label) (Lesson, error) {
+	for _, state := range []State{Suspended, Active} {
+		found, err := v.lessons("SELECT * FROM lessons WHERE owner = ? AND state = ? AND label = ? ORDER BY taught, sent, identity LIMIT 1", owner, state, label)
+		if err != nil {
+			return Lesson{}, err
+		}
+		if len(found) > 0 {
+			return found[0], nil
+		}
+	}
+	return Lesson{}, errors.New("the count of lessons is damaged")
 }
 
 // Put replaces the stored lesson before, as [View.Lesson] gave it, with after,
-// whose document must be stored. A document that is no longer needed goes.
+// whose document must be stored. A document that is no longer needed goes when
+// the transaction ends.
 func (t *Tx) Put(before, after Lesson) error {
 	t.Head.count(before, -1)
 	t.Head.count(after, 1)
 	t.Head.Clock = max(t.Head.Clock, after.Stamp.Teaching.Clock, after.Stamp.Revision.Clock)
 	if before.State != Forgotten && before.Document != after.Document {
-		if err := t.statements.Exec("DELETE FROM documents WHERE digest = ?", before.Document[:]); err != nil {
-			return err
-		}
-	}
-	// What is taught after a candidate was made holds for the candidate too.
-	if t.Head.Candidate.Created != 0 && after.Reteaches(before) {
-		if err := t.statements.Exec("DELETE FROM candidate WHERE identity = ?", after.Identity[:]); err != nil {
-			return err
-		}
+		t.released = append(t.released, before)
 	}
 	return t.insert("REPLACE INTO lessons "+lessonValues, after)
 }
 
-// TrimForgotten drops the traces of all but the last keep forgotten lessons.
-func (t *Tx) TrimForgotten(keep int) error {
-	return t.statements.Exec(`DELETE FROM lessons WHERE identity IN (
-		SELECT identity FROM lessons WHERE state = 0 AND label = 0 ORDER BY taught DESC LIMIT -1 OFFSET ?)`, keep)
+// TrimTombstones drops all but the last keep of the site's, and as many of users'.
+func (t *Tx) TrimTombstones(keep int) error {
+	for _, ofSite := range []bool{true, false} {
+		if err := t.statements.Exec(`DELETE FROM lessons WHERE (identity, owner) IN (
+			SELECT identity, owner FROM lessons WHERE state = 0 AND (owner = '') = ? ORDER BY taught DESC LIMIT -1 OFFSET ?)`, ofSite, keep); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (h *Head) count(l Lesson, sign int64) {
-	if l.State != Forgotten {
+	switch {
+	case l.State == Forgotten:
+	case l.IsReport():
+		h.Reports += sign
+		h.ReportBytes += sign * l.Size
+	default:
 		h.Kept[l.Label] += sign
 		h.Bytes[l.Label] += sign * l.Size
 	}
@@ -73,19 +96,22 @@ func (h *Head) count(l Lesson, sign int64) {
 }
 
 func (t *Tx) insert(query string, l Lesson) error {
-	s := l.Stamp
+	s, r := l.Stamp, l.Replaced
 	return t.statements.Exec(query, l.Identity[:], int64(l.State), int64(l.Label), int64(l.Weight), int64(l.Teacher.Role), l.Teacher.User,
 		l.Document[:], l.Size, l.Taught, l.Sent, int64(l.Born), int64(s.Authority),
-		int64(s.Teaching.Clock), s.Teaching.Node, int64(s.Revision.Clock), s.Revision.Node)
+		int64(s.Teaching.Clock), s.Teaching.Node, int64(s.Revision.Clock), s.Revision.Node,
+		l.Owner, int64(l.Bin), int64(l.SiteScore), l.Verdict, int64(r.State), int64(r.Role), int64(r.Label), int64(r.Weight), int64(r.Bin))
 }
 
 func (v *View) lessons(query string, args ...any) (found []Lesson, err error) {
 	// Named integer types would be scanned by way of their text.
 	var l Lesson
 	var id, document sql.RawBytes
-	var state, label, weight, role, born, authority, teaching, revision int64
+	var state, label, weight, role, born, authority, teaching, revision, bin, siteScore int64
+	var replaced struct{ state, role, label, weight, bin int64 }
 	columns := []any{&id, &state, &label, &weight, &role, &l.Teacher.User, &document, &l.Size, &l.Taught, &l.Sent,
-		&born, &authority, &teaching, &l.Stamp.Teaching.Node, &revision, &l.Stamp.Revision.Node}
+		&born, &authority, &teaching, &l.Stamp.Teaching.Node, &revision, &l.Stamp.Revision.Node,
+		&l.Owner, &bin, &siteScore, &l.Verdict, &replaced.state, &replaced.role, &replaced.label, &replaced.weight, &replaced.bin}
 	err = v.statements.Each(func(rows *sql.Rows) error {
 		if err := rows.Scan(columns...); err != nil {
 			return err
@@ -95,8 +121,9 @@ func (v *View) lessons(query string, args ...any) (found []Lesson, err error) {
 		}
 		l.Identity, l.Document = Identity(id), Digest(document)
 		l.State, l.Label, l.Weight, l.Teacher.Role = State(state), Label(label), Weight(weight), Role(role)
-		l.Born, l.Stamp.Authority = Clock(born), Clock(authority)
+		l.Born, l.Stamp.Authority, l.Bin, l.SiteScore = Clock(born), Clock(authority), Bin(bin), int8(siteScore)
 		l.Stamp.Teaching.Clock, l.Stamp.Revision.Clock = Clock(teaching), Clock(revision)
+		l.Replaced = Replaced{State(replaced.state), Role(replaced.role), Label(replaced.label), Weight(replaced.weight), Bin(replaced.bin)}
 		found = append(found, l)
 		return l.Validate()
 	}, query, args...)
@@ -107,7 +134,8 @@ var errDamagedLesson = errors.New("a lesson is damaged")
 
 // Validate returns an error if no release could have written the lesson.
 func (l Lesson) Validate() error {
-	if l.State > Suspended || l.Label > Spam || l.Teacher.Role > ByAdmin || l.Size < 0 {
+	if l.State > Suspended || l.Label > Spam || l.Teacher.Role > ByAdmin || l.Size < 0 || l.Replaced.Label > Spam ||
+		l.State != Forgotten && l.Owner != l.Teacher.Owner() {
 		return errDamagedLesson
 	}
 	return nil

@@ -24,14 +24,15 @@ CREATE TABLE versions (number INTEGER PRIMARY KEY, json TEXT NOT NULL, members B
 CREATE TABLE entries (key TEXT PRIMARY KEY, value TEXT NOT NULL, clock INTEGER NOT NULL, node INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID`
 
-// format2 is the migration from format 1.
+// format2 is what format 2 adds besides [addOwners].
 const format2 = `
 CREATE TABLE user_tables (owner TEXT PRIMARY KEY, body BLOB NOT NULL);
 `
 
 func schema() statedir.Schema {
 	return statedir.Schema{
-		Migrations: []string{format1, format2},
+		Migrations: []string{format1, addOwners() + format2},
+		ReadsOlder: true,
 		Pragmas: []string{
 			"page_size(16384)",            // a few documents a page, and a quarter of the system calls
 			"synchronous(FULL)",           // a lesson is durable when it is acknowledged

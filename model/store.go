@@ -33,6 +33,8 @@ type Store struct {
 	lock *os.File
 	head atomic.Pointer[Head]
 
+	mayBeOlder bool // it was opened without migrating
+
 	writing  sync.Mutex
 	readOnly atomic.Pointer[error] // set while writing is held
 }
@@ -64,6 +66,7 @@ func Open(dir string) (*Store, error) {
 	}
 	if err != nil && !errors.Is(err, statedir.ErrNewer) {
 		s.Freeze(err)
+		s.mayBeOlder = true
 		s.db, err = schema().OpenToRead(path)
 	}
 	return s.start(err)
@@ -78,7 +81,7 @@ func OpenToRead(dir string) (*Store, error) {
 }
 
 func openFile(dir, path string) (s *Store, err error) {
-	s = &Store{dir: dir}
+	s = &Store{dir: dir, mayBeOlder: true}
 	s.StopWriting()
 	s.db, err = schema().OpenToRead(path)
 	return s.start(err)

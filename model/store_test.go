@@ -26,10 +26,11 @@ func teach(t *testing.T, s *Store, table *Table, text string, features ...Slot) 
 	t.Helper()
 	digest := DigestOf([]byte(text))
 	lesson := Lesson{
-		Identity: digest, State: Active, Label: Spam, Weight: 77, Teacher: Teacher{ByUser, "user@example.org"},
+		Identity: digest, State: Active, Label: Spam, Weight: 77, Teacher: Teacher{ByUser, "User@example.org"},
+		Owner: "user@example.org", Bin: 13, SiteScore: -14, Verdict: "v", Replaced: Replaced{Active, ByImport, Spam, 15, 16},
 		Document: digest, Size: int64(len(text)), Taught: 5, Sent: -6, Born: 7, Stamp: Stamp{8, Tick{9, 10}, Tick{11, 12}},
 	}
-	delta := Delta{Label: Spam, Weight: lesson.Weight, Features: features}
+	delta := lesson.Delta(features)
 	testenv.Check(t, s.Update(func(tx *Tx) error {
 		return errors.Join(tx.PutDocument(digest, []byte(text), time.Now()), tx.Put(Lesson{Identity: digest}, lesson), tx.Journal(delta))
 	}))
@@ -52,13 +53,13 @@ func TestLessonsComeBackAsTheyWereStored(t *testing.T) {
 	testenv.Check(t, s.Close())
 
 	testenv.Check(t, openStore(t, dir).View(func(v *View) error {
-		if got := testenv.Must(v.Lesson(want.Identity)); got != want {
+		if got := testenv.Must(v.Lesson(want.Key())); got != want {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 		if got := testenv.Must(v.Document(want.Document)); string(got) != "text" {
 			t.Errorf("the document is %q", got)
 		}
-		if v.Head.Kept != [2]int64{0, 1} || v.Head.Bytes != [2]int64{0, 4} || v.Head.Clock != 11 {
+		if v.Head.Reports != 1 || v.Head.ReportBytes != 4 || v.Head.Clock != 11 {
 			t.Errorf("the head is %+v", v.Head)
 		}
 		return nil
@@ -88,7 +89,7 @@ func TestOneWriterAtATimeBesideAnyReaders(t *testing.T) {
 	}
 	reader := testenv.Must(OpenToRead(dir))
 	defer reader.Close()
-	if reader.Head().Kept[Spam] != 1 {
+	if reader.Head().Reports != 1 {
 		t.Errorf("the reader sees %+v", reader.Head())
 	}
 	if err := reader.Update(func(*Tx) error { return nil }); !errors.Is(err, ErrReadOnly) {

@@ -25,10 +25,13 @@ type Head struct {
 	// Imported counts the lessons imported since the last retrain.
 	Imported int `json:"imported"`
 
-	// Kept and Bytes count active and suspended lessons, indexed by [Label].
-	Kept      [2]int64 `json:"kept"`
-	Bytes     [2]int64 `json:"bytes"`
-	Suspended int64    `json:"suspended"`
+	// Kept and Bytes count the site's active and suspended lessons, indexed by
+	// [Label], and Reports and ReportBytes those of all users.
+	Kept        [2]int64 `json:"kept"`
+	Bytes       [2]int64 `json:"bytes"`
+	Reports     int64    `json:"reports"`
+	ReportBytes int64    `json:"report_bytes"`
+	Suspended   int64    `json:"suspended"` // of either kind
 
 	Clock Clock `json:"clock"` // the highest in any stamp
 
@@ -39,6 +42,9 @@ type Head struct {
 	Sequence int64 `json:"sequence"`
 }
 
+// Empty reports whether no lesson is kept.
+func (h *Head) Empty() bool { return h.Kept == [2]int64{} && h.Reports == 0 }
+
 // A View reads the store as it was at one moment. One goroutine uses it at a time.
 type View struct {
 	Head Head
@@ -48,7 +54,10 @@ type View struct {
 }
 
 // A Tx is a [View] that can also write, to its Head too.
-type Tx struct{ View }
+type Tx struct {
+	View
+	released []Lesson // whose documents may no longer be needed
+}
 
 // View calls read with a view of the store. Writers do not wait for it.
 func (s *Store) View(read func(*View) error) error {
@@ -90,17 +99,26 @@ func (s *Store) begin(readOnly bool) (*Tx, error) {
 	}
 	v := View{tx: tx, statements: statedir.NewStatements(tx)}
 	var head []byte
-	if err = tx.QueryRow("SELECT json FROM head").Scan(&head); err == nil {
+	if s.mayBeOlder {
+		err = showAsFormat2(tx)
+	}
+	if err == nil {
+		err = tx.QueryRow("SELECT json FROM head").Scan(&head)
+	}
+	if err == nil {
 		err = json.Unmarshal(head, &v.Head)
 	}
 	if err != nil {
 		_ = tx.Rollback()
 		return nil, fmt.Errorf("reading the lessons in %s: %w", s.dir, err)
 	}
-	return &Tx{v}, nil
+	return &Tx{View: v}, nil
 }
 
 func (t *Tx) commit() error {
+	if err := t.dropReleased(); err != nil {
+		return err
+	}
 	head, err := json.Marshal(t.Head)
 	if err != nil {
 		return err

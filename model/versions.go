@@ -29,6 +29,17 @@ type Member struct {
 	Weight   Weight
 	Teacher  Teacher
 	Teaching Clock // of its stamp
+
+	Bin       Bin
+	SiteScore int8
+	Replaced  Replaced
+}
+
+// Revert returns the lesson as the version had it.
+func (m Member) Revert(l Lesson) Lesson {
+	l.Label, l.Teacher, l.Replaced = Label(m.Label), m.Teacher, m.Replaced
+	l.Weight, l.Bin, l.SiteScore = m.Weight, m.Bin, m.SiteScore
+	return l
 }
 
 // Describe fills in the counts of a version that is made of the given lessons.
@@ -52,7 +63,7 @@ func (t *Tx) SaveVersion(reason string, now Clock, lessons []Lesson) error {
 	members := make([]Member, 0, version.Ham+version.Spam)
 	for i := range lessons {
 		if l := &lessons[i]; l.State == Active {
-			members = append(members, Member{l.Identity[:], uint8(l.Label), l.Weight, l.Teacher, l.Stamp.Teaching.Clock})
+			members = append(members, Member{l.Identity[:], uint8(l.Label), l.Weight, l.Teacher, l.Stamp.Teaching.Clock, l.Bin, l.SiteScore, l.Replaced})
 		}
 	}
 	var encoded bytes.Buffer
@@ -91,7 +102,7 @@ func (v *View) Versions() (found []Version, err error) {
 }
 
 // Members returns the lessons of a kept version.
-func (v *View) Members(number int) (map[Identity]Member, error) {
+func (v *View) Members(number int) (map[Key]Member, error) {
 	var encoded []byte
 	var members []Member
 	err := v.tx.QueryRow("SELECT members FROM versions WHERE number = ?", number).Scan(&encoded)
@@ -101,12 +112,12 @@ func (v *View) Members(number int) (map[Identity]Member, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading version %d: %w", number, err)
 	}
-	found := make(map[Identity]Member, len(members))
+	found := make(map[Key]Member, len(members))
 	for _, m := range members {
 		if len(m.Identity) != len(Identity{}) || Label(m.Label) > Spam {
 			return nil, fmt.Errorf("reading version %d: %w", number, errDamagedLesson)
 		}
-		found[Identity(m.Identity)] = m
+		found[Key{Identity(m.Identity), m.Teacher.Owner()}] = m
 	}
 	return found, nil
 }

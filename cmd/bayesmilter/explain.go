@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -14,10 +15,12 @@ import (
 	"bayesmilter/internal/policy"
 	"bayesmilter/internal/site"
 	"bayesmilter/mime"
+	"bayesmilter/model"
 )
 
 type explanationJSON struct {
 	Score    float64       `json:"score"`
+	Own      float64       `json:"own,omitempty"`
 	Action   policy.Action `json:"action"`
 	Model    string        `json:"model"`
 	Subject  string        `json:"subject"`
@@ -37,6 +40,7 @@ type featureJSON struct {
 func newExplainCommand(a *app) *cobra.Command {
 	var asJSON, asText bool
 	var top int
+	var recipients []string
 	cmd := &cobra.Command{
 		Use:   "explain [FILE|ID]",
 		Short: "Show the evidence behind a score",
@@ -48,7 +52,7 @@ func newExplainCommand(a *app) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.withSite(cmd, site.Read, func(client *control.Client) error {
 				if len(args) == 1 && !asText && namesVerdict(args[0]) {
-					return explainVerdict(cmd, client, args[0], asJSON, top)
+					return explainVerdict(cmd, client, args[0], recipients, asJSON, top)
 				}
 				input := readMessages(cmd, client, args, false)
 				if asText {
@@ -58,7 +62,7 @@ func newExplainCommand(a *app) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				explained, err := control.Call(cmd.Context(), client, (*site.Site).Explain, doc)
+				explained, err := control.Call(cmd.Context(), client, (*site.Site).ExplainFor, site.Explaining{Document: doc, Recipients: recipients})
 				if err != nil {
 					return err
 				}
@@ -73,6 +77,7 @@ func newExplainCommand(a *app) *cobra.Command {
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, with every feature and the text that was read")
 	cmd.Flags().BoolVar(&asText, "text", false, "explain plain text, as with scan")
 	cmd.Flags().IntVar(&top, "top", 20, "show the strongest `N` features")
+	addRecipientFlag(cmd, &recipients)
 	return cmd
 }
 
@@ -81,7 +86,7 @@ func explanationOf(doc *mime.Document, e site.Explained) explanationJSON {
 	for i, item := range e.Evidence {
 		features[i] = featureJSON{item.Name, evidence.English.Phrase(item, nil), item.Weight}
 	}
-	return explanationJSON{e.Precise, e.Verdict.Action, e.Model, doc.Subject, doc.Text, doc.Hidden, doc.Defects, doc.Limits, features}
+	return explanationJSON{e.Precise, e.Own, e.Verdict.Action, e.Model, doc.Subject, doc.Text, doc.Hidden, doc.Defects, doc.Limits, features}
 }
 
 func printExplanation(w io.Writer, doc *mime.Document, e site.Explained, top int) {
@@ -91,11 +96,24 @@ func printExplanation(w io.Writer, doc *mime.Document, e site.Explained, top int
 		}
 	}
 	row("subject", doc.Subject)
-	row("score", fmt.Sprintf("%s, by model %s", policy.FormatScore(e.Score), e.Model))
+	row("score", describeScore(e.Verdict))
 	row("action", fmt.Sprintf("%s (%s): %s", e.Verdict.Action, e.Verdict.Mode, e.Verdict.Why()))
 	row("defects", strings.Join(doc.Defects, ", "))
 	row("limits", strings.Join(doc.Limits, ", "))
+	for _, lesson := range e.Lessons {
+		if lesson.State == model.Active {
+			row("lesson", fmt.Sprintf("%s, taught by %s on %s", lesson.Label, lesson.Teacher, time.Unix(lesson.Taught, 0).Format(time.DateOnly)))
+		}
+	}
 	printEvidence(w, e, top)
+}
+
+func describeScore(v policy.Verdict) string {
+	text := policy.FormatScore(v.Score) + ", by model " + v.Model
+	if v.Own != 0 {
+		text += fmt.Sprintf("; %+.1f of it is from the recipient's own reports", v.Own)
+	}
+	return text
 }
 
 func printEvidence(w io.Writer, e site.Explained, top int) {

@@ -28,7 +28,8 @@ and teaching it the other label flips it. A verdict's ID or a queue ID stands
 for the message, if history has kept its text.
 
 Without --user this is an administrator's correction, which changes the
-message's verdict. A user's report is damped, and overrules no administrator.`,
+message's verdict. A user's report counts at once for that user's mail, and for
+everyone else's once other users or an administrator bear it out.`,
 		Example: `  bayesmilter learn spam missed.eml
   bayesmilter learn ham 06gk3d8r1e5u7c2vq9h0
   bayesmilter learn ham --user user@example.org < message.eml
@@ -51,9 +52,9 @@ message's verdict. A user's report is damped, and overrules no administrator.`,
 			}
 			teach := func(client *control.Client) error {
 				if socket != "" { // it gives no access to history
-					return learn(cmd, client, readMessages(cmd, client, args[1:], attached), label, user)
+					return learn(cmd, client, (*site.Site).Report, readMessages(cmd, client, args[1:], attached), label, user)
 				}
-				return learn(cmd, client, readNamed(cmd, client, args[1:], attached, true), label, user)
+				return learn(cmd, client, (*site.Site).Learn, readNamed(cmd, client, args[1:], attached, true), label, user)
 			}
 			if socket == "" {
 				return a.withSite(cmd, site.Write, teach)
@@ -65,16 +66,14 @@ message's verdict. A user's report is damped, and overrules no administrator.`,
 			return errors.Join(teach(client), client.Close())
 		},
 	}
-	cmd.Flags().StringVar(&user, "user", "", "report as the mail user `NAME`")
+	cmd.Flags().StringVar(&user, "user", "", "report as the user whose address or login is `NAME`")
 	cmd.Flags().StringVar(&socket, "socket", "", "report through the daemon's report socket at `PATH`, without reading the config")
 	cmd.Flags().BoolVar(&attached, "attached", false, "learn the messages attached to each message, and not the forward itself")
 	return cmd
 }
 
-func learn(cmd *cobra.Command, client *control.Client, input items, label model.Label, user string) error {
-	call := (*site.Site).Report
+func learn(cmd *cobra.Command, client *control.Client, call control.Method[*site.Site, site.Teaching, learner.Outcome], input items, label model.Label, user string) error {
 	if user == "" {
-		call = (*site.Site).Learn
 		next, stop := iter.Pull2(input)
 		defer stop()
 		var bulk bool
@@ -83,7 +82,7 @@ func learn(cmd *cobra.Command, client *control.Client, input items, label model.
 		}
 	}
 	return eachOutcome(cmd, input, label, func(item corpus.Item) (learner.Outcome, error) {
-		outcome, err := control.Call(cmd.Context(), client, call, site.Teaching{Label: label, Document: item.Document, User: user})
+		outcome, err := control.Call(cmd.Context(), client, call, site.Teaching{Label: label, Document: item.Document, User: user, Delivery: item.Document.Delivery})
 		if err == nil && user == "" {
 			warnIfUnchanged(cmd, client, item, label)
 		}
@@ -108,6 +107,7 @@ func eachOutcome(cmd *cobra.Command, input items, label model.Label, do func(cor
 		learner.Duplicate:  "already learned as " + label.String(),
 		learner.Overruled:  "not learned: an administrator has taught it as " + label.Other().String(),
 		learner.Forgotten:  "forgotten",
+		learner.Reverted:   "the correction is forgotten, and what others had taught counts again; `forget` once more removes that too",
 		learner.Unknown:    "nothing to forget: it was not learned",
 	}
 	for item, err := range input {
@@ -132,21 +132,21 @@ func newForgetCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "forget [FILE|ID...]",
 		Short: "Take back a lesson, or all of a user's reports",
-		Long:  "Forget the messages in the files, or the one on stdin: their lessons are\nsubtracted exactly, and their text is deleted. No rollback brings them back.",
+		Long:  "Forget the messages in the files, or the one on stdin: their lessons are\nsubtracted exactly, and their text is deleted. No rollback brings them back.\nWhere an administrator corrected what others had taught, only the correction goes.",
 		Example: `  bayesmilter forget message.eml
   bayesmilter forget --user user@example.org`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !cmd.Flags().Changed("user") {
 				return a.withSite(cmd, site.Write, func(client *control.Client) error {
 					return eachOutcome(cmd, readNamed(cmd, client, args, attached, false), model.Ham, func(item corpus.Item) (learner.Outcome, error) {
-						return control.Call(cmd.Context(), client, (*site.Site).Forget, item.Document.Identity)
+						return control.Call(cmd.Context(), client, (*learner.Learner).Forget, learner.Forgetting{Identity: item.Document.Identity})
 					})
 				})
 			}
 			if len(args) > 0 || user == "" {
 				return errors.New("--user takes a name and forgets all of that user's reports: give it no files")
 			}
-			n, err := ask(a, cmd, site.Write, (*site.Site).ForgetUser, user)
+			n, err := ask(a, cmd, site.Write, (*learner.Learner).ForgetUser, user)
 			if err == nil {
 				fmt.Fprintf(cmd.OutOrStdout(), "Forgot %s by %s.\n", counted(n, "report"), plain.Line(user))
 			}

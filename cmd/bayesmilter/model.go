@@ -107,6 +107,9 @@ func printResult(cmd *cobra.Command, client *control.Client, r learner.Result) e
 	if r.Suspended > 0 {
 		fmt.Fprintf(w, "%-11s %s: `model restore` brings back corrections and reports, and with --all the rest\n", "Suspended", counted(r.Suspended, "lesson"))
 	}
+	if r.Relabelled > 0 {
+		fmt.Fprintf(w, "%-11s %s, as that version had them\n", "Relabelled", counted(r.Relabelled, "lesson"))
+	}
 	if r.Restored > 0 {
 		fmt.Fprintf(w, "%-11s %s\n", "Restored", counted(r.Restored, "lesson"))
 	}
@@ -186,7 +189,7 @@ func newPromoteCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "promote",
 		Short:   "Make the candidate the live model",
-		Long:    "Make the candidate the live model, as a new version and with no restart. It keeps\nwhatever was taught while it was the candidate.",
+		Long:    "Make the candidate the live model, as a new version and with no restart. It keeps\nthe corrections and reports made while it was the candidate. What `train` has\nadded to the live model since is suspended.",
 		Example: "  bayesmilter model promote",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

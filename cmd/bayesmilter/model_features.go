@@ -27,7 +27,7 @@ func (a *app) withOwnModel(cmd *cobra.Command, use func(*learner.Learner) error)
 		return err
 	}
 	defer s.Close()
-	if s.Learner().Live().Table.Totals().Lessons == [2]int64{} {
+	if s.Learner().Live().Pooled().Totals().Lessons == [2]int64{} {
 		return errors.New("there are no lessons yet, and the starter model has no names for its features: `train` first")
 	}
 	return use(s.Learner())

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -19,13 +18,14 @@ import (
 )
 
 func newReviewCommand(a *app) *cobra.Command {
-	var sel site.Selection
+	sel := site.Selection{Reports: true}
 	var list, asJSON bool
 	cmd := &cobra.Command{
 		Use:   "review",
 		Short: "Label the mail that the filter was unsure of",
-		Long: `Go through the mail that scored within 2 of the tag threshold, most doubtful
-first and one of each campaign. Each answer is learned at once.
+		Long: `Go through users' reports that nothing has borne out yet, and then the mail that
+scored within 2 of the tag threshold, most doubtful first and one of each
+campaign. Each answer is learned at once.
 
   s  spam      h  ham (good mail)      n or space  skip
   u  undo      m  show all the text    q           quit
@@ -125,7 +125,7 @@ func (r *reviewer) act(key rune) (err error) {
 		if key == 's' {
 			step.label = model.Spam
 		}
-		if step.undo, err = control.Call(ctx, r.client, (*site.Site).Review, site.Labelling{ID: r.queue.Records[len(r.steps)].ID, Label: step.label}); err == nil {
+		if step.undo, err = control.Call(ctx, r.client, (*site.Site).Review, site.LabellingOf(&r.queue.Records[len(r.steps)], step.label)); err == nil {
 			r.steps = append(r.steps, step)
 			r.printf("learned as %s\n", step.label)
 		}
@@ -154,16 +154,15 @@ func (r *reviewer) show(whole bool) error {
 		return nil
 	}
 	e := &r.queue.Records[len(r.steps)]
-	recorded, err := control.Call(r.cmd.Context(), r.client, (*site.Site).Verdict, e.ID.String())
-	if err == nil && recorded.Document == nil {
-		err = errors.New("the next mail's text has just expired: start the review again")
-	}
+	doc, err := control.Call(r.cmd.Context(), r.client, (*site.Site).ReviewText, site.LabellingOf(e, model.Ham))
 	if err != nil {
-		return err
+		return fmt.Errorf("the next mail is no longer at hand, so start the review again: %w", err)
 	}
-	doc := recorded.Document
 	r.printf("\n── %d of %d ── score %s ── %s ── %s\n", len(r.steps)+1, len(r.queue.Records), policy.FormatScore(e.Score), e.Time.Format(time.DateTime), e.ID)
 	r.printf("From:    %s\nTo:      %s\nSubject: %s\n", shorten(doc.Header("from"), 140), shorten(strings.Join(e.Recipients, ", "), 70), shorten(e.Subject, 140))
+	if e.Mark.Source == history.Reported {
+		r.printf("Report:  %s, by %s\n", e.Mark.Label, shorten(e.Mark.User, 70))
+	}
 	if len(doc.Attachments) > 0 {
 		r.printf("Files:   %d, such as %s\n", len(doc.Attachments), shorten(doc.Attachments[0].Name, 50))
 	}

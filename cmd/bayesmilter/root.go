@@ -38,6 +38,7 @@ func newRootCommand() *cobra.Command {
 	addGroup(root, "Teach it:",
 		newTrainCommand(a),
 		newLearnCommand(a),
+		newReportersCommand(a),
 		newForgetCommand(a),
 		newModelCommand(a),
 	)

@@ -18,6 +18,7 @@ import (
 type scanLine struct {
 	File   string        `json:"file"`
 	Score  float64       `json:"score"`
+	Own    float64       `json:"own,omitempty"` // the part of the score that is from the recipient's own reports
 	Action policy.Action `json:"action"`
 	Mode   policy.Mode   `json:"mode"`
 	Reason policy.Reason `json:"reason"`
@@ -28,12 +29,14 @@ type scanLine struct {
 func newScanCommand(a *app) *cobra.Command {
 	var asJSON, asText, asCSV bool
 	var encoding string
+	var recipients []string
 	cmd := &cobra.Command{
 		Use:   "scan [FILE...]",
 		Short: "Score messages",
 		Long: `Score messages, mboxes or folders, or the message on stdin, and print the score,
 action and name of each. Nothing is learned or recorded, and spam is not an error.`,
 		Example: `  bayesmilter scan message.eml
+  bayesmilter scan --recipient user@example.org message.eml
   bayesmilter scan --json ~/Maildir/new
   bayesmilter scan --text "Cheap watches, click here"
   bayesmilter scan --csv comments.csv`,
@@ -51,7 +54,7 @@ action and name of each. Nothing is learned or recorded, and spam is not an erro
 				} else if asCSV {
 					input = withoutSkipped(cmd, readTables(args, encoding))
 				}
-				return scan(cmd, client, input, asJSON)
+				return scan(cmd, client, input, recipients, asJSON)
 			})
 		},
 	}
@@ -60,8 +63,13 @@ action and name of each. Nothing is learned or recorded, and spam is not an erro
 	f.BoolVar(&asText, "text", false, "score plain text, such as a comment: stdin, or each argument (a file, or else the text itself)")
 	f.BoolVar(&asCSV, "csv", false, "score each row of the CSV or TSV files")
 	f.StringVar(&encoding, "encoding", "", "`CHARSET` of the CSV files, such as GBK (default UTF-8)")
+	addRecipientFlag(cmd, &recipients)
 	cmd.MarkFlagsMutuallyExclusive("text", "csv")
 	return cmd
+}
+
+func addRecipientFlag(cmd *cobra.Command, recipients *[]string) {
+	cmd.Flags().StringArrayVar(recipients, "recipient", nil, "score it as mail to `ADDRESS`, with that user's own reports and thresholds; can be repeated")
 }
 
 func readTables(paths []string, encoding string) items {
@@ -76,16 +84,16 @@ func readTables(paths []string, encoding string) items {
 	}
 }
 
-func scan(cmd *cobra.Command, client *control.Client, input items, asJSON bool) error {
+func scan(cmd *cobra.Command, client *control.Client, input items, recipients []string, asJSON bool) error {
 	const batchSize = 64
 	out := bufio.NewWriter(cmd.OutOrStdout())
 	var names []string
 	var docs []*mime.Document
 	flush := func() error {
-		results, err := control.Call(cmd.Context(), client, (*site.Site).Scan, docs)
+		results, err := control.Call(cmd.Context(), client, (*site.Site).ScanFor, site.Scanning{Documents: docs, Recipients: recipients})
 		for i, v := range results {
 			if asJSON {
-				err = errors.Join(err, printJSON(out, scanLine{names[i], v.Precise, v.Action, v.Mode, v.Reason, v.Model, docs[i].Limits}))
+				err = errors.Join(err, printJSON(out, scanLine{names[i], v.Precise, v.Own, v.Action, v.Mode, v.Reason, v.Model, docs[i].Limits}))
 			} else {
 				fmt.Fprintf(out, "%6s  %-10s  %s\n", policy.FormatScore(v.Score), v.Action, plain.Line(names[i]))
 			}

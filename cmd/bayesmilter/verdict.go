@@ -78,7 +78,7 @@ type verdictJSON struct {
 	Verdict history.Record `json:"verdict"`
 }
 
-func explainVerdict(cmd *cobra.Command, client *control.Client, name string, asJSON bool, top int) error {
+func explainVerdict(cmd *cobra.Command, client *control.Client, name string, recipients []string, asJSON bool, top int) error {
 	r, err := lookUp(cmd, client, name)
 	if err != nil {
 		return err
@@ -90,7 +90,10 @@ func explainVerdict(cmd *cobra.Command, client *control.Client, name string, asJ
 	if r.Document == nil {
 		return fmt.Errorf("%s: there is no evidence to show, because %w", name, history.ErrNoText)
 	}
-	now, err := control.Call(cmd.Context(), client, (*site.Site).Explain, r.Document)
+	if len(recipients) == 0 {
+		recipients = r.Recipients
+	}
+	now, err := control.Call(cmd.Context(), client, (*site.Site).ExplainFor, site.Explaining{Document: r.Document, Recipients: recipients})
 	if err != nil {
 		return err
 	}
@@ -118,7 +121,7 @@ func printVerdict(w io.Writer, e *history.Record) {
 	row("recipients", strings.Join(e.Recipients, ", "))
 	row("from", e.From)
 	row("subject", e.Subject)
-	row("score", fmt.Sprintf("%s, by model %s", policy.FormatScore(e.Score), e.Model))
+	row("score", describeScore(e.Verdict))
 	if e.Candidate.Key != 0 {
 		row("candidate", policy.FormatScore(e.Candidate.Score))
 	}
@@ -126,6 +129,6 @@ func printVerdict(w io.Writer, e *history.Record) {
 	row("action", fmt.Sprintf("%s (%s): %s", e.Action, e.Mode, e.Why()))
 	row("limits", strings.Join(e.Limits, ", "))
 	if e.Mark.Known() {
-		row("lesson", fmt.Sprintf("%s (%s, %s)", e.Mark.Label, e.Mark.Source, e.Mark.Time.Format(time.DateTime)))
+		row("lesson", fmt.Sprintf("%s (%s, %s)", e.Mark.Label, strings.TrimSpace(e.Mark.Source.String()+" "+e.Mark.User), e.Mark.Time.Format(time.DateTime)))
 	}
 }

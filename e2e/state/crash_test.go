@@ -117,7 +117,7 @@ func (l *ledger) wantAllIn(t *testing.T, dir string) {
 	defer store.Close()
 	testenv.Check(t, store.View(func(v *model.View) error {
 		for id, label := range l.labels {
-			lesson, err := v.Lesson(id)
+			lesson, err := v.Lesson(model.Key{Identity: id, Owner: "user"})
 			if err != nil {
 				return err
 			}

@@ -19,8 +19,8 @@ const (
 	entryBucket   = lessonBuckets
 )
 
-// A summary has a digest for each bucket. It leaves out forgotten lessons, so
-// that each node can drop their traces in its own time.
+// A summary has a digest for each bucket. It leaves out tombstones, so that
+// each node can drop them in its own time.
 type summary [lessonBuckets + 1]uint64
 
 func bucketOf(id model.Identity) int { return int(binary.BigEndian.Uint16(id[:]) >> (16 - bucketBits)) }
@@ -100,7 +100,7 @@ func digestOf(v *model.View, bucket int) (uint64, error) {
 	lessons, err := lessonsIn(v, bucket)
 	for _, l := range lessons {
 		if l.State != model.Forgotten {
-			add(l.Identity[:], model.Tick{Clock: l.Stamp.Authority}, l.Stamp.Teaching, l.Stamp.Revision)
+			add(append(l.Identity[:], l.Owner...), model.Tick{Clock: l.Stamp.Authority}, l.Stamp.Teaching, l.Stamp.Revision)
 		}
 	}
 	return xxh3.Hash(data), err

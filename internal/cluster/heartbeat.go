@@ -48,7 +48,7 @@ func (n *Node) heartbeat(ctx context.Context, with *message) error {
 		return err
 	}
 	live := n.learner.Live()
-	lessons := live.Table.Totals().Lessons
+	lessons := live.Lessons()
 	beat := heartbeat{Name: n.name, Format: format, Settings: live.Settings(), Lessons: lessons[model.Ham] + lessons[model.Spam]}
 	if beat.Summary, err = binary.Append(nil, binary.BigEndian, ours[:]); err != nil {
 		return err

@@ -13,7 +13,7 @@ import (
 )
 
 // format changes whenever a node could misread another's messages or digests.
-const format = 1
+const format = 2
 
 // Streams are bounded by age as well as length, so that mail text does not
 // linger in Redis.
@@ -49,7 +49,7 @@ const (
 )
 
 type holding struct {
-	Identity model.Identity
+	Key      model.Key
 	Document model.Digest
 	Stamp    model.Stamp
 }

@@ -116,7 +116,7 @@ func (n *Node) ask(ctx context.Context, p peer, wanted []int) (message, error) {
 				return err
 			}
 			for _, l := range lessons {
-				q.Held = append(q.Held, holding{l.Identity, l.Document, l.Stamp})
+				q.Held = append(q.Held, holding{l.Key(), l.Document, l.Stamp})
 			}
 		}
 		return nil
@@ -157,9 +157,9 @@ func (n *Node) answer(ctx context.Context) {
 
 // fillReply adds what is newer here, for as many whole buckets as fit.
 func fillReply(v *model.View, m *message, q message) (err error) {
-	held := make(map[model.Identity]holding, len(q.Held))
+	held := make(map[model.Key]holding, len(q.Held))
 	for _, h := range q.Held {
-		held[h.Identity] = h
+		held[h.Key] = h
 	}
 	size := 0
 	for _, bucket := range q.Buckets {
@@ -177,7 +177,7 @@ func fillReply(v *model.View, m *message, q message) (err error) {
 			return err
 		}
 		for _, l := range lessons {
-			theirs := held[l.Identity]
+			theirs := held[l.Key()]
 			if l.Stamp.Compare(theirs.Stamp) <= 0 {
 				continue
 			}

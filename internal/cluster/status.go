@@ -34,7 +34,7 @@ type NodeStatus struct {
 
 // Status returns what the node knows, without asking Redis.
 func (n *Node) Status() Status {
-	lessons := n.learner.Live().Table.Totals().Lessons
+	lessons := n.learner.Live().Lessons()
 	s := Status{
 		Server: n.config.String(),
 		Nodes:  []NodeStatus{{Name: n.name, Self: true, Lessons: lessons[model.Ham] + lessons[model.Spam], InStep: true}},

@@ -18,12 +18,12 @@ type Backup struct {
 // Lessons that the backup lacks are suspended.
 func (l *Learner) Load(ctx context.Context, b Backup, candidate bool) (Result, error) {
 	result, err := l.run(ctx, plan{reason: "import a backup", candidate: candidate, fill: func(ctx context.Context, d *draft) error {
-		theirs := make(map[model.Identity]bool, len(b.Lessons))
+		theirs := make(map[model.Key]bool, len(b.Lessons))
 		for _, lesson := range b.Lessons {
 			if err := lesson.Validate(); err != nil {
 				return err
 			}
-			before := d.base[lesson.Identity]
+			before := d.base[lesson.Key()]
 			if lesson.State == model.Forgotten || lesson.State == model.Suspended && before.State != model.Forgotten {
 				continue
 			}
@@ -33,12 +33,12 @@ func (l *Learner) Load(ctx context.Context, b Backup, candidate bool) (Result, e
 				continue // forgotten since it was staged
 			}
 			after := l.taught(before, lesson, lesson.Teacher, lesson.Label)
-			after.State, after.Taught = lesson.State, lesson.Taught
+			after.State, after.Taught, after.Bin, after.Replaced = lesson.State, lesson.Taught, lesson.Bin, lesson.Replaced
 			d.revise(after)
-			theirs[lesson.Identity] = true
+			theirs[lesson.Key()] = true
 		}
 		for _, lesson := range d.base {
-			if !theirs[lesson.Identity] {
+			if !theirs[lesson.Key()] {
 				d.suspend(lesson)
 			}
 		}

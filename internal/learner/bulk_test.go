@@ -48,7 +48,7 @@ func TestRollbackUndoesABadImportAndCanBeUndone(t *testing.T) {
 	bad := testenv.Must(f.Import(t.Context(), importer, f.staged(30, 90, wrong), false))
 	spoiled := f.scores()
 
-	if result := testenv.Must(f.Rollback(t.Context(), 0)); result.Suspended != 49 {
+	if result := testenv.Must(f.Rollback(t.Context(), 0)); result.Suspended != 50 {
 		t.Errorf("suspended %d", result.Suspended)
 	}
 	f.wantScores(good, "after the rollback")
@@ -81,8 +81,8 @@ func TestEachRollbackGoesOneStepFurther(t *testing.T) {
 func TestForgottenLessonsNeverReturn(t *testing.T) {
 	f := newFixture(t)
 	version := f.train(0, 10).Version.Number
-	testenv.Must(f.Forget(message(0).Identity))
-	testenv.Must(f.Forget(message(1).Identity))
+	f.forget(message(0).Identity)
+	f.forget(message(1).Identity)
 	testenv.Must(f.Learn(user, model.Ham, message(1)))
 	testenv.Must(f.Rollback(t.Context(), version))
 	f.wantLessons(4, 4)
@@ -159,8 +159,8 @@ func TestCandidateLeavesTheLiveModelAloneUntilPromoted(t *testing.T) {
 	f.wantScores(live, "with a candidate")
 
 	testenv.Must(f.Learn(user, model.Spam, message(101)))
-	testenv.Must(f.Forget(message(0).Identity))
-	testenv.Must(f.Forget(message(20).Identity)) // which only the candidate has
+	f.forget(message(0).Identity)
+	f.forget(message(20).Identity) // which only the candidate has
 	proposed := scoresOf(f.Candidate())
 	f.reopen()
 	if got := scoresOf(f.Candidate()); !slices.Equal(got, proposed) {
@@ -180,7 +180,7 @@ func TestLessonsTaughtDuringBulkWorkAreKept(t *testing.T) {
 	testenv.Must(f.run(t.Context(), plan{reason: "test", fill: func(ctx context.Context, d *draft) error {
 		testenv.Must(f.Learn(user, model.Spam, message(101)))
 		testenv.Must(f.Learn(admin, model.Spam, message(2)))
-		testenv.Must(f.Forget(message(4).Identity))
+		f.forget(message(4).Identity)
 		return f.reweigh(ctx, d)
 	}}))
 	f.wantLessons(8, 12)
@@ -189,14 +189,42 @@ func TestLessonsTaughtDuringBulkWorkAreKept(t *testing.T) {
 	f.wantLessons(8, 12)
 }
 
-func TestRollbackHoldsForTheCandidateToo(t *testing.T) {
+func TestPromotionGivesTheModelThatWasCompared(t *testing.T) {
+	for name, work := range map[string]func(*fixture){
+		"an import":      func(f *fixture) { testenv.Must(f.Import(t.Context(), importer, f.staged(15, 60, wrong), false)) },
+		"a small import": func(f *fixture) { f.train(100, 101) },
+		"a rollback":     func(f *fixture) { testenv.Must(f.Rollback(t.Context(), 2)) },
+		"a retrain":      func(f *fixture) { testenv.Must(f.Retrain(t.Context(), false)) },
+	} {
+		f := newFixture(t)
+		f.train(0, 10)
+		f.train(10, 30)
+		testenv.Must(f.Import(t.Context(), importer, f.staged(30, 40, natural), true))
+		testenv.Must(f.Learn(user, model.Spam, message(201)))
+		compared := scoresOf(f.Candidate())
+		if work(f); !slices.Equal(scoresOf(f.Candidate()), compared) {
+			t.Errorf("%s changed the candidate", name)
+		}
+		f.check(f.store.View(func(v *model.View) error {
+			if card := testenv.Must(v.Candidate()); card.Ham != 20 || card.Spam != 21 {
+				t.Errorf("after %s the candidate is described as %+v", name, card)
+			}
+			return nil
+		}))
+		testenv.Must(f.Promote(t.Context()))
+		f.wantScores(compared, "after "+name+" and the promotion")
+		f.wantLessons(20, 21)
+		f.wantRebuildEqual()
+	}
+}
+
+func TestRollbackCountsTheFlipsThatItUndoes(t *testing.T) {
 	f := newFixture(t)
 	f.train(0, 10)
-	testenv.Must(f.Import(t.Context(), importer, f.staged(9, 15, wrong), false))
-	testenv.Must(f.Retrain(t.Context(), true))
-	testenv.Must(f.Rollback(t.Context(), 0))
-	testenv.Must(f.Promote(t.Context()))
-	f.wantLessons(5, 5)
+	testenv.Must(f.Import(t.Context(), importer, f.staged(4, 12, wrong), false))
+	if result := testenv.Must(f.Rollback(t.Context(), 0)); result.Relabelled != 6 || result.Suspended != 2 {
+		t.Errorf("got %+v", result)
+	}
 }
 
 func TestRestoreRedoesTheCorrectionsThatARollbackUndid(t *testing.T) {
@@ -245,14 +273,14 @@ func TestForgetBetweenStagingAndImportSpoilsNeither(t *testing.T) {
 	f := newFixture(t)
 	f.train(0, 4)
 	staged := f.staged(0, 10, natural)
-	testenv.Must(f.Forget(message(0).Identity))
+	f.forget(message(0).Identity)
 	if result := testenv.Must(f.Import(t.Context(), importer, staged, false)); result.Outcomes[Forgotten] != [2]int{1, 0} {
 		t.Errorf("got %v", result.Outcomes)
 	}
 	f.wantLessons(4, 5)
 
 	backup := Backup{Settings: f.Live().Settings(), Lessons: []model.Lesson{f.lesson(1), f.lesson(2)}}
-	testenv.Must(f.Forget(message(1).Identity))
+	f.forget(message(1).Identity)
 	testenv.Must(f.Load(t.Context(), backup, false))
 	f.wantLessons(1, 0)
 }

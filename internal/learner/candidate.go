@@ -1,6 +1,7 @@
 package learner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -21,13 +22,13 @@ func (l *Learner) propose(d *draft, reason string) error {
 	version.Describe(all)
 	var own []model.Lesson
 	for _, lesson := range all {
-		if lesson.State == model.Active || lesson != d.base[lesson.Identity] {
+		if lesson.State == model.Active || lesson != d.base[lesson.Key()] {
 			own = append(own, lesson)
 		}
 	}
 	if err := l.store.Update(func(tx *model.Tx) error {
 		tx.Head.Clock = max(tx.Head.Clock, version.Created)
-		return tx.SetCandidate(version, own)
+		return cmp.Or(d.keepDocuments(tx), tx.SetCandidate(version, own))
 	}); err != nil {
 		return err
 	}
@@ -41,6 +42,34 @@ func (l *Learner) setCandidate(d *draft) {
 	l.candidate.Store(&candidate)
 }
 
+// holdsForCandidate reports whether a change to a lesson is passed on to the
+// candidate: a forget is, and so is a single lesson. Bulk work is not, since
+// its weights belong to another model and the mix would be one that nobody has
+// compared.
+func holdsForCandidate(before, after model.Lesson) bool {
+	teaching := after.Stamp.Teaching.Clock
+	return after.State == model.Forgotten ||
+		teaching != before.Stamp.Teaching.Clock && (after.Teacher.Role != model.ByImport || teaching == after.Stamp.Authority)
+}
+
+// passToCandidate lets a change to a live lesson reach the stored candidate if
+// it holds, and returns the lesson that it replaces there. Otherwise the
+// candidate keeps what it had.
+func passToCandidate(tx *model.Tx, before, after model.Lesson, holds bool) (replaced model.Lesson, passed bool, err error) {
+	if tx.Head.Candidate.Created == 0 {
+		return replaced, false, nil
+	}
+	if !holds {
+		before.Identity, before.Owner = after.Identity, after.Owner // it is zero if there was none
+		return replaced, false, tx.KeepForCandidate(before)
+	}
+	own, has, err := tx.CandidateLesson(after.Key())
+	if err != nil || !has {
+		return before, true, err
+	}
+	return own, true, tx.ShareWithCandidate(own)
+}
+
 // fillCandidate makes the draft the stored candidate.
 func (l *Learner) fillCandidate(ctx context.Context, d *draft) error {
 	if d.view.Head.Candidate.Created == 0 {
@@ -51,8 +80,13 @@ func (l *Learner) fillCandidate(ctx context.Context, d *draft) error {
 		return err
 	}
 	for _, lesson := range own {
-		if live := d.base[lesson.Identity].Stamp; live.Teaching.Compare(lesson.Stamp.Teaching) > 0 {
-			lesson.Stamp = live // a rollback has moved it, and other nodes would keep theirs
+		live := d.base[lesson.Key()]
+		if lesson.State == model.Forgotten { // it was imported after the candidate was made
+			d.suspend(live)
+			continue
+		}
+		if live.Stamp.Compare(lesson.Stamp) > 0 {
+			lesson.Stamp = live.Stamp // bulk work has moved it, and other nodes would keep theirs
 		}
 		d.revise(lesson)
 	}
@@ -85,7 +119,8 @@ func (l *Learner) loadCandidate(ctx context.Context) error {
 	})
 }
 
-// Promote makes the candidate the live model, as a new version.
+// Promote makes the candidate the live model, as a new version. What has been
+// imported since it was made is suspended.
 func (l *Learner) Promote(ctx context.Context) (Result, error) {
 	return l.run(ctx, plan{reason: "promote the candidate", fill: func(ctx context.Context, d *draft) error {
 		d.promotes = true

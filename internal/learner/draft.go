@@ -1,13 +1,15 @@
 package learner
 
 import (
-	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"runtime/debug"
 	"slices"
+	"time"
 
+	"bayesmilter/internal/personal"
 	"bayesmilter/model"
 )
 
@@ -16,7 +18,8 @@ type plan struct {
 	reason    string // names the resulting version
 	candidate bool   // keep the result as the candidate
 
-	// fill edits the draft's lessons, and gives it a table that is their sum.
+	// fill edits the draft's lessons, and gives it a table that is the sum of
+	// the site's.
 	fill func(context.Context, *draft) error
 }
 
@@ -26,9 +29,13 @@ type draft struct {
 	Model
 
 	view     *model.View
-	lessons  map[model.Identity]model.Lesson
-	base     map[model.Identity]model.Lesson // what is stored
+	lessons  map[model.Key]model.Lesson
+	base     map[model.Key]model.Lesson // what is stored
 	revision model.Tick
+
+	summed map[string]*personal.User // sums of reports to start from, by owner
+
+	orphaned map[model.Digest]bool // documents that changes made meanwhile may have deleted
 
 	imported  int  // lessons imported since the last retrain
 	returnsTo int  // the version that the draft equals, if any
@@ -48,6 +55,7 @@ type Result struct {
 	Outcomes map[Outcome][2]int // of imported messages, indexed by label
 
 	Suspended, Restored int
+	Relabelled          int // by a rollback, to the label that the version had
 	Evicted             int64
 }
 
@@ -94,8 +102,11 @@ func (l *Learner) run(ctx context.Context, p plan) (result Result, err error) {
 // the draft without a table has found nothing to do.
 func (l *Learner) withDraft(ctx context.Context, p plan, finish func(*draft) error) error {
 	live := l.Live()
-	d := &draft{Model: Model{Classifier: live.Classifier, settings: live.settings}, revision: l.tick()}
-	l.setTouched(map[model.Identity]struct{}{})
+	d := &draft{
+		Model:    Model{Classifier: live.Classifier, Users: new(personal.Users), settings: live.settings},
+		revision: l.tick(), summed: live.Users.All(),
+	}
+	l.setTouched(map[model.Key]struct{}{})
 	defer l.setTouched(nil)
 	defer debug.FreeOSMemory() // a table and more, which a quiet daemon would hold on to
 	err := l.store.View(func(v *model.View) error {
@@ -104,19 +115,26 @@ func (l *Learner) withDraft(ctx context.Context, p plan, finish func(*draft) err
 			return err
 		}
 		d.view, d.imported = v, v.Head.Imported
-		d.base = make(map[model.Identity]model.Lesson, len(stored))
+		d.base = make(map[model.Key]model.Lesson, len(stored))
 		for _, lesson := range stored {
-			d.base[lesson.Identity] = lesson
+			d.base[lesson.Key()] = lesson
 		}
 		d.lessons = maps.Clone(d.base)
-		if err := p.fill(ctx, d); err != nil {
+		if err = p.fill(ctx, d); err == nil && d.Table != nil {
+			err = d.sumUsers(ctx, func(digest model.Digest) (personal.Message, error) {
+				l.pace.giveWay()
+				return d.read(v, digest)
+			})
+		}
+		if err != nil {
 			return err
 		}
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		if err := cmp.Or(ctx.Err(), l.catchUp(d)); err != nil {
+		if err := cmp.Or(ctx.Err(), l.catchUp(ctx, d)); err != nil {
 			return err
 		}
+		d.Users.SetDirectory(l.Live().Users.Directory())
 		return finish(d)
 	})
 	if d.swapped {
@@ -125,7 +143,7 @@ func (l *Learner) withDraft(ctx context.Context, p plan, finish func(*draft) err
 	return err
 }
 
-func (l *Learner) setTouched(touched map[model.Identity]struct{}) {
+func (l *Learner) setTouched(touched map[model.Key]struct{}) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.touched = touched
@@ -133,16 +151,16 @@ func (l *Learner) setTouched(touched map[model.Identity]struct{}) {
 
 // catchUp gives the draft the lessons that changed while it was being filled.
 // They are newer than whatever it holds for them.
-func (l *Learner) catchUp(d *draft) error {
+func (l *Learner) catchUp(ctx context.Context, d *draft) error {
 	if len(l.touched) == 0 || d.Table == nil {
 		return nil
 	}
-	d.returnsTo = 0
+	d.returnsTo, d.orphaned = 0, map[model.Digest]bool{}
 	return l.store.View(func(now *model.View) error {
-		for id := range l.touched {
-			current, err := now.Lesson(id)
+		for key := range l.touched {
+			current, err := now.Lesson(key)
 			if err == nil {
-				err = d.count(d.view, d.lessons[id], true)
+				err = d.count(d.view, d.lessons[key], true)
 			}
 			if err == nil {
 				err = d.count(now, current, false)
@@ -150,40 +168,72 @@ func (l *Learner) catchUp(d *draft) error {
 			if err != nil {
 				return err
 			}
-			d.lessons[id], d.base[id] = current, current
+			d.orphaned[d.base[key].Document] = true
+			d.lessons[key], d.base[key] = current, current
 		}
-		return nil
+		return d.sumUsers(ctx, func(digest model.Digest) (personal.Message, error) {
+			m, err := d.read(now, digest)
+			if errors.Is(err, model.ErrNoDocument) {
+				return d.read(d.view, digest)
+			}
+			return m, err
+		})
 	})
 }
 
-// count adds a lesson to the draft's table, or removes it.
-func (d *draft) count(v *model.View, lesson model.Lesson, remove bool) error {
-	if lesson.State != model.Active {
+// keepDocuments stores again any document that the draft needs and that went
+// meanwhile, with another owner's lesson for the same message.
+func (d *draft) keepDocuments(tx *model.Tx) error {
+	if d.orphaned == nil {
 		return nil
 	}
-	doc, err := readDocument(v, lesson.Document)
+	for _, lesson := range d.lessons {
+		if lesson.State == model.Forgotten || !d.orphaned[lesson.Document] {
+			continue
+		}
+		body, err := d.view.Document(lesson.Document)
+		if err == nil {
+			err = tx.PutDocument(lesson.Document, body, time.Unix(lesson.Taught, 0))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// count adds one of the site's lessons to the draft's table, or removes it.
+func (d *draft) count(v *model.View, lesson model.Lesson, remove bool) error {
+	if !inTable(lesson) {
+		return nil
+	}
+	m, err := d.read(v, lesson.Document)
 	if err == nil {
-		d.Table.Apply(model.Delta{Remove: remove, Label: lesson.Label, Weight: lesson.Weight, Features: d.Classifier.Features(doc).Slots})
+		delta := lesson.Delta(m.Features.Slots)
+		delta.Remove = remove
+		d.Table.Apply(delta)
 	}
 	return err
 }
 
+// inTable reports whether a lesson is summed in the site's table.
+func inTable(l model.Lesson) bool { return l.State == model.Active && !l.IsReport() }
+
 // revise records a lesson as the draft has reworked it.
 func (d *draft) revise(lesson model.Lesson) {
 	lesson.Stamp.Revision = d.revision
-	d.lessons[lesson.Identity] = lesson
+	d.lessons[lesson.Key()] = lesson
 }
 
-// active returns the draft's active lessons, in order of identity.
-func (d *draft) active() []model.Lesson {
-	return slices.DeleteFunc(sorted(d.lessons), func(l model.Lesson) bool { return l.State != model.Active })
+// tabled returns the lessons that the draft's table is to sum, in order of key.
+func (d *draft) tabled() []model.Lesson {
+	return slices.DeleteFunc(sorted(d.lessons), func(l model.Lesson) bool { return !inTable(l) })
 }
 
-func sorted(lessons map[model.Identity]model.Lesson) []model.Lesson {
-	ids := slices.SortedFunc(maps.Keys(lessons), func(a, b model.Identity) int { return bytes.Compare(a[:], b[:]) })
-	all := make([]model.Lesson, len(ids))
-	for i, id := range ids {
-		all[i] = lessons[id]
+func sorted(lessons map[model.Key]model.Lesson) []model.Lesson {
+	all := make([]model.Lesson, len(lessons))
+	for i, key := range slices.SortedFunc(maps.Keys(lessons), model.Key.Compare) {
+		all[i] = lessons[key]
 	}
 	return all
 }
@@ -209,14 +259,21 @@ func (l *Learner) commit(d *draft, reason string) error {
 			}
 		}
 		for _, after := range all {
-			before := d.base[after.Identity]
+			before := d.base[after.Key()]
 			if after == before {
 				continue
+			}
+			holds := d.remote && holdsForCandidate(before, after)
+			if _, _, err := passToCandidate(tx, before, after, holds); err != nil {
+				return err
 			}
 			if err := tx.Put(before, after); err != nil {
 				return err
 			}
 			changed = append(changed, after)
+		}
+		if err := cmp.Or(d.keepDocuments(tx), saveUsers(tx, l.Live().Users, d.Users)); err != nil {
+			return err
 		}
 		tx.Head.Settings, tx.Head.Imported = d.settings, d.imported
 		if d.returnsTo != 0 {
@@ -237,7 +294,7 @@ func (l *Learner) commit(d *draft, reason string) error {
 	d.result.Version.Describe(all)
 	live := d.Model // a copy, which lets the rest of the draft go
 	l.live.Store(&live)
-	l.candidate.Store(nil) // it shares lessons that have just changed
+	l.candidate.Store(nil) // its settings, or lessons that it shares, may have changed
 	l.announce(Change{Lessons: changed, Bulk: true, Remote: d.remote})
 	return nil
 }

@@ -1,9 +1,7 @@
 package learner
 
 import (
-	"slices"
-
-	"bayesmilter/classify"
+	"bayesmilter/internal/personal"
 	"bayesmilter/mime"
 	"bayesmilter/model"
 )
@@ -12,31 +10,43 @@ import (
 // lesson never waits long behind it.
 const batchSize = 64
 
-// An edit changes some lessons in one transaction. The tables follow only once
+// An edit changes some lessons in one transaction. The models follow only once
 // that is durable.
 type edit struct {
 	l  *Learner
 	tx *model.Tx
 
 	changed         []model.Lesson
-	live, candidate []model.Delta
-	known           map[featuresOf]classify.Features
+	owners          map[string]bool // whose reports, or whose record, it changes
+	live, candidate pending
+	known           map[model.Digest]personal.Message
 }
 
-type featuresOf struct {
-	settings string
-	document model.Digest
+// pending is what an edit has in store for a model.
+type pending struct {
+	deltas []model.Delta
+	users  map[string]*personal.User
+}
+
+func (p pending) applyTo(m *Model) {
+	for _, d := range p.deltas {
+		m.Table.Apply(d)
+	}
+	for owner, u := range p.users {
+		m.Users.Set(owner, u)
+	}
 }
 
 func (l *Learner) edit(remote bool, change func(*edit) error) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	e := &edit{l: l, known: map[featuresOf]classify.Features{}}
+	e := &edit{l: l, owners: map[string]bool{}, known: map[model.Digest]personal.Message{}}
 	err := l.store.Update(func(tx *model.Tx) error {
 		e.tx = tx
-		if tx.Head.Kept == [2]int64{} {
-			// An empty model fits any settings, but no earlier snapshot.
+		if tx.Head.Empty() { // which fits any settings
 			tx.Head.Settings = l.Live().settings
+		}
+		if tx.Head.Kept == [2]int64{} { // which fits no earlier snapshot
 			if err := tx.BreakLineage(); err != nil {
 				return err
 			}
@@ -44,20 +54,19 @@ func (l *Learner) edit(remote bool, change func(*edit) error) error {
 		if err := change(e); err != nil {
 			return err
 		}
-		return e.evict()
+		if err := e.evict(); err != nil {
+			return err
+		}
+		return e.reviseUsers()
 	})
 	if err != nil || len(e.changed) == 0 {
 		return err
 	}
-	for _, d := range e.live {
-		l.Live().Table.Apply(d)
-	}
-	for _, d := range e.candidate {
-		l.Candidate().Table.Apply(d)
-	}
+	e.live.applyTo(l.Live())
+	e.candidate.applyTo(l.Candidate())
 	if l.touched != nil {
 		for _, lesson := range e.changed {
-			l.touched[lesson.Identity] = struct{}{}
+			l.touched[lesson.Key()] = struct{}{}
 		}
 	}
 	l.announce(Change{Lessons: e.changed, Remote: remote})
@@ -66,7 +75,7 @@ func (l *Learner) edit(remote bool, change func(*edit) error) error {
 
 // put replaces the stored lesson before with after.
 func (e *edit) put(before, after model.Lesson) error {
-	deltas, err := e.deltas(e.l.Live(), before, after)
+	deltas, err := e.deltas(before, after)
 	if err != nil {
 		return err
 	}
@@ -75,46 +84,90 @@ func (e *edit) put(before, after model.Lesson) error {
 			return err
 		}
 	}
-	e.live = append(e.live, deltas...)
-	if err := e.passToCandidate(before, after); err != nil {
+	e.live.deltas = append(e.live.deltas, deltas...)
+	replaced, passed, err := passToCandidate(e.tx, before, after, holdsForCandidate(before, after))
+	if err == nil && passed && e.l.Candidate() != nil {
+		deltas, err = e.deltas(replaced, after)
+		e.candidate.deltas = append(e.candidate.deltas, deltas...)
+	}
+	if err == nil {
+		err = e.noteOwners(after)
+	}
+	if err != nil {
 		return err
 	}
 	e.changed = append(e.changed, after)
-	e.tx.Head.Changed = e.tx.Head.Changed || len(deltas) > 0
+	e.tx.Head.Changed = e.tx.Head.Changed || !countAlike(before, after)
 	return e.tx.Put(before, after)
 }
 
-func (e *edit) passToCandidate(before, after model.Lesson) error {
-	candidate := e.l.Candidate()
-	if candidate == nil {
-		return nil
+// noteOwners notes whom a lesson concerns: its owner or, as the site's lesson
+// may overrule them, all who have reported the message.
+func (e *edit) noteOwners(lesson model.Lesson) (err error) {
+	concerned := []model.Lesson{lesson}
+	if !lesson.IsReport() && e.tx.Head.Reports > 0 {
+		concerned, err = e.tx.LessonsOn(lesson.Identity)
 	}
-	own, has, err := e.tx.CandidateLesson(after.Identity)
-	if err != nil || has && !after.Reteaches(before) {
-		return err
+	for _, l := range concerned {
+		if l.IsReport() {
+			e.owners[l.Owner] = true
+		}
 	}
-	if has {
-		before = own
-	}
-	deltas, err := e.deltas(candidate, before, after)
-	e.candidate = append(e.candidate, deltas...)
 	return err
 }
 
-// deltas returns what takes a model's table from one lesson to the other.
-func (e *edit) deltas(m *Model, before, after model.Lesson) (deltas []model.Delta, err error) {
-	if countAlike(before, after) {
+// reviseUsers sums the reports of the users concerned, and stores the live sums.
+func (e *edit) reviseUsers() (err error) {
+	live := e.l.Live()
+	if e.live.users, err = e.revised(live, e.tx.Reports); err != nil {
+		return err
+	}
+	for owner, u := range e.live.users {
+		if err := saveUser(e.tx, owner, u); err != nil {
+			return err
+		}
+	}
+	if candidate := e.l.Candidate(); candidate != nil {
+		e.candidate.users, err = e.revised(candidate, e.tx.CandidateReports)
+	}
+	return err
+}
+
+func (e *edit) revised(m *Model, reportsOf func(owner string) ([]model.Report, error)) (map[string]*personal.User, error) {
+	changed := map[string]*personal.User{}
+	for owner := range e.owners {
+		reports, err := reportsOf(owner)
+		if err != nil {
+			return nil, err
+		}
+		before := m.Users.Get(owner)
+		after, err := before.Revise(reports, e.read)
+		if err != nil {
+			return nil, err
+		}
+		if after != before {
+			changed[owner] = after
+		}
+	}
+	return changed, nil
+}
+
+// deltas returns what takes the site's table from one lesson to the other.
+func (e *edit) deltas(before, after model.Lesson) (deltas []model.Delta, err error) {
+	if after.IsReport() || countAlike(before, after) {
 		return nil, nil
 	}
 	for i, lesson := range []model.Lesson{before, after} {
 		if lesson.State != model.Active {
 			continue
 		}
-		features, err := e.features(m, lesson.Document)
+		m, err := e.read(lesson.Document)
 		if err != nil {
 			return nil, err
 		}
-		deltas = append(deltas, model.Delta{Remove: i == 0, Label: lesson.Label, Weight: lesson.Weight, Features: features.Slots})
+		d := lesson.Delta(m.Features.Slots)
+		d.Remove = i == 0
+		deltas = append(deltas, d)
 	}
 	return deltas, nil
 }
@@ -124,20 +177,28 @@ func countAlike(a, b model.Lesson) bool {
 	if a.State != model.Active || b.State != model.Active {
 		return a.State != model.Active && b.State != model.Active
 	}
-	return a.Label == b.Label && a.Weight == b.Weight && a.Document == b.Document
+	return a.Label == b.Label && a.Weight == b.Weight && a.Bin == b.Bin && a.Document == b.Document
 }
 
-func (e *edit) features(m *Model, digest model.Digest) (classify.Features, error) {
-	key := featuresOf{m.settings, digest}
-	if features, ok := e.known[key]; ok {
-		return features, nil
+// read returns a stored document with its features, which the live model and a
+// loaded candidate agree on.
+func (e *edit) read(digest model.Digest) (m personal.Message, err error) {
+	m, ok := e.known[digest]
+	if ok {
+		return m, nil
 	}
-	doc, err := readDocument(&e.tx.View, digest)
+	if m, err = e.l.Live().read(&e.tx.View, digest); err == nil && len(e.known) < batchSize {
+		e.known[digest] = m
+	}
+	return m, err
+}
+
+func (m *Model) read(v *model.View, digest model.Digest) (personal.Message, error) {
+	doc, err := readDocument(v, digest)
 	if err != nil {
-		return classify.Features{}, err
+		return personal.Message{}, err
 	}
-	e.known[key] = m.Classifier.Features(doc)
-	return e.known[key], nil
+	return personal.Message{Document: doc, Features: m.Classifier.Features(doc)}, nil
 }
 
 func readDocument(v *model.View, digest model.Digest) (*mime.Document, error) {
@@ -147,29 +208,4 @@ func readDocument(v *model.View, digest model.Digest) (*mime.Document, error) {
 	}
 	doc := new(mime.Document)
 	return doc, doc.UnmarshalBinary(body)
-}
-
-// forgetAll forgets those of the lessons that have not been taught again meanwhile.
-func (l *Learner) forgetAll(lessons []model.Lesson, by model.Role) (n int, err error) {
-	for batch := range slices.Chunk(lessons, batchSize) {
-		forgotten := 0
-		err := l.edit(false, func(e *edit) error {
-			for _, lesson := range batch {
-				present, err := e.tx.Lesson(lesson.Identity)
-				if err == nil && present.Stamp.Teaching == lesson.Stamp.Teaching {
-					forgotten++
-					err = e.put(present, l.forgotten(present, by))
-				}
-				if err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-		if err != nil {
-			return n, err
-		}
-		n += forgotten
-	}
-	return n, nil
 }

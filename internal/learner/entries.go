@@ -1,6 +1,11 @@
 package learner
 
-import "bayesmilter/model"
+import (
+	"slices"
+
+	"bayesmilter/internal/personal"
+	"bayesmilter/model"
+)
 
 // Entries returns the run-time settings, in order of key. Deleted ones are
 // among them, with an empty value.
@@ -25,7 +30,7 @@ func (l *Learner) SetEntries(entries ...model.Entry) error {
 // MergeEntries takes those of another node's entries that are newer than ours.
 func (l *Learner) MergeEntries(entries []model.Entry) error {
 	for _, e := range entries {
-		l.witness(e.Tick.Clock)
+		l.advanceTo(e.Tick.Clock)
 	}
 	return l.putEntries(entries, true)
 }
@@ -36,8 +41,8 @@ func (l *Learner) putEntries(entries []model.Entry, remote bool) error {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	var changed []model.Entry
-	err := l.store.Update(func(tx *model.Tx) error {
+	var changed, all []model.Entry
+	err := l.store.Update(func(tx *model.Tx) (err error) {
 		for _, e := range entries {
 			stored, err := tx.PutEntry(e)
 			if err != nil {
@@ -47,10 +52,21 @@ func (l *Learner) putEntries(entries []model.Entry, remote bool) error {
 				changed = append(changed, e)
 			}
 		}
-		return nil
+		if slices.ContainsFunc(changed, personal.InDirectory) {
+			all, err = tx.Entries()
+		}
+		return err
 	})
-	if err == nil && len(changed) > 0 {
-		l.announce(Change{Entries: changed, Remote: remote})
+	if err != nil || len(changed) == 0 {
+		return err
 	}
-	return err
+	if all != nil {
+		directory := personal.NewDirectory(all)
+		l.Live().Users.SetDirectory(directory)
+		if candidate := l.Candidate(); candidate != nil {
+			candidate.Users.SetDirectory(directory)
+		}
+	}
+	l.announce(Change{Entries: changed, Remote: remote})
+	return nil
 }

@@ -2,6 +2,7 @@ package learner
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -26,7 +27,7 @@ func (l *Learner) Stage(docs []*mime.Document) (staged []Staged, err error) {
 	defer l.pace.giveWay()
 	err = l.store.Update(func(tx *model.Tx) error {
 		for _, doc := range docs {
-			lesson, err := tx.Lesson(doc.Identity)
+			lesson, err := tx.Lesson(model.Key{Identity: doc.Identity})
 			if err == nil && lesson.State == model.Forgotten {
 				lesson, err = l.stage(tx, doc)
 			}
@@ -78,12 +79,16 @@ const retrainShare = 0.05
 // Import teaches staged messages of distinct identities, all or none, as one
 // new version or as the candidate.
 func (l *Learner) Import(ctx context.Context, teacher model.Teacher, staged []Staged, candidate bool) (Result, error) {
+	if teacher.Role == model.ByUser {
+		return Result{}, errors.New("a user's reports are not imported in bulk")
+	}
 	reason := "train on " + english.Plural(len(staged), "message", "")
 	return l.run(ctx, plan{reason: reason, candidate: candidate, fill: func(ctx context.Context, d *draft) error {
 		d.result.Outcomes = map[Outcome][2]int{}
-		fresh := map[model.Identity]model.Lesson{}
+		fresh := map[model.Key]model.Lesson{}
 		for _, s := range staged {
-			before := d.base[s.Identity]
+			key := model.Key{Identity: s.Identity}
+			before := d.base[key]
 			outcome, err := d.outcomeOfImport(before, teacher, s)
 			if err != nil {
 				return err
@@ -96,7 +101,7 @@ func (l *Learner) Import(ctx context.Context, teacher model.Teacher, staged []St
 				content = model.Lesson{Identity: s.Identity, Document: s.Document, Size: s.Size, Sent: s.Sent}
 			}
 			if outcome == Learned || outcome == Relabelled || outcome == Duplicate && teacher.Role > before.Teacher.Role {
-				fresh[s.Identity] = l.taught(before, content, teacher, s.Label)
+				fresh[key] = l.taught(before, content, teacher, s.Label)
 			}
 		}
 		if len(fresh) == 0 {
@@ -108,8 +113,8 @@ func (l *Learner) Import(ctx context.Context, teacher model.Teacher, staged []St
 			maps.Copy(d.lessons, fresh)
 			return l.reweigh(ctx, d)
 		}
-		for id := range fresh {
-			d.lessons[id] = model.Lesson{Identity: id}
+		for key := range fresh {
+			d.lessons[key] = model.Lesson{Identity: key.Identity}
 		}
 		if err := l.adjust(ctx, d); err != nil {
 			return err
@@ -121,7 +126,7 @@ func (l *Learner) Import(ctx context.Context, teacher model.Teacher, staged []St
 // outcomeOfImport is [outcomeOf], but for a message that has been forgotten or
 // evicted since it was staged: its text is gone, and it stays forgotten.
 func (d *draft) outcomeOfImport(before model.Lesson, teacher model.Teacher, s Staged) (Outcome, error) {
-	if before.State == model.Forgotten && before.Stamp != (model.Stamp{}) {
+	if before.State == model.Forgotten {
 		if has, err := d.view.HasDocument(s.Document); !has {
 			return Forgotten, err
 		}
@@ -134,8 +139,11 @@ func (d *draft) outcomeOfImport(before model.Lesson, teacher model.Teacher, s St
 func (l *Learner) adjust(ctx context.Context, d *draft) error {
 	var leaving, entering []model.Lesson
 	active := 0
-	for id, after := range d.lessons {
-		before := d.base[id]
+	for key, after := range d.lessons {
+		if key.Owner != "" {
+			continue
+		}
+		before := d.base[key]
 		if after.State == model.Active {
 			active++
 		}
@@ -158,9 +166,9 @@ func (l *Learner) adjust(ctx context.Context, d *draft) error {
 	if d.Table == nil {
 		return l.sum(ctx, d)
 	}
-	err := l.walk(ctx, d, leaving, func(r reading) { d.Table.Remove(r.features.Slots, r.Label, r.Weight) })
+	err := l.walk(ctx, d, leaving, func(r tokenised) { d.Table.Apply(r.delta().Undone()) })
 	if err != nil {
 		return err
 	}
-	return l.walk(ctx, d, entering, func(r reading) { d.Table.Add(r.features.Slots, r.Label, r.Weight) })
+	return l.walk(ctx, d, entering, func(r tokenised) { d.Table.Apply(r.delta()) })
 }

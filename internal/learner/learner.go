@@ -1,7 +1,8 @@
 // Package learner keeps the model that scores mail equal to the sum of the
 // stored lessons, through every way of changing them.
 //
-// Single lessons change the live table in place. Bulk work (import, retrain,
+// The site's lessons are summed in a table, and each user's reports apart from
+// it. Single lessons change the live model in place. Bulk work (import, retrain,
 // rollback) builds a draft beside it, while scoring and single lessons go on,
 // and swaps it in as a new version or keeps it as the candidate.
 package learner
@@ -12,12 +13,14 @@ import (
 	"io/fs"
 	"log/slog"
 	"math/rand/v2"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"bayesmilter/classify"
+	"bayesmilter/internal/personal"
 	"bayesmilter/model"
 )
 
@@ -29,28 +32,12 @@ type Options struct {
 	MaxLessons int64         // of each class
 	MaxBytes   int64         // of documents, half for each class
 	MaxAge     time.Duration // what a retrain leaves out; 0 for no limit
+
+	Audit bool // log what is forgotten and each new model
 }
 
-// A Model is all that scoring needs.
-type Model struct {
-	Classifier *classify.Classifier
-	Table      *model.Table
-	Version    int
-
-	settings string
-}
-
-// Name is how headers and history refer to the model.
-func (m *Model) Name() string {
-	if m.Table.Totals().Lessons == [2]int64{} {
-		return "starter"
-	}
-	return "v" + strconv.Itoa(m.Version)
-}
-
-// Settings names the feature settings. Weights carry over only between models
-// that have the same.
-func (m *Model) Settings() string { return m.settings }
+// None is the request or reply of a call that needs none.
+type None = struct{}
 
 // A Change is what observers are told once it is durable.
 type Change struct {
@@ -80,7 +67,7 @@ type Learner struct {
 
 	wantsCandidate bool // keep the candidate loaded; guarded by bulk
 
-	touched   map[model.Identity]struct{} // changed since the draft began; nil without one
+	touched   map[model.Key]struct{} // changed since the draft began; nil without one
 	observers []func(Change)
 }
 
@@ -100,24 +87,31 @@ func Open(ctx context.Context, store *model.Store, options Options, log *slog.Lo
 
 func (l *Learner) load(ctx context.Context) error {
 	features := l.options.Load().Features
-	live := &Model{settings: features.Fingerprint()}
-	loaded := make(chan error, 1)
-	go func() {
-		var err error
+	live := &Model{settings: features.Fingerprint(), Users: new(personal.Users)}
+	var classifier errgroup.Group
+	classifier.Go(func() (err error) {
 		live.Classifier, err = classify.New(features)
-		loaded <- err
-	}()
+		return err
+	})
 	var stale error
 	var head model.Head
 	err := l.store.View(func(v *model.View) error {
-		if head = v.Head; head.Kept == [2]int64{} {
+		entries, err := v.Entries()
+		live.Users.SetDirectory(personal.NewDirectory(entries))
+		if head = v.Head; err != nil || head.Settings != live.settings && !head.Empty() {
+			return err
+		}
+		if head.Kept == [2]int64{} {
 			live.Table = model.NewTable()
-		} else if head.Settings == live.settings {
+		} else {
 			live.Table, stale = l.store.Table(v)
 		}
-		return nil
+		if classifier.Wait() != nil {
+			return nil // the error is returned below
+		}
+		return loadUsers(v, live)
 	})
-	if err = errors.Join(err, <-loaded); err != nil {
+	if err = errors.Join(err, classifier.Wait()); err != nil {
 		return err
 	}
 	live.Version = head.Version
@@ -193,6 +187,12 @@ func (l *Learner) announce(c Change) {
 	}
 }
 
+func (l *Learner) audit(event string, args ...any) {
+	if l.options.Load().Audit {
+		l.log.Info(event, args...)
+	}
+}
+
 // Close waits for work under way and closes the store.
 func (l *Learner) Close() error {
 	l.bulk.Lock()
@@ -201,7 +201,7 @@ func (l *Learner) Close() error {
 	return l.store.Close()
 }
 
-// tick reads the logical clock.
+// tick advances the Lamport clock.
 func (l *Learner) tick() model.Tick {
 	for {
 		last := l.clock.Load()
@@ -211,8 +211,8 @@ func (l *Learner) tick() model.Tick {
 	}
 }
 
-// witness keeps the clock from lagging behind another node's.
-func (l *Learner) witness(seen model.Clock) {
+// advanceTo keeps the Lamport clock from lagging behind another node's.
+func (l *Learner) advanceTo(seen model.Clock) {
 	for last := l.clock.Load(); last < int64(seen) && !l.clock.CompareAndSwap(last, int64(seen)); {
 		last = l.clock.Load()
 	}

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"bayesmilter/classify"
+	"bayesmilter/internal/personal"
+	"bayesmilter/internal/policy"
 	"bayesmilter/internal/testenv"
 	"bayesmilter/mime"
 	"bayesmilter/model"
@@ -18,6 +20,7 @@ import (
 var (
 	admin    = model.Teacher{Role: model.ByAdmin}
 	importer = model.Teacher{Role: model.ByImport}
+	other    = model.Teacher{Role: model.ByUser, User: "other@example.org"}
 	user     = model.Teacher{Role: model.ByUser, User: "user@example.org"}
 )
 
@@ -77,17 +80,22 @@ func (f *fixture) train(from, to int) Result {
 	return testenv.Must(f.Import(f.t.Context(), importer, f.staged(from, to, natural), false))
 }
 
+func mailTo(recipients ...string) personal.Audience {
+	return personal.Audience{Recipients: recipients, Thresholds: policy.Default().Thresholds}
+}
+
+// scoresOf returns the scores of some messages for anyone, and for the user.
 func scoresOf(m *Model) (scores []float64) {
 	for n := 5000; n < 5010; n++ {
-		scores = append(scores, m.Classifier.Judge(m.Table, message(n)).Score)
+		scores = append(scores, m.Judge(message(n), mailTo()).Score, m.Judge(message(n), mailTo(user.User)).Score)
 	}
 	return scores
 }
 
 func (f *fixture) scores() []float64 { return scoresOf(f.Live()) }
 
-func (f *fixture) score(n int) float64 {
-	return f.Live().Classifier.Judge(f.Live().Table, message(n)).Score
+func (f *fixture) score(n int, recipients ...string) float64 {
+	return f.Live().Judge(message(n), mailTo(recipients...)).Score
 }
 
 func (f *fixture) wantScores(want []float64, when string) {
@@ -99,7 +107,7 @@ func (f *fixture) wantScores(want []float64, when string) {
 
 func (f *fixture) wantLessons(ham, spam int64) {
 	f.t.Helper()
-	if got := f.Live().Table.Totals().Lessons; got != [2]int64{ham, spam} {
+	if got := f.Live().Lessons(); got != [2]int64{ham, spam} {
 		f.t.Errorf("got %v lessons, want %d ham and %d spam", got, ham, spam)
 	}
 }
@@ -111,9 +119,15 @@ func (f *fixture) wantRebuildEqual() {
 	}
 }
 
-func (f *fixture) lesson(n int) (lesson model.Lesson) {
+func (f *fixture) forget(id model.Identity) Outcome {
+	return testenv.Must(f.Forget(f.t.Context(), Forgetting{Identity: id}))
+}
+
+func (f *fixture) lesson(n int) model.Lesson { return f.lessonOf(admin, n) }
+
+func (f *fixture) lessonOf(teacher model.Teacher, n int) (lesson model.Lesson) {
 	f.check(f.store.View(func(v *model.View) (err error) {
-		lesson, err = v.Lesson(message(n).Identity)
+		lesson, err = v.Lesson(model.Key{Identity: message(n).Identity, Owner: teacher.Owner()})
 		return err
 	}))
 	return lesson
@@ -172,7 +186,7 @@ func TestTopNamesTheStrongestFeatures(t *testing.T) {
 	f := newFixture(t)
 	for n := range 12 {
 		text := []string{"minutes", "lottery"}[n%2] + strings.Repeat(" "+string(rune('a'+n)), n%3) + " q" + strings.Repeat("x", n)
-		testenv.Must(f.Learn(user, natural(n), mime.FromText(text)))
+		testenv.Must(f.Learn(importer, natural(n), mime.FromText(text)))
 	}
 	top := testenv.Must(f.Top(t.Context(), 1))
 	if ham, spam := top[model.Ham][0], top[model.Spam][0]; !strings.Contains(ham.Name, "minutes") || ham.Ham != 6 || ham.Weight >= 0 ||

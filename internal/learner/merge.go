@@ -22,7 +22,7 @@ func (l *Learner) Merge(ctx context.Context, settings string, theirs []model.Les
 		if err := lesson.Validate(); err != nil {
 			return err
 		}
-		l.witness(max(lesson.Stamp.Teaching.Clock, lesson.Stamp.Revision.Clock))
+		l.advanceTo(max(lesson.Stamp.Teaching.Clock, lesson.Stamp.Revision.Clock))
 	}
 	theirs, _, err := l.Newer(theirs)
 	if err == nil && len(theirs) > FewLessons {
@@ -44,7 +44,7 @@ func (l *Learner) Merge(ctx context.Context, settings string, theirs []model.Les
 func (l *Learner) Newer(theirs []model.Lesson) (newer []model.Lesson, lacking int, err error) {
 	err = l.store.View(func(v *model.View) error {
 		for _, lesson := range theirs {
-			ours, err := v.Lesson(lesson.Identity)
+			ours, err := v.Lesson(lesson.Key())
 			if err != nil {
 				return err
 			}
@@ -65,6 +65,11 @@ func (l *Learner) Newer(theirs []model.Lesson) (newer []model.Lesson, lacking in
 // merged returns the lesson to keep. That is ours if the winner's document is lacking.
 func merged(v *model.View, theirs, ours model.Lesson) (kept model.Lesson, lacks bool, err error) {
 	kept = winner(theirs, ours)
+	if kept.IsReport() && kept.State != model.Forgotten && ours.Stamp == (model.Stamp{}) {
+		if kept, err = unlessForgotten(v, kept); err != nil {
+			return ours, false, err
+		}
+	}
 	if kept.State != model.Forgotten && ours.State != model.Forgotten {
 		kept.Born = min(kept.Born, ours.Born) // our versions have had it since then
 	}
@@ -77,10 +82,22 @@ func merged(v *model.View, theirs, ours model.Lesson) (kept model.Lesson, lacks 
 	return kept, false, nil
 }
 
-// winner returns the state with the higher stamp, unless that owes its rank to
-// an administrator's word which no longer stands, such as a forget. A person's
-// later teaching would have counted had it been seen in time, so it inherits
-// the authority.
+// unlessForgotten returns a report that is new to us, or its tombstone if an
+// administrator has forgotten the message since it was made.
+func unlessForgotten(v *model.View, report model.Lesson) (model.Lesson, error) {
+	ofSite, err := v.Lesson(model.Key{Identity: report.Identity})
+	if ofSite.State != model.Forgotten || ofSite.Teacher.Role != model.ByAdmin || ofSite.Stamp.Teaching.Compare(report.Stamp.Teaching) < 0 {
+		return report, err
+	}
+	ofSite.Owner, ofSite.Stamp.Authority = report.Owner, max(ofSite.Stamp.Authority, report.Stamp.Authority)
+	return ofSite, err
+}
+
+// winner is last-writer-wins on the stamp, with one exception. An administrator's
+// forget has the highest Authority, but must not swallow a later teaching from a
+// node that had not seen it: forgotten on A at 10:00 and reported on B at 10:05,
+// the report stands, as it would on one node. So the loser takes on the winner's
+// Authority, and wins if it is then higher and no higher teacher's lesson stands.
 func winner(a, b model.Lesson) model.Lesson {
 	if a.Stamp.Compare(b.Stamp) <= 0 {
 		a, b = b, a
@@ -97,9 +114,9 @@ func winner(a, b model.Lesson) model.Lesson {
 	return a
 }
 
-// neverSaw reports whether later is a teaching that a node made and took back
-// without knowing the earlier one, as on a host that was tried out before it
-// joined. That takes nothing from the earlier one.
+// neverSaw reports whether later is a teaching that a node made and rolled back
+// without knowing the earlier one. A host that trains on a corpus, rolls that
+// back and then joins must not suspend the same lessons on the other hosts.
 func neverSaw(later, earlier model.Lesson) bool {
 	return later.State == model.Suspended && earlier.State == model.Active &&
 		later.Born > earlier.Stamp.Teaching.Clock && later.Stamp.Authority == earlier.Stamp.Authority
@@ -110,7 +127,7 @@ func (e *edit) merge(settings string, theirs []model.Lesson) error {
 		return ErrOtherSettings
 	}
 	for _, lesson := range theirs {
-		ours, err := e.tx.Lesson(lesson.Identity)
+		ours, err := e.tx.Lesson(lesson.Key())
 		if err != nil {
 			return err
 		}
@@ -131,13 +148,13 @@ func (l *Learner) mergeAsVersion(ctx context.Context, settings string, theirs []
 			return ErrOtherSettings
 		}
 		for _, lesson := range theirs {
-			ours := d.lessons[lesson.Identity]
+			ours := d.lessons[lesson.Key()]
 			kept, _, err := merged(d.view, lesson, ours)
 			if err != nil {
 				return err
 			}
 			if kept != ours {
-				d.lessons[lesson.Identity] = kept
+				d.lessons[lesson.Key()] = kept
 			}
 		}
 		return l.adjust(ctx, d)

@@ -35,7 +35,7 @@ func meet(nodes ...*fixture) {
 		}
 	}
 	for _, f := range nodes[1:] {
-		if !f.Live().Table.Equal(nodes[0].Live().Table) {
+		if !f.Live().Table.Equal(nodes[0].Live().Table) || !f.Live().Users.Equal(nodes[0].Live().Users) {
 			f.t.Fatal("the nodes' tables differ")
 		}
 	}
@@ -46,7 +46,7 @@ func TestLessonOutlastsAnEarlierForgetThatItHadNotSeen(t *testing.T) {
 		for _, forgetterFirst := range []bool{false, true} {
 			a, b := newFixture(t), newFixture(t)
 			testenv.Must(a.Learn(admin, model.Ham, message(1)))
-			testenv.Must(a.Forget(message(1).Identity))
+			a.forget(message(1).Identity)
 			testenv.Must(b.Learn(teacher, model.Spam, message(1)))
 			if forgetterFirst {
 				a.pull(b)
@@ -57,10 +57,10 @@ func TestLessonOutlastsAnEarlierForgetThatItHadNotSeen(t *testing.T) {
 	}
 }
 
-func TestCorrectionOutlastsALaterReportThatHadNotSeenIt(t *testing.T) {
+func TestCorrectionOutlastsALaterImportThatHadNotSeenIt(t *testing.T) {
 	a, b := newFixture(t), newFixture(t)
 	testenv.Must(a.Learn(admin, model.Ham, message(1)))
-	testenv.Must(b.Learn(user, model.Spam, message(1)))
+	testenv.Must(b.Learn(importer, model.Spam, message(1)))
 	meet(a, b)
 	b.wantLessons(1, 0)
 }
@@ -107,7 +107,7 @@ func TestCandidateThatOutlastedARollbackIsPromotedOnEveryNode(t *testing.T) {
 	a.train(0, 10)
 	testenv.Must(a.Import(t.Context(), importer, a.staged(10, 20, natural), true))
 	proposed := scoresOf(a.Candidate())
-	testenv.Must(a.Learn(user, model.Spam, message(21)))
+	testenv.Must(a.Import(t.Context(), importer, a.staged(30, 40, natural), false))
 	meet(a, b)
 	testenv.Must(b.Retrain(t.Context(), false))
 	testenv.Must(a.Rollback(t.Context(), 0))
@@ -148,7 +148,7 @@ func TestAbsentNodeBringsNoForgottenLessonBackThroughARollback(t *testing.T) {
 	a, absent := newFixture(t), newFixture(t)
 	a.train(0, 2)
 	meet(a, absent)
-	testenv.Must(a.Forget(message(1).Identity))
+	a.forget(message(1).Identity)
 	a.train(1, 3)
 	testenv.Must(a.Rollback(t.Context(), 0))
 	meet(a, absent)
@@ -157,13 +157,13 @@ func TestAbsentNodeBringsNoForgottenLessonBackThroughARollback(t *testing.T) {
 
 func TestEvictionUndoesNoTeachingThatItHadNotSeen(t *testing.T) {
 	a, full := newFixture(t), newFixture(t)
-	testenv.Must(a.Learn(user, model.Spam, message(0)))
+	testenv.Must(a.Learn(importer, model.Spam, message(0)))
 	meet(a, full)
-	testenv.Must(a.Learn(user, model.Ham, message(0)))
+	testenv.Must(a.Learn(importer, model.Ham, message(0)))
 	full.options.MaxLessons = 1
 	full.reopen()
 	full.travel(time.Minute)
-	testenv.Must(full.Learn(user, model.Spam, message(1)))
+	testenv.Must(full.Learn(importer, model.Spam, message(1)))
 	meet(a, full)
 	a.wantLessons(1, 1)
 }
@@ -189,16 +189,17 @@ func TestNodesAgreeAfterAnyWorkApart(t *testing.T) {
 						testenv.Must(f.Promote(t.Context()))
 					}
 				case 2, 3, 4:
-					testenv.Must(f.Forget(message(n).Identity))
+					f.forget(message(n).Identity)
 				case 5, 6, 7:
 					f.pull(nodes[random.IntN(3)])
 				default:
-					testenv.Must(f.Learn([]model.Teacher{admin, importer, user, user}[random.IntN(4)], model.Label(random.IntN(2)), message(n)))
+					testenv.Must(f.Learn([]model.Teacher{admin, importer, user, other}[random.IntN(4)], model.Label(random.IntN(2)), message(n)))
 				}
 			}
 			meet(slices.Concat(nodes, nodes)...)
-			for n := range 6 {
-				a, b, c := nodes[0].lesson(n), nodes[1].lesson(n), nodes[2].lesson(n)
+			for i := range 3 * 6 {
+				by, n := []model.Teacher{admin, user, other}[i%3], i/3
+				a, b, c := nodes[0].lessonOf(by, n), nodes[1].lessonOf(by, n), nodes[2].lessonOf(by, n)
 				a.Born, b.Born = c.Born, c.Born // which is each node's own, like its versions
 				if a != b || b != c {
 					t.Errorf("the nodes hold %+v, %+v and %+v", a, b, c)

@@ -18,10 +18,15 @@ type Feature struct {
 	Spam   uint32  `json:"spam"`
 }
 
+// pooled returns the model with the table that scores mail to anyone.
+func (m *Model) pooled() *Model { return &Model{Classifier: m.Classifier, Table: m.Pooled()} }
+
 func (m *Model) feature(term classify.Term) Feature {
 	counts := m.Table.At(term.Slot)
 	return Feature{term.Name, m.Classifier.Ratio(m.Table, term.Slot), counts.Lessons[model.Ham], counts.Lessons[model.Spam]}
 }
+
+func (m *Model) uses(s model.Slot) bool { return m.Table.At(s).Lessons != [2]uint32{} }
 
 // terms yields the features of each active lesson, until the loop ends. The
 // table holds only hashes, so this is where names come from.
@@ -35,7 +40,7 @@ func (l *Learner) terms(ctx context.Context, m *Model, failure *error) iter.Seq[
 				return err
 			}
 			lessons = slices.DeleteFunc(lessons, func(l model.Lesson) bool { return l.State != model.Active })
-			return walk(wanted, l, v, m.Classifier.Terms, lessons, func(r readingAs[[]classify.Term]) {
+			return walk(wanted, l, v, m.Classifier.Terms, lessons, func(r tokenisedAs[[]classify.Term]) {
 				if wanted.Err() == nil && slices.ContainsFunc(r.features, func(term classify.Term) bool { return !yield(term) }) {
 					enough()
 				}
@@ -50,9 +55,9 @@ func (l *Learner) terms(ctx context.Context, m *Model, failure *error) iter.Seq[
 // Features calls visit once for each slot in use. A shared slot goes by the
 // name that most of the first few lessons to have it give it.
 func (l *Learner) Features(ctx context.Context, visit func(Feature) error) error {
-	live := l.Live()
+	live := l.Live().pooled()
 	var failure error
-	err := l.name(ctx, live, func(model.Slot) bool { return true }, func(term classify.Term) bool {
+	err := l.name(ctx, live, live.uses, func(term classify.Term) bool {
 		failure = visit(live.feature(term))
 		return failure == nil
 	})
@@ -95,14 +100,14 @@ func (l *Learner) name(ctx context.Context, m *Model, wanted func(model.Slot) bo
 // Top returns the n features that speak most for each class, strongest first
 // and indexed by label.
 func (l *Learner) Top(ctx context.Context, n int) (top [2][]Feature, err error) {
-	live := l.Live()
+	live := l.Live().pooled()
 	type ranked struct {
 		slot   model.Slot
 		weight float64
 	}
 	var best [2][]ranked
 	for s := range model.Slot(model.Slots) {
-		if live.Table.At(s).Lessons == [2]uint32{} {
+		if !live.uses(s) {
 			continue
 		}
 		label, r := model.Spam, ranked{s, live.Classifier.Ratio(live.Table, s)}

@@ -3,10 +3,12 @@ package learner
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
+	"bayesmilter/internal/personal"
 	"bayesmilter/internal/testenv"
 	"bayesmilter/model"
 )
@@ -19,14 +21,17 @@ func TestAfterAnyLearnFlipAndForgetTheTableEqualsARebuild(t *testing.T) {
 	for seed := range uint64(4) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			f, random := newFixture(t), rand.New(rand.NewPCG(seed, 0))
-			labels := map[int]model.Label{}
+			labels := map[model.Key]model.Label{}
 			for range 150 {
-				n, label := random.IntN(pool), model.Label(random.IntN(2))
-				if random.IntN(4) == 0 {
-					testenv.Must(f.Forget(message(n).Identity))
-					delete(labels, n)
-				} else if testenv.Must(f.Learn([]model.Teacher{admin, user}[random.IntN(2)], label, message(n))) != Overruled {
-					labels[n] = label
+				doc, label := message(random.IntN(pool)), model.Label(random.IntN(2))
+				if random.IntN(4) > 0 {
+					teacher := []model.Teacher{admin, user, other}[random.IntN(3)]
+					testenv.Must(f.Learn(teacher, label, doc))
+					labels[model.Key{Identity: doc.Identity, Owner: teacher.Owner()}] = label
+				} else if f.forget(doc.Identity) == Reverted {
+					delete(labels, model.Key{Identity: doc.Identity})
+				} else {
+					maps.DeleteFunc(labels, func(key model.Key, _ model.Label) bool { return key.Identity == doc.Identity })
 				}
 			}
 			var want [2]int64
@@ -36,9 +41,11 @@ func TestAfterAnyLearnFlipAndForgetTheTableEqualsARebuild(t *testing.T) {
 			f.wantLessons(want[model.Ham], want[model.Spam])
 			f.wantRebuildEqual()
 			for n := range pool {
-				testenv.Must(f.Forget(message(n).Identity))
+				if f.forget(message(n).Identity) == Reverted {
+					f.forget(message(n).Identity)
+				}
 			}
-			if !f.Live().Table.Equal(model.NewTable()) {
+			if !f.Live().Table.Equal(model.NewTable()) || !f.Live().Users.Equal(new(personal.Users)) {
 				t.Error("forgetting everything left something")
 			}
 		})
@@ -66,9 +73,9 @@ func TestAfterAnyBulkWorkTheTablesEqualARebuild(t *testing.T) {
 					f.reopen()
 					f.wantScores(before, "after a restart")
 				case 5, 6:
-					testenv.Must(f.Forget(message(n).Identity))
+					f.forget(message(n).Identity)
 				default:
-					testenv.Must(f.Learn([]model.Teacher{admin, user}[random.IntN(2)], anyLabel(n), message(n)))
+					testenv.Must(f.Learn([]model.Teacher{admin, user, other}[random.IntN(3)], anyLabel(n), message(n)))
 				}
 			}
 			f.wantRebuildEqual()

@@ -11,7 +11,7 @@ import (
 )
 
 // Retrain computes every weight afresh, after suspending the lessons that are
-// past the age limit. It leaves enough of each class for the model to be ready.
+// past the age limit. It leaves each owner enough of each class to be ready.
 func (l *Learner) Retrain(ctx context.Context, candidate bool) (Result, error) {
 	return l.run(ctx, plan{reason: "retrain", candidate: candidate, fill: func(ctx context.Context, d *draft) error {
 		l.ageOut(d)
@@ -32,14 +32,18 @@ func (l *Learner) ageOut(d *draft) {
 	if maxAge == 0 {
 		return
 	}
-	newestFirst := d.active()
+	newestFirst := slices.DeleteFunc(sorted(d.lessons), func(l model.Lesson) bool { return l.State != model.Active })
 	slices.SortStableFunc(newestFirst, func(a, b model.Lesson) int {
 		return cmp.Or(cmp.Compare(b.Taught, a.Taught), cmp.Compare(b.Sent, a.Sent))
 	})
-	var kept [2]int
+	type class struct {
+		owner string
+		label model.Label
+	}
+	kept := map[class]int{}
 	for _, lesson := range newestFirst {
-		if kept[lesson.Label] < classify.ReadyAt || lesson.Taught >= l.now().Add(-maxAge).Unix() {
-			kept[lesson.Label]++
+		if c := (class{lesson.Owner, lesson.Label}); kept[c] < classify.ReadyAt || lesson.Taught >= l.now().Add(-maxAge).Unix() {
+			kept[c]++
 			continue
 		}
 		lesson.State = model.Suspended
@@ -48,15 +52,18 @@ func (l *Learner) ageOut(d *draft) {
 	}
 }
 
-// reweigh teaches the draft's active lessons to an empty table.
+// reweigh teaches the site's active lessons to an empty table, and then the reports.
 func (l *Learner) reweigh(ctx context.Context, d *draft) error {
 	d.Table, d.imported, d.returnsTo, d.result.Retrained = model.NewTable(), 0, 0, true
-	return l.teachInOrder(ctx, d, d.active())
+	if err := l.teachInOrder(ctx, d, d.tabled()); err != nil {
+		return err
+	}
+	return l.reweighReports(ctx, d)
 }
 
-// teachInOrder weighs lessons and adds them to the draft's table, in an order
-// that does not depend on how they came.
-func (l *Learner) teachInOrder(ctx context.Context, d *draft, lessons []model.Lesson) error {
+// inOrder returns one owner's lessons in the order to teach them, which does
+// not depend on how they came.
+func inOrder(lessons []model.Lesson) []model.Lesson {
 	keys := make([]classify.Key, len(lessons))
 	for i, lesson := range lessons {
 		keys[i] = classify.Key{Identity: lesson.Identity, Label: lesson.Label, Sent: time.Unix(lesson.Sent, 0)}
@@ -65,10 +72,21 @@ func (l *Learner) teachInOrder(ctx context.Context, d *draft, lessons []model.Le
 	for i, from := range classify.Order(keys) {
 		ordered[i] = lessons[from]
 	}
+	return ordered
+}
+
+// teachInOrder weighs lessons of the site's and adds them to the draft's table.
+func (l *Learner) teachInOrder(ctx context.Context, d *draft, lessons []model.Lesson) error {
 	var corrections []model.Lesson
-	err := l.walk(ctx, d, ordered, func(r reading) {
-		r.Weight = d.Classifier.Weigh(d.Table, r.features, r.Label)
-		d.Table.Add(r.features.Slots, r.Label, r.Weight)
+	err := l.walk(ctx, d, inOrder(lessons), func(r tokenised) {
+		r.Weight, r.Bin = d.Classifier.Weigh(d.Table, r.features, r.Label), 0
+		if r.Teacher.Role == model.ByImport { // only training is a fair sample
+			r.Bin = d.Classifier.Bin(d.Table, r.features)
+		}
+		if r.Replaced.State == model.Active {
+			r.Replaced.Weight, r.Replaced.Bin = d.Classifier.Weigh(d.Table, r.features, r.Replaced.Label), 0
+		}
+		d.Table.Apply(r.delta())
 		d.revise(r.Lesson)
 		if r.Teacher.Role == model.ByAdmin {
 			corrections = append(corrections, r.Lesson)
@@ -79,13 +97,13 @@ func (l *Learner) teachInOrder(ctx context.Context, d *draft, lessons []model.Le
 	}
 	// An administrator's correction must still hold afterwards.
 	tag := l.options.Load().Tag
-	return l.walk(ctx, d, corrections, func(r reading) {
+	return l.walk(ctx, d, corrections, func(r tokenised) {
 		if d.agrees(r.document, r.Label, tag) {
 			return
 		}
-		d.Table.Remove(r.features.Slots, r.Label, r.Weight)
+		d.Table.Apply(r.delta().Undone())
 		r.Weight = d.Classifier.Correct(d.Table, r.document, r.Label, tag)
-		d.Table.Add(r.features.Slots, r.Label, r.Weight)
+		d.Table.Apply(r.delta())
 		d.revise(r.Lesson)
 	})
 }
@@ -93,15 +111,18 @@ func (l *Learner) teachInOrder(ctx context.Context, d *draft, lessons []model.Le
 // sum gives the draft the table that its stored weights add up to.
 func (l *Learner) sum(ctx context.Context, d *draft) error {
 	d.Table = model.NewTable()
-	return l.walk(ctx, d, d.active(), func(r reading) { d.Table.Add(r.features.Slots, r.Label, r.Weight) })
+	return l.walk(ctx, d, d.tabled(), func(r tokenised) { d.Table.Apply(r.delta()) })
 }
 
-// Verify reports whether the live table equals a rebuild from the lessons.
+// Verify reports whether the live model equals a rebuild from the lessons.
 func (l *Learner) Verify(ctx context.Context) (equal bool, err error) {
 	l.bulk.Lock()
 	defer l.bulk.Unlock()
-	err = l.withDraft(ctx, plan{fill: l.sum}, func(d *draft) error {
-		equal = d.Table.Equal(l.Live().Table)
+	err = l.withDraft(ctx, plan{fill: func(ctx context.Context, d *draft) error {
+		clear(d.summed)
+		return l.sum(ctx, d)
+	}}, func(d *draft) error {
+		equal = d.Table.Equal(l.Live().Table) && d.Users.Equal(l.Live().Users)
 		return nil
 	})
 	return equal, err

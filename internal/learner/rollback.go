@@ -26,12 +26,14 @@ func (l *Learner) Rollback(ctx context.Context, number int) (Result, error) {
 			return err
 		}
 		for _, lesson := range d.base {
-			m, member := members[lesson.Identity]
+			m, member := members[lesson.Key()]
 			switch {
 			case lesson.State == model.Forgotten:
 			case member && lesson.Born <= target.Created:
-				lesson.Label, lesson.Weight, lesson.Teacher = model.Label(m.Label), m.Weight, m.Teacher
-				d.activate(lesson)
+				if lesson.State == model.Active && lesson.Label != model.Label(m.Label) {
+					d.result.Relabelled++
+				}
+				d.activate(m.Revert(lesson))
 			default:
 				d.suspend(lesson)
 			}
@@ -101,10 +103,10 @@ func (l *Learner) Restore(ctx context.Context, all bool) (Result, error) {
 			return err
 		}
 		wanted := func(t model.Teacher) bool { return all || t.Role != model.ByImport }
-		for id, before := range d.base {
+		for key, before := range d.base {
 			lesson := before
-			if m, known := taught[id]; known && wanted(m.Teacher) {
-				lesson.Label, lesson.Teacher = model.Label(m.Label), m.Teacher
+			if m, known := taught[key]; known && wanted(m.Teacher) && (lesson.Label != model.Label(m.Label) || lesson.Teacher != m.Teacher) {
+				lesson.Label, lesson.Teacher, lesson.Replaced = model.Label(m.Label), m.Teacher, m.Replaced
 			}
 			if lesson.State == model.Suspended && wanted(lesson.Teacher) {
 				lesson.State = model.Active
@@ -123,20 +125,20 @@ func (l *Learner) Restore(ctx context.Context, all bool) (Result, error) {
 
 // asTaught returns each lesson as its last teaching left it, which is how the
 // first version after that has it.
-func (d *draft) asTaught() (map[model.Identity]model.Member, error) {
+func (d *draft) asTaught() (map[model.Key]model.Member, error) {
 	versions, err := d.view.Versions()
 	if err != nil {
 		return nil, err
 	}
-	taught := map[model.Identity]model.Member{}
+	taught := map[model.Key]model.Member{}
 	for _, version := range slices.Backward(versions) {
 		members, err := d.view.Members(version.Number)
 		if err != nil {
 			return nil, err
 		}
-		for id, m := range members {
-			if lesson := d.base[id]; lesson.State != model.Forgotten && lesson.Stamp.Teaching.Clock == m.Teaching {
-				taught[id] = m
+		for key, m := range members {
+			if lesson := d.base[key]; lesson.State != model.Forgotten && lesson.Stamp.Teaching.Clock == m.Teaching {
+				taught[key] = m
 			}
 		}
 	}

@@ -13,9 +13,10 @@ const (
 	Learned    Outcome = "learned"
 	Relabelled Outcome = "relabelled"
 	Duplicate  Outcome = "duplicate" // already known with this label
-	Overruled  Outcome = "overruled" // a higher teacher has given the other label
+	Overruled  Outcome = "overruled" // a higher teacher has given the site the other label
 	Forgotten  Outcome = "forgotten"
-	Unknown    Outcome = "unknown" // there was nothing to forget
+	Reverted   Outcome = "reverted" // a correction was forgotten, and what others had taught counts again
+	Unknown    Outcome = "unknown"  // there was nothing to forget
 )
 
 // outcomeOf says what it means to teach a label over the present lesson.
@@ -31,11 +32,12 @@ func outcomeOf(present model.Lesson, teacher model.Teacher, label model.Label) O
 	return Relabelled
 }
 
-// Learn teaches one message. When it returns, the lesson is durable and counts
-// for the next message scored.
+// Learn teaches one message: to the site or, if the teacher is a user, to that
+// user. When it returns, the lesson is durable and counts for the next message
+// scored.
 func (l *Learner) Learn(teacher model.Teacher, label model.Label, doc *mime.Document) (outcome Outcome, err error) {
 	err = l.edit(false, func(e *edit) error {
-		before, err := e.tx.Lesson(doc.Identity)
+		before, err := e.tx.Lesson(model.Key{Identity: doc.Identity, Owner: teacher.Owner()})
 		if err != nil {
 			return err
 		}
@@ -49,8 +51,11 @@ func (l *Learner) Learn(teacher model.Teacher, label model.Label, doc *mime.Docu
 				return err
 			}
 		}
-		after = l.taught(before, after, teacher, label)
-		if after.Weight, err = l.weigh(e, before, after, doc); err != nil {
+		if after = l.taught(before, after, teacher, label); after.IsReport() {
+			after.Verdict = doc.Delivery.VerdictID
+			return e.report(before, after)
+		}
+		if after.Weight, err = e.weigh(before, after, doc); err != nil {
 			return err
 		}
 		// Even a repeat is stamped anew: another node may have flipped it unseen.
@@ -62,30 +67,45 @@ func (l *Learner) Learn(teacher model.Teacher, label model.Label, doc *mime.Docu
 	return outcome, nil
 }
 
-// weigh computes a lesson's weight against the live table without the lesson
-// that it replaces, so that a flip equals a first teaching.
-func (l *Learner) weigh(e *edit, before, after model.Lesson, doc *mime.Document) (model.Weight, error) {
-	live, tag := l.Live(), l.options.Load().Tag
+// weigh computes the weight of one of the site's lessons, against the live table
+// without the lesson that it replaces, so that a flip equals a first teaching.
+func (e *edit) weigh(before, after model.Lesson, doc *mime.Document) (model.Weight, error) {
+	live, tag := e.l.Live(), e.l.options.Load().Tag
 	correcting := after.Teacher.Role == model.ByAdmin
 	repeated := before.State == model.Active && before.Label == after.Label
 	if repeated && (!correcting || live.agrees(doc, after.Label, tag)) {
 		return before.Weight, nil
 	}
-	features, err := e.features(live, after.Document)
+	m, err := e.read(after.Document)
 	if err != nil {
 		return 0, err
 	}
 	if before.State == model.Active {
-		live.Table.Remove(features.Slots, before.Label, before.Weight)
-		defer live.Table.Add(features.Slots, before.Label, before.Weight)
+		counted := before.Delta(m.Features.Slots)
+		live.Table.Apply(counted.Undone())
+		defer live.Table.Apply(counted)
 	}
 	if correcting {
 		return live.Classifier.Correct(live.Table, doc, after.Label, tag), nil
 	}
-	return live.Classifier.Weigh(live.Table, features, after.Label), nil
+	return live.Classifier.Weigh(live.Table, m.Features, after.Label), nil
 }
 
-// agrees reports whether the model's verdict on a message fits its label.
+// report weighs and stores a user's lesson, within the caps on reports.
+func (e *edit) report(before, after model.Lesson) error {
+	m, err := e.read(after.Document)
+	if err != nil {
+		return err
+	}
+	live, start := e.l.Live(), e.tx.Head
+	after = live.Users.Get(after.Owner).Without(after.Identity, m).Weigh(live.Classifier, live.Table, after, m)
+	if err := e.put(before, after); err != nil {
+		return err
+	}
+	return e.makeRoomFor(after, start)
+}
+
+// agrees reports whether the verdict of the site's lessons on a message fits its label.
 func (m *Model) agrees(doc *mime.Document, label model.Label, tag float64) bool {
 	score := m.Classifier.Judge(m.Table, doc).Score
 	if label == model.Spam {
@@ -94,56 +114,21 @@ func (m *Model) agrees(doc *mime.Document, label model.Label, tag float64) bool 
 	return score < min(0, tag)
 }
 
-// Forget takes back the lesson for a message, as if it had never been taught.
-func (l *Learner) Forget(id model.Identity) (outcome Outcome, err error) {
-	err = l.edit(false, func(e *edit) error {
-		before, err := e.tx.Lesson(id)
-		if err != nil {
-			return err
-		}
-		_, proposed, err := e.tx.CandidateLesson(id)
-		if outcome = Unknown; err != nil || before.State == model.Forgotten && !proposed {
-			return err
-		}
-		outcome = Forgotten
-		return e.put(before, l.forgotten(before, model.ByAdmin))
-	})
-	if err != nil {
-		return "", err
-	}
-	return outcome, nil
-}
-
-// ForgetUser forgets every lesson that a user's reports gave, and counts them.
-func (l *Learner) ForgetUser(user string) (n int, err error) {
-	var theirs []model.Lesson
-	if err := l.store.View(func(v *model.View) (err error) {
-		theirs, err = v.LessonsOf(user)
-		return err
-	}); err != nil {
-		return 0, err
-	}
-	return l.forgetAll(theirs, model.ByAdmin)
-}
-
 // taught returns content as the lesson that follows before.
 func (l *Learner) taught(before, content model.Lesson, teacher model.Teacher, label model.Label) model.Lesson {
-	content.State, content.Label, content.Teacher = model.Active, label, teacher
+	content.State, content.Label, content.Bin = model.Active, label, 0
+	content.Teacher, content.Owner = teacher, teacher.Owner()
 	content.Stamp, content.Taught = l.stampAfter(before, teacher.Role), l.now().Unix()
 	if content.Born = before.Born; before.State == model.Forgotten {
 		content.Born = content.Stamp.Teaching.Clock
 	}
-	return content
-}
-
-// forgotten returns the trace that a lesson leaves when an administrator
-// forgets it, or the filter evicts it.
-func (l *Learner) forgotten(before model.Lesson, by model.Role) model.Lesson {
-	stamp := model.Stamp{Authority: before.Stamp.Authority, Teaching: before.Stamp.Teaching.Next()}
-	if by == model.ByAdmin {
-		stamp = l.stampAfter(before, by)
+	switch {
+	case teacher.Role != model.ByAdmin || before.State != model.Active:
+		content.Replaced = model.Replaced{}
+	case before.Teacher.Role != model.ByAdmin:
+		content.Replaced = model.Replaced{State: before.State, Role: before.Teacher.Role, Label: before.Label, Weight: before.Weight, Bin: before.Bin}
 	}
-	return model.Lesson{Identity: before.Identity, Teacher: model.Teacher{Role: by}, Taught: l.now().Unix(), Stamp: stamp}
+	return content
 }
 
 func (l *Learner) stampAfter(before model.Lesson, by model.Role) model.Stamp {

@@ -32,9 +32,9 @@ func TestMessageCountsOnceFlipsAndIsForgottenExactly(t *testing.T) {
 		f.wantLessons(20, 21)
 		step(testenv.Must(f.Learn(teacher, model.Ham, doc)), Relabelled)
 		f.wantScores(asHam, "after flipping twice")
-		step(testenv.Must(f.Forget(doc.Identity)), Forgotten)
+		step(f.forget(doc.Identity), Forgotten)
 		f.wantScores(untaught, "after forgetting")
-		step(testenv.Must(f.Forget(doc.Identity)), Unknown)
+		step(f.forget(doc.Identity), Unknown)
 	}
 }
 
@@ -61,7 +61,7 @@ func TestCorrectionChangesTheVerdictAndSurvivesARetrain(t *testing.T) {
 
 func TestNobodyOverrulesAHigherTeacher(t *testing.T) {
 	f := newFixture(t)
-	ranked := []model.Teacher{{Role: model.ByFilter}, user, importer, admin}
+	ranked := []model.Teacher{{Role: model.ByFilter}, importer, admin}
 	for i, first := range ranked {
 		for j, second := range ranked {
 			n := i*len(ranked) + j
@@ -80,21 +80,23 @@ func TestNobodyOverrulesAHigherTeacher(t *testing.T) {
 func TestForgettingAUserLeavesWhatOthersTaught(t *testing.T) {
 	f := newFixture(t)
 	f.train(0, 20)
-	testenv.Must(f.Learn(model.Teacher{Role: model.ByUser, User: "other@example.org"}, model.Spam, message(21)))
+	testenv.Must(f.Learn(other, model.Spam, message(21)))
 	before := f.scores()
 	for n := 100; n < 200; n++ {
 		testenv.Must(f.Learn(user, natural(n).Other(), message(n)))
 	}
-	if n := testenv.Must(f.ForgetUser("User@example.org")); n != 100 {
+	if n := testenv.Must(f.ForgetUser(t.Context(), "User@example.org")); n != 100 {
 		t.Errorf("forgot %d", n)
 	}
 	f.wantScores(before, "after forgetting the user")
 
 	testenv.Must(f.Learn(user, model.Spam, message(301)))
 	testenv.Must(f.Learn(admin, model.Spam, message(301)))
-	if n := testenv.Must(f.ForgetUser(user.User)); n != 0 {
+	testenv.Must(f.ForgetUser(t.Context(), user.User))
+	if f.lesson(301).State != model.Active {
 		t.Error("forgot a lesson that an administrator had confirmed")
 	}
+	f.wantRebuildEqual()
 }
 
 func TestForgottenTextLeavesTheDisk(t *testing.T) {
@@ -112,7 +114,7 @@ func TestForgottenTextLeavesTheDisk(t *testing.T) {
 			t.Fatal("the test cannot see stored text")
 		}
 		testenv.Must(f.Learn(admin, model.Spam, mime.FromText("on the same page, before "+after)))
-		testenv.Must(f.Forget(doc.Identity))
+		f.forget(doc.Identity)
 		if tidy(); onDisk() {
 			t.Errorf("the text is still there after %s", after)
 		}
@@ -124,7 +126,7 @@ func TestScrubLeavesAReaderItsView(t *testing.T) {
 	f.train(0, 2)
 	lesson := f.lesson(0)
 	f.check(f.store.View(func(v *model.View) error {
-		testenv.Must(f.Forget(lesson.Identity))
+		f.forget(lesson.Identity)
 		f.check(f.store.Scrub())
 		_, err := v.Document(lesson.Document)
 		return err
@@ -136,10 +138,10 @@ func TestOldestLessonsOfAFullClassAreForgotten(t *testing.T) {
 	f := newFixture(t)
 	f.options.MaxLessons = 5
 	f.reopen()
-	testenv.Must(f.Learn(user, model.Ham, message(0)))
+	testenv.Must(f.Learn(importer, model.Ham, message(0)))
 	for i := range 7 {
 		f.travel(time.Duration(i) * time.Minute)
-		testenv.Must(f.Learn(user, model.Spam, message(2*i+1)))
+		testenv.Must(f.Learn(importer, model.Spam, message(2*i+1)))
 	}
 	f.wantLessons(1, 5)
 	if f.lesson(3).State != model.Forgotten || f.lesson(5).State != model.Active {

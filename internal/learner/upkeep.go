@@ -1,7 +1,6 @@
 package learner
 
 import (
-	"errors"
 	"slices"
 	"time"
 
@@ -40,45 +39,6 @@ func (l *Learner) saveSnapshot() {
 	}
 }
 
-func (o *Options) overCap(head *model.Head, label model.Label) bool {
-	return head.Kept[label] > o.MaxLessons || head.Bytes[label] > o.MaxBytes/2
-}
-
-// evict forgets up to a batch of the oldest lessons of each class that is over
-// its caps, suspended ones first.
-func (e *edit) evict() error {
-	options := e.l.options.Load()
-	for _, label := range []model.Label{model.Ham, model.Spam} {
-		for n := 0; n < batchSize && options.overCap(&e.tx.Head, label); n++ {
-			oldest, err := e.tx.Oldest(model.Suspended, label, 1)
-			if err == nil && len(oldest) == 0 {
-				oldest, err = e.tx.Oldest(model.Active, label, 1)
-			}
-			if err != nil {
-				return err
-			}
-			if len(oldest) == 0 {
-				return errors.New("the count of lessons is damaged")
-			}
-			if err := e.put(oldest[0], e.l.forgotten(oldest[0], model.ByFilter)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// shrink evicts until the store is within its caps, and counts what went.
-func (l *Learner) shrink() (evicted int64, err error) {
-	options, start := l.options.Load(), l.store.Head()
-	head := start
-	for err == nil && (options.overCap(&head, model.Ham) || options.overCap(&head, model.Spam)) {
-		err = l.edit(false, func(*edit) error { return nil }) // every edit ends by evicting
-		options, head = l.options.Load(), l.store.Head()
-	}
-	return start.Kept[model.Ham] + start.Kept[model.Spam] - head.Kept[model.Ham] - head.Kept[model.Spam], err
-}
-
 // Tidy removes what the store no longer has to keep. A daemon calls it now and then.
 func (l *Learner) Tidy() error {
 	l.bulk.Lock()
@@ -93,22 +53,19 @@ func (l *Learner) sweep() error {
 	var expired []model.Lesson
 	var unclaimed []model.Digest
 	err := l.store.View(func(v *model.View) (err error) {
-		for _, label := range []model.Label{model.Ham, model.Spam} {
-			suspended, err := v.Oldest(model.Suspended, label, int(v.Head.Suspended))
-			if err != nil {
-				return err
-			}
-			expired = append(expired, slices.DeleteFunc(suspended, func(lesson model.Lesson) bool {
-				return l.now().Sub(time.UnixMicro(int64(lesson.Stamp.Revision.Clock))) < KeepSuspended
-			})...)
+		if expired, err = v.SuspendedLessons(); err != nil {
+			return err
 		}
+		expired = slices.DeleteFunc(expired, func(lesson model.Lesson) bool {
+			return l.now().Sub(time.UnixMicro(int64(lesson.Stamp.Revision.Clock))) < KeepSuspended
+		})
 		unclaimed, err = v.Unclaimed()
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	if _, err := l.forgetAll(expired, model.ByFilter); err != nil {
+	if err := l.expire(expired); err != nil {
 		return err
 	}
 	// A document is put just before a lesson claims it, so one that has been
@@ -125,5 +82,5 @@ func (l *Learner) sweep() error {
 			return err
 		}
 	}
-	return l.store.Update(func(tx *model.Tx) error { return tx.TrimForgotten(int(2 * l.options.Load().MaxLessons)) })
+	return l.store.Update(func(tx *model.Tx) error { return tx.TrimTombstones(int(2 * l.options.Load().MaxLessons)) })
 }

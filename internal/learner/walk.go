@@ -29,28 +29,30 @@ func (l *Learner) Progress() Progress {
 	return Progress{}
 }
 
-// A readingAs is a lesson with its document and features, which are slots or terms.
-type readingAs[F any] struct {
+// A tokenisedAs is a lesson with its document and features, which are slots or terms.
+type tokenisedAs[F any] struct {
 	model.Lesson
 	document *mime.Document
 	features F
 }
 
-type reading = readingAs[classify.Features]
+type tokenised tokenisedAs[classify.Features]
+
+func (t tokenised) delta() model.Delta { return t.Delta(t.features.Slots) }
 
 // walk visits the draft's lessons with their features.
-func (l *Learner) walk(ctx context.Context, d *draft, lessons []model.Lesson, visit func(reading)) error {
-	return walk(ctx, l, d.view, d.Classifier.Features, lessons, visit)
+func (l *Learner) walk(ctx context.Context, d *draft, lessons []model.Lesson, visit func(tokenised)) error {
+	return walk(ctx, l, d.view, d.Classifier.Features, lessons, func(t tokenisedAs[classify.Features]) { visit(tokenised(t)) })
 }
 
 // walk visits lessons in order. Their documents are read and tokenised ahead,
 // on other processors.
-func walk[F any](ctx context.Context, l *Learner, v *model.View, tokenise func(*mime.Document) F, lessons []model.Lesson, visit func(readingAs[F])) error {
+func walk[F any](ctx context.Context, l *Learner, v *model.View, tokenise func(*mime.Document) F, lessons []model.Lesson, visit func(tokenisedAs[F])) error {
 	p := &progress{total: int64(len(lessons))}
 	l.progress.Store(p)
 	defer l.progress.Store(nil)
 	group, ctx := errgroup.WithContext(ctx)
-	batches := make(chan chan []readingAs[F], runtime.GOMAXPROCS(0)+1)
+	batches := make(chan chan []tokenisedAs[F], runtime.GOMAXPROCS(0)+1)
 	group.Go(func() error {
 		defer close(batches)
 		for batch := range slices.Chunk(lessons, batchSize/2) {
@@ -61,7 +63,7 @@ func walk[F any](ctx context.Context, l *Learner, v *model.View, tokenise func(*
 					return err
 				}
 			}
-			done := make(chan []readingAs[F], 1)
+			done := make(chan []tokenisedAs[F], 1)
 			select {
 			case batches <- done:
 			case <-ctx.Done():
@@ -69,13 +71,13 @@ func walk[F any](ctx context.Context, l *Learner, v *model.View, tokenise func(*
 			}
 			group.Go(func() error {
 				defer close(done)
-				read := make([]readingAs[F], len(batch))
+				read := make([]tokenisedAs[F], len(batch))
 				for i, lesson := range batch {
 					doc := new(mime.Document)
 					if err := doc.UnmarshalBinary(bodies[i]); err != nil {
 						return err
 					}
-					read[i] = readingAs[F]{lesson, doc, tokenise(doc)}
+					read[i] = tokenisedAs[F]{lesson, doc, tokenise(doc)}
 					l.pace.giveWay()
 				}
 				done <- read

@@ -41,9 +41,10 @@ func (s *Site) learnUndisputed(ctx context.Context, before time.Time) (learned i
 		} else if err != nil {
 			return learned, err
 		}
-		// Any lesson at all, even one taken back, outweighs the filter's guess.
-		lesson, err := s.lesson(e.Identity)
-		if err == nil && lesson.Stamp == (model.Stamp{}) {
+		// Any lesson at all, even one taken back, outweighs the filter's guess. And
+		// what one user's reports tagged must not reach the others this way.
+		taught, err := s.learner.EverTaught(e.Identity)
+		if err == nil && !taught && e.Score-e.Own >= e.Thresholds.SpamLine() {
 			if _, err = s.learner.Learn(model.Teacher{Role: model.ByFilter}, model.Spam, doc); err == nil {
 				learned++
 			}

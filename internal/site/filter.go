@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"bayesmilter/classify"
 	"bayesmilter/internal/history"
+	"bayesmilter/internal/personal"
 	"bayesmilter/internal/policy"
 	"bayesmilter/internal/verdictheader"
 	"bayesmilter/milter"
@@ -30,7 +30,7 @@ type Mail struct {
 	Took     time.Duration // from the end of the message to the verdict
 	Message  *milter.Message
 	Document *mime.Document
-	Result   classify.Result
+	Result   personal.Result
 	Verdict  policy.Verdict
 
 	// Candidate is what the candidate model would have decided, if there is one.
@@ -69,12 +69,12 @@ func (s *Site) Filter(m *milter.Message) milter.Scan {
 
 func (s *Site) score(p *policy.Policy, mail *Mail) {
 	s.learner.NoteMail(mail.Time)
-	m, live := mail.Message, s.learner.Live()
+	m, live, to := mail.Message, s.learner.Live(), audience(p, mail.Message.Recipients)
 	in := policy.Input{Client: m.Client, Sender: m.Sender, Recipients: m.Recipients, AuthResults: m.AuthResults}
-	mail.ID, mail.Result = history.NewID(mail.Time), live.Classifier.Judge(live.Table, mail.Document)
+	mail.ID, mail.Result = history.NewID(mail.Time), live.Judge(mail.Document, to)
 	mail.Verdict = decide(p, live, mail.Document, mail.Result, in)
 	if c := s.learner.Candidate(); c != nil {
-		verdict := decide(p, c, mail.Document, c.Classifier.Judge(c.Table, mail.Document), in)
+		verdict := decide(p, c, mail.Document, c.Judge(mail.Document, to), in)
 		mail.Candidate = &verdict
 	}
 	mail.Took = time.Since(mail.Time)

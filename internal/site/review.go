@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"bayesmilter/internal/history"
+	"bayesmilter/internal/learner"
+	"bayesmilter/internal/policy"
 	"bayesmilter/mime"
 	"bayesmilter/model"
 )
@@ -12,6 +14,7 @@ import (
 // A Selection says which mail to review.
 type Selection struct {
 	Flagged bool // a random sample of what reached a threshold, and not the unsure mail
+	Reports bool // before the unsure mail, users' reports that nothing has borne out
 	Limit   int
 }
 
@@ -20,51 +23,110 @@ func (s *Site) ReviewQueue(ctx context.Context, sel Selection) (history.Queue, e
 	if sel.Flagged {
 		return s.history.Flagged(ctx, s.Policy().Thresholds.SpamLine(), sel.Limit)
 	}
-	return s.history.Unsure(ctx, sel.Limit)
+	queue, err := s.history.Unsure(ctx, sel.Limit)
+	if err != nil || !sel.Reports {
+		return queue, err
+	}
+	reports, err := s.learner.WaitingReports(ctx, sel.Limit)
+	records := make([]history.Record, len(reports))
+	for i, r := range reports {
+		records[i] = s.recordOf(ctx, r)
+	}
+	queue.Records, queue.Waiting = append(records, queue.Records...), queue.Waiting+len(records)
+	queue.Records = queue.Records[:min(len(queue.Records), sel.Limit)]
+	return queue, err
+}
+
+// recordOf returns the verdict on a report's mail or, if history has none, what
+// the report says of it, with no ID.
+func (s *Site) recordOf(ctx context.Context, r learner.Report) history.Record {
+	record := history.Record{Identity: r.Key.Identity, Time: r.Time, From: r.From, Subject: r.Subject, Recipients: []string{r.User}}
+	record.Score = policy.Round(r.Score)
+	if last, err := s.history.Search(ctx, history.Query{Identity: r.Key.Identity, Limit: 1}); err == nil && len(last.Records) > 0 {
+		record = last.Records[0]
+	}
+	record.Mark = history.Mark{Source: history.Reported, Label: r.Label, User: r.User, Time: r.Time}
+	return record
 }
 
 // A Labelling is an administrator's word on mail from the review queue.
 type Labelling struct {
-	ID    history.ID
-	Label model.Label
+	ID     history.ID
+	Report model.Key // if the mail is offered as a user's report
+	Label  model.Label
+}
+
+// LabellingOf returns the labelling of a record from the review queue.
+func LabellingOf(r *history.Record, label model.Label) Labelling {
+	l := Labelling{ID: r.ID, Label: label}
+	if r.Mark.Source == history.Reported {
+		l.Report = model.Key{Identity: r.Identity, Owner: r.Mark.User}
+	}
+	return l
+}
+
+// ReviewText returns the mail that a labelling is for.
+func (s *Site) ReviewText(ctx context.Context, l Labelling) (*mime.Document, error) {
+	if l.Report.Owner != "" {
+		return s.learner.Document(ctx, l.Report)
+	}
+	return s.keptText(ctx, l.ID)
 }
 
 // Reviewed is what it takes to undo a review.
 type Reviewed struct {
-	ID history.ID
+	ID     history.ID
+	Lesson learner.Forgetting
 
-	// The lesson that the review replaced, if there was one.
+	// Replaced says that the review took the place of an administrator's lesson
+	// with this label. The learner itself keeps a lower teacher's.
 	Replaced bool
-	Teacher  model.Teacher
 	Label    model.Label
 }
 
 // Review teaches mail from the review queue. Unlike [Site.Learn], it does not
 // count as a report of missed spam, and it does count as a sample of the queue.
 func (s *Site) Review(ctx context.Context, l Labelling) (Reviewed, error) {
-	doc, err := s.keptText(ctx, l.ID)
+	doc, err := s.ReviewText(ctx, l)
 	if err != nil {
 		return Reviewed{}, err
 	}
-	before, err := s.lesson(doc.Identity)
-	if err != nil {
-		return Reviewed{}, err
+	r, err := s.correct(ctx, doc, l.Label)
+	if r.ID = l.ID; err == nil && l.Report.Owner == "" { // what users report is no sample
+		s.history.Mark(doc.Identity, history.Mark{Source: history.Reviewed, Label: l.Label, Time: time.Now()})
 	}
-	if _, err := s.Learn(ctx, Teaching{Label: l.Label, Document: doc}); err != nil {
-		return Reviewed{}, err
-	}
-	s.history.Mark(doc.Identity, history.Mark{Source: history.Reviewed, Label: l.Label, Time: time.Now()})
-	return Reviewed{l.ID, before.State == model.Active, before.Teacher, before.Label}, nil
+	return r, err
 }
 
-// UndoReview takes a review back, and teaches again the lesson that it replaced.
-func (s *Site) UndoReview(ctx context.Context, r Reviewed) (None, error) {
-	doc, err := s.keptText(ctx, r.ID)
+func (s *Site) correct(ctx context.Context, doc *mime.Document, label model.Label) (r Reviewed, _ error) {
+	before, err := s.learner.LessonsOn(ctx, doc.Identity)
 	if err != nil {
+		return r, err
+	}
+	if len(before) > 0 && before[0].State == model.Active && before[0].Teacher.Role == model.ByAdmin {
+		r.Replaced, r.Label = true, before[0].Label
+	}
+	if _, err := s.Learn(ctx, Teaching{Label: label, Document: doc}); err != nil {
+		return r, err
+	}
+	after, err := s.learner.LessonsOn(ctx, doc.Identity)
+	r.Lesson = learner.Forgetting{Identity: doc.Identity, Seen: after.Teaching()}
+	return r, err
+}
+
+// UndoReview takes a review back, for the lesson that it replaced. It fails with
+// [learner.ErrChanged] if someone has corrected the message since.
+func (s *Site) UndoReview(ctx context.Context, r Reviewed) (None, error) {
+	if !r.Replaced {
+		_, err := s.learner.Forget(ctx, r.Lesson)
 		return None{}, err
 	}
-	if _, err = s.learner.Forget(doc.Identity); err == nil && r.Replaced {
-		_, err = s.learner.Learn(r.Teacher, r.Label, doc)
+	doc, err := s.learner.Document(ctx, model.Key{Identity: r.Lesson.Identity})
+	if err == nil {
+		_, err = s.learner.Forget(ctx, r.Lesson)
+	}
+	if err == nil {
+		_, err = s.learner.Learn(model.Teacher{Role: model.ByAdmin}, r.Label, doc)
 	}
 	return None{}, err
 }
@@ -75,12 +137,4 @@ func (s *Site) keptText(ctx context.Context, id history.ID) (*mime.Document, err
 		err = history.ErrNoText
 	}
 	return doc, err
-}
-
-func (s *Site) lesson(identity model.Identity) (l model.Lesson, err error) {
-	err = s.learner.Store().View(func(v *model.View) error {
-		l, err = v.Lesson(identity)
-		return err
-	})
-	return l, err
 }

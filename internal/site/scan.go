@@ -5,6 +5,7 @@ import (
 
 	"bayesmilter/classify"
 	"bayesmilter/internal/learner"
+	"bayesmilter/internal/personal"
 	"bayesmilter/internal/policy"
 	"bayesmilter/mime"
 )
@@ -12,38 +13,65 @@ import (
 // Reading returns the options that mail must be parsed with for this site.
 func (s *Site) Reading(context.Context, None) (mime.Options, error) { return s.Config().Reading, nil }
 
-// Scan scores documents as the milter would, and records nothing.
-func (s *Site) Scan(_ context.Context, docs []*mime.Document) ([]policy.Verdict, error) {
+// A Scanning is documents to score, as mail to some recipients or to anyone.
+type Scanning struct {
+	Documents  []*mime.Document
+	Recipients []string
+}
+
+// ScanFor scores documents as the milter would, and records nothing.
+func (s *Site) ScanFor(_ context.Context, q Scanning) ([]policy.Verdict, error) {
 	live, p := s.learner.Live(), s.Policy()
-	verdicts := make([]policy.Verdict, len(docs))
-	for i, doc := range docs {
-		result := live.Classifier.Judge(live.Table, doc)
-		verdicts[i] = decide(p, live, doc, result, policy.Input{})
+	verdicts, to := make([]policy.Verdict, len(q.Documents)), audience(p, q.Recipients)
+	for i, doc := range q.Documents {
+		verdicts[i] = decide(p, live, doc, live.Judge(doc, to), policy.Input{Recipients: q.Recipients})
 	}
 	return verdicts, nil
+}
+
+// Scan is [Site.ScanFor] anyone.
+func (s *Site) Scan(ctx context.Context, docs []*mime.Document) ([]policy.Verdict, error) {
+	return s.ScanFor(ctx, Scanning{Documents: docs})
+}
+
+// An Explaining is a document to explain, as mail to some recipients or to anyone.
+type Explaining struct {
+	Document   *mime.Document
+	Recipients []string
 }
 
 // Explained is a verdict with its evidence, strongest first.
 type Explained struct {
 	policy.Verdict
 	Evidence []classify.Evidence
+	Lessons  learner.Lessons // for this very message
 }
 
-// Explain is [Site.Scan] for one document, with the evidence.
-func (s *Site) Explain(_ context.Context, doc *mime.Document) (Explained, error) {
-	live := s.learner.Live()
-	e := live.Classifier.Explain(live.Table, doc)
-	return Explained{decide(s.Policy(), live, doc, e.Result, policy.Input{}), e.Evidence}, nil
+// ExplainFor is [Site.ScanFor] for one document, with the evidence.
+func (s *Site) ExplainFor(ctx context.Context, q Explaining) (Explained, error) {
+	live, p := s.learner.Live(), s.Policy()
+	result, evidence := live.Explain(q.Document, audience(p, q.Recipients))
+	lessons, err := s.learner.LessonsOn(ctx, q.Document.Identity)
+	return Explained{decide(p, live, q.Document, result, policy.Input{Recipients: q.Recipients}), evidence, lessons}, err
+}
+
+// Explain is [Site.ExplainFor] anyone.
+func (s *Site) Explain(ctx context.Context, doc *mime.Document) (Explained, error) {
+	return s.ExplainFor(ctx, Explaining{Document: doc})
+}
+
+func audience(p *policy.Policy, recipients []string) personal.Audience {
+	return personal.Audience{Recipients: recipients, Thresholds: p.ThresholdsFor(recipients)}
 }
 
 // decide adds what the document and its score say to what the envelope does.
-func decide(p *policy.Policy, m *learner.Model, doc *mime.Document, result classify.Result, in policy.Input) policy.Verdict {
-	in.Score, in.GTUBE, in.Ready = result.Score, result.GTUBE, classify.Ready(m.Table.Totals())
+func decide(p *policy.Policy, m *learner.Model, doc *mime.Document, result personal.Result, in policy.Input) policy.Verdict {
+	in.Score, in.GTUBE, in.Ready = result.Score, result.GTUBE, result.Ready
 	if p.Lists.Len() > 0 {
 		in.From, in.SeveralFrom = doc.Sender(), severalFrom(doc)
 	}
 	v := p.Decide(in)
-	v.Model, v.Precise = m.Name(), result.Score
+	v.Model, v.Precise, v.Own = m.Name(), result.Score, policy.Round(result.Own)
 	return v
 }
 

@@ -39,7 +39,7 @@ const (
 )
 
 // None is the request or reply of a call that needs none.
-type None struct{}
+type None = learner.None
 
 // A Site is safe for concurrent use.
 type Site struct {
@@ -121,6 +121,7 @@ func (s *Site) learnerOptions(cfg *config.Config) learner.Options {
 		MaxLessons: int64(cfg.Learning.MaxLessons),
 		MaxBytes:   cfg.Learning.MaxSize,
 		MaxAge:     time.Duration(cfg.Learning.MaxAgeDays) * 24 * time.Hour,
+		Audit:      s.access == Serve,
 	}
 }
 

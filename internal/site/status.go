@@ -31,6 +31,7 @@ type Status struct {
 	Model     string   `json:"model"`
 	Ready     bool     `json:"ready"`
 	Lessons   PerClass `json:"lessons"`
+	Reports   PerClass `json:"reports"` // those of the lessons that are users' own
 	Missing   PerClass `json:"missing"` // until the model is ready
 	Suspended int64    `json:"suspended"`
 	Candidate bool     `json:"candidate"`
@@ -45,12 +46,13 @@ type Status struct {
 // Status returns the site's status.
 func (s *Site) Status(context.Context, None) (Status, error) {
 	cfg, p, live, store := s.Config(), s.Policy(), s.learner.Live(), s.learner.Store()
-	totals, head := live.Table.Totals(), store.Head()
+	totals, all, reports, head := live.Pooled().Totals(), live.Lessons(), live.Users.Reports(), store.Head()
 	lessons := PerClass{totals.Lessons[model.Spam], totals.Lessons[model.Ham]}
 	status := Status{
 		Running: s.access == Serve, Listen: cfg.Listen, Config: cfg.Path, StateDir: cfg.StateDir,
 		Mode: p.Rollout(), Thresholds: p.Thresholds,
-		Model: live.Name(), Ready: classify.Ready(totals), Lessons: lessons,
+		Model: live.Name(), Ready: classify.Ready(totals),
+		Lessons: PerClass{all[model.Spam], all[model.Ham]}, Reports: PerClass{reports[model.Spam], reports[model.Ham]},
 		Missing:   PerClass{max(0, classify.ReadyAt-lessons.Spam), max(0, classify.ReadyAt-lessons.Ham)},
 		Suspended: head.Suspended, Candidate: head.Candidate.Created != 0,
 		History: s.history.Health(),

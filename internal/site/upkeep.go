@@ -11,6 +11,8 @@ func (s *Site) Maintain(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	if s.cluster != nil {
+		reports := s.remoteReports()
+		running.Go(func() { s.followReports(ctx, reports) })
 		running.Go(func() { s.cluster.Run(ctx) })
 	}
 	if err := s.learner.LoadCandidate(ctx); err != nil && ctx.Err() == nil {

@@ -22,7 +22,10 @@ func (s *Site) Versions(context.Context, None) (list Versions, err error) {
 		head := v.Head
 		list = Versions{Current: head.Version, Changed: head.Changed, Suspended: head.Suspended}
 		if head.Candidate.Created != 0 {
-			list.Candidate = &head.Candidate
+			candidate, err := v.Candidate()
+			if list.Candidate = &candidate; err != nil {
+				return err
+			}
 		}
 		list.Kept, err = v.Versions()
 		return err

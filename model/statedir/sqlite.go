@@ -38,6 +38,9 @@ type Schema struct {
 
 	// Pragmas are set on every connection, such as "synchronous(FULL)".
 	Pragmas []string
+
+	// ReadsOlder says that the caller can read an older format without migrating it.
+	ReadsOlder bool
 }
 
 // Open opens the database in WAL mode, making or migrating it if need be.
@@ -82,7 +85,7 @@ func (s Schema) OpenToRead(path string) (*sql.DB, error) {
 	case version == 0:
 		_ = db.Close()
 		return s.openEmpty()
-	case version < len(s.Migrations):
+	case version < len(s.Migrations) && !s.ReadsOlder:
 		return nil, errors.Join(fmt.Errorf("%s %w", path, ErrOlder), db.Close())
 	}
 	return db, nil
