@@ -123,6 +123,7 @@ func (e *exam) postfixChecks(ctx context.Context) []check {
 		}
 	}
 	return append(checks,
+		check{"authserv-id", "", func() []Finding { return e.authservID(ctx) }},
 		check{"forged-proof", "", func() []Finding { return e.forgedProof(ctx) }},
 		check{"queue-ids", "", e.queueIDs},
 		check{"relays", "", e.relays},

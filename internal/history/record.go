@@ -53,7 +53,7 @@ const UnsureMargin = 2.0
 // such mail says anything about thresholds or drift.
 func (e *Record) Judged() bool {
 	switch e.Reason {
-	case policy.ByScore, policy.NotReady:
+	case policy.ByScore, policy.NotReady, policy.BySignals:
 		return true
 	case policy.RoleRecipient:
 		return e.Entry == policy.Entry{} && e.Score < gtubeScore

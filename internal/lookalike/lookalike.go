@@ -115,11 +115,9 @@ func parts(label string) (found []string) {
 			found = append(found, tail)
 		}
 	}
-	if words := strings.Split(label, "-"); len(words) > 2 {
-		for _, word := range words[1 : len(words)-1] {
-			if len(word) >= minLabel {
-				found = append(found, word)
-			}
+	for word := range strings.SplitSeq(label, "-") {
+		if word != label && len(word) >= minLabel {
+			found = append(append(found, word), parts(word)...)
 		}
 	}
 	return found

@@ -20,6 +20,9 @@ type Policy struct {
 	Blocked    Action // what the block list does
 	AuthservID string // the verifier whose Authentication-Results are believed
 
+	Signals     signals.Weights
+	SignalLimit Action // the strongest action that signals can bring about
+
 	HeaderPrefix string
 	SubjectTag   string // "" leaves subjects alone
 	Reply        Reply
@@ -30,6 +33,8 @@ func Default() Policy {
 	return Policy{
 		Rule:         Rule{Shadow: true, EnforcePercent: 100, Thresholds: Thresholds{Tag: At(5)}},
 		Blocked:      Reject,
+		Signals:      signals.DefaultWeights(),
+		SignalLimit:  Tag,
 		HeaderPrefix: "X-Spam-",
 		Reply:        Reply{Code: 550, Enhanced: "5.7.1", Text: "Message refused as spam"},
 	}
@@ -39,6 +44,7 @@ func Default() Policy {
 // them, in angle brackets and any case. Outside SMTP the envelope is empty.
 type Input struct {
 	Score  float64
+	Raised float64 // how much of the score is from signals
 	GTUBE  bool
 	Ready  bool // the model has enough lessons to be trusted beyond a tag
 	Failed bool // there is no score
@@ -62,6 +68,7 @@ const (
 	ByGTUBE       Reason = "gtube"
 	ByList        Reason = "list"            // see [Verdict.Entry]
 	NotReady      Reason = "not-ready"       // lowered to tag
+	BySignals     Reason = "signals"         // lowered to [Policy.SignalLimit]
 	RoleRecipient Reason = "postmaster"      // lowered to tag, for postmaster@ or abuse@
 	Authenticated Reason = "authenticated"   // not filtered
 	TrustedClient Reason = "trusted-network" // not filtered
@@ -129,6 +136,8 @@ func (p *Policy) Decide(in Input) Verdict {
 		v.Reason = ByGTUBE
 	} else if !in.Ready && v.Action > Tag {
 		v.Reason, v.Action = NotReady, Tag
+	} else if most := max(thresholds.Action(in.Score-in.Raised), thresholds.upTo(p.SignalLimit)); v.Action > most {
+		v.Reason, v.Action = BySignals, most
 	}
 	if entry, everyone := p.listed(&in); entry.List != "" {
 		listed := None
@@ -154,6 +163,8 @@ func (v Verdict) Why() string {
 		return "the GTUBE test string"
 	case NotReady:
 		return "the model is not ready, so mail is at most tagged"
+	case BySignals:
+		return "signals raised the score, and signals.max_action limits what they do"
 	case RoleRecipient:
 		return "mail to postmaster@ or abuse@ is at most tagged"
 	case Authenticated:
@@ -167,4 +178,12 @@ func (v Verdict) Why() string {
 		return "the score reaches no threshold"
 	}
 	return "the score reaches the " + v.Action.String() + " threshold, " + v.Thresholds.Of(v.Action).String()
+}
+
+// upTo returns the strongest action that is on and within a limit, or else tag.
+func (t Thresholds) upTo(limit Action) Action {
+	for limit > Tag && !t.Of(limit).On {
+		limit--
+	}
+	return max(limit, Tag)
 }

@@ -40,6 +40,11 @@ func (f *Finding) resembled(suspect string) (known []string) {
 	for _, to := range f.recipients {
 		known = append(known, to.domain)
 	}
+	for _, b := range f.taught.names[f.from.nameKey] { // which finds labels too short for an index
+		if b.direct >= established && b.firm != b.mailbox {
+			known = append(known, b.firm)
+		}
+	}
 	for _, skeleton := range lookalike.Search(suspect, func(key string) bool { return len(f.taught.domains[key]) > 0 }) {
 		known = append(known, f.taught.domains[lookalike.Key(skeleton)]...)
 	}

@@ -73,12 +73,15 @@ func firstNameOnly(key string) bool {
 // "Harbourline Bank" is of harbourline.example.
 func brand(key, registered string) bool {
 	label, _ := lookalike.Split(registered)
-	if lookalike.Generic(label) {
+	if key == "" || lookalike.Generic(label) || strings.Contains(registered, "@") {
 		return false
 	}
 	rest := lookalike.Skeleton(strings.ReplaceAll(label, "-", ""))
 	for word := range strings.FieldsSeq(key) {
-		rest = strings.Replace(rest, word, "", 1)
+		before, after, found := strings.Cut(rest, word)
+		if rest = before + after; !found && !roles[word] && !firmWords[word] {
+			return false // "Ann Lee" at lee.example is a person
+		}
 	}
-	return key != "" && rest == ""
+	return rest == "" || firmWords[rest]
 }

@@ -32,6 +32,8 @@ var (
 	goBetweens = nameWords("via behalf through")
 	titles     = nameWords("mr mrs ms miss dr prof sir phd jr ceo cfo coo cto president director chairman managing")
 
+	firmWords = nameWords("bank inc ltd llc plc corp co gmbh ag sa group company com express store shop cloud statements")
+
 	chineseTitles = strings.Fields("董事长 总经理 总裁 总监 经理 主任 先生 女士 老师")
 
 	roles = nameWords(`the of and my your no not do reply noreply mail email mailer daemon delivery system subsystem postmaster
