@@ -20,6 +20,7 @@ require (
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.9
 	github.com/vcaesar/cedar v0.20.2
+	github.com/wlynxg/chardet v1.0.5
 	github.com/zeebo/xxh3 v1.2.1
 	golang.org/x/net v0.65.0
 	golang.org/x/sync v0.25.0
@@ -56,7 +57,6 @@ require (
 	github.com/smallstep/pkcs7 v0.3.0 // indirect
 	github.com/tdewolff/parse/v2 v2.25.0
 	github.com/teambition/rrule-go v1.8.2 // indirect
-	github.com/wlynxg/chardet v1.0.5 // indirect
 	go.uber.org/atomic v1.12.0 // indirect
 	golang.org/x/crypto v0.61.0 // indirect
 	golang.org/x/image v0.49.0

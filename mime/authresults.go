@@ -1,8 +1,9 @@
 package mime
 
 import (
-	"strconv"
 	"strings"
+
+	"bayesmilter/mime/internal/textbuf"
 )
 
 const (
@@ -25,7 +26,7 @@ type authResults struct {
 
 func (a *authResults) add(value string) {
 	if a.count++; a.count <= maxAuthResults+maxLaterResults {
-		a.top = append(a.top, strings.Clone(clip(strings.ToValidUTF8(value, "\uFFFD"), maxAuthResult)))
+		a.top = append(a.top, strings.Clone(textbuf.Clip(strings.ToValidUTF8(value, "\uFFFD"), maxAuthResult)))
 	}
 }
 
@@ -45,26 +46,15 @@ func (a *authResults) onArrival() (values []string) {
 }
 
 // noteDelivery keeps what is needed of the fields that Headers leaves out.
-func (h *topHeader) noteDelivery(name, value []byte) {
+func (h *topHeader) noteDelivery(name, value string) {
 	switch {
-	case string(name) == "authentication-results" && !h.closed:
-		h.auth.add(string(value))
+	case name == "authentication-results" && !h.closed:
+		h.auth.add(value)
 	case h.arriving:
-	case string(name) == "delivered-to":
-		h.delivery.DeliveredTo = appendAddress(h.delivery.DeliveredTo, string(value))
-	case string(name) == "x-original-to":
-		h.delivery.OriginalTo = appendAddress(h.delivery.OriginalTo, string(value))
-	case string(name) == h.prefix+"verdict" && !h.auth.stamped:
-		for pair := range strings.SplitSeq(string(value), ";") {
-			switch name, value, _ := strings.Cut(trim(pair), "="); name {
-			case "hops":
-				h.auth.stamped = true
-			case "auth":
-				h.auth.arrived, _ = strconv.Atoi(value)
-			case "id":
-				h.delivery.VerdictID = token(value)
-			}
-		}
+	case name == "delivered-to":
+		h.delivery.DeliveredTo = appendAddress(h.delivery.DeliveredTo, value)
+	case name == "x-original-to":
+		h.delivery.OriginalTo = appendAddress(h.delivery.OriginalTo, value)
 	}
 }
 

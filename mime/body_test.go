@@ -23,6 +23,14 @@ var bodyCases = []struct{ name, message, text, defect string }{
 	{"unquoted boundary", envelope + "Content-Type: multipart/mixed; boundary=--=_x\n\n----=_x\n\none\n----=_x--", "one", "content-type-malformed"},
 	{"boundary with a colon", envelope + "Content-Type: multipart/mixed; boundary=\"a:b\"\n\n--a:b\n--a:b\n\none\n--a:b--", "one", ""},
 	{"boundary that starts another", asMixed + plainPart + "one\n--bb\ntwo\n--b--", "one\n--bb\ntwo", ""},
+	{"lines that start like a delimiter", asMixed + plainPart + "--b-one\n--b two\n--b--three\n--b--", "--b-one\n--b two\n--b--three", ""},
+	{"inner boundary that extends the outer", asMixed + "--b\nContent-Type: multipart/mixed; boundary=b-1\n\n--b-1\n\none\n--b-1--\n" + plainPart + "two\n--b--", "one\n\ntwo", ""},
+	{"boundary used twice", asMixed + "--b\nContent-Type: multipart/mixed; boundary=b\n\n" + plainPart + "one\n--b--\n" + plainPart + "two\n--b--\nminutes", "one\n\ntwo", ""},
+	{"long boundary", envelope + "Content-Type: multipart/mixed; boundary=" + strings.Repeat("b", 300) + "\n\n--" + strings.Repeat("b", 300) + "\n\none", "one", "multipart-unclosed"},
+	{"long line in the preamble", asMixed + strings.Repeat("agenda ", 2000) + "\n" + plainPart + "one\n--b--", "one", ""},
+	{"space before a colon", asMixed + "--b\nContent-Transfer-Encoding \t: base64\n\n" + b64("one") + "\n--b--", "one", ""},
+	{"part header behind a flood", asMixed + "--b\n" + fill("X-#: a\n", 100_000) + "Content-Transfer-Encoding: base64\n\n" + b64("one") + "\n--b--", "one", ""},
+	{"long spill in a part", asMixed + "--b\nbad\nX:" + fill(" \n", 9000) + "Content-Transfer-Encoding: base64\n\n" + b64("one") + "\n--b--", "bad\n\none", "header-malformed"},
 	{"unclosed multipart", asMixed + "--b\nContent-Type: multipart/mixed; boundary=c\n\n--c\n\none\n" + plainPart + "two", "one\n\ntwo", "multipart-unclosed"},
 	{"preamble and epilogue", asMixed + "agenda\n" + plainPart + "one\n--b--\nminutes", "one", ""},
 	{"8-bit parameter", envelope + "Content-Type: text/plain; x=" + gb("中") + "; charset=big5\n\n\xa4\xa4\xa4\xe5", "中文", "content-type-malformed"},
@@ -69,6 +77,8 @@ var bodyCases = []struct{ name, message, text, defect string }{
 	{"blank HTML alternative", asChoice + plainPart + "watches\n" + htmlPart + "<p>&nbsp;</p>\n--b--", "watches", ""},
 	{"plain alternative last", asChoice + htmlPart + "agenda minutes\n" + plainPart + "watches today\n--b--", "agenda minutes\n\nwatches today", ""},
 	{"alternative that no client knows", asChoice + plainPart + "watches\n--b\nContent-Type: text/x-notes\n\nagenda\n--b--", "watches", ""},
+	{"related page named by start", envelope + "Content-Type: multipart/related; boundary=b; start=\"<r>\"\n\n" + plainPart + "agenda\n--b\nContent-ID: <r>\n\nwatches\n" + plainPart + "minutes\n--b--", "watches", ""},
+	{"start that names no part", envelope + "Content-Type: multipart/related; boundary=b; start=r\n\n" + plainPart + "watches\n" + plainPart + "agenda\n--b--", "watches", ""},
 	{"text beside a related page", envelope + "Content-Type: multipart/related; boundary=b\n\n" + htmlPart + "watches\n" + plainPart + "agenda\n--b--", "watches", ""},
 }
 

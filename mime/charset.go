@@ -5,41 +5,13 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/ianaindex"
-	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"bayesmilter/mime/htmltext"
+	"bayesmilter/mime/internal/charset"
 )
 
 const byteOrderMark = "\uFEFF"
-
-// lookupCharset returns nil for a label that says nothing about 8-bit bytes.
-func lookupCharset(label string) encoding.Encoding {
-	switch label = strings.ToLower(label); label {
-	case "", "us-ascii", "ascii", "ansi_x3.4-1968":
-		return nil
-	case "utf-8", "utf8":
-		return unicode.UTF8
-	case "euc-cn", "cp936", "ms936", "windows-936", "gb2312_charset":
-		return simplifiedchinese.GB18030
-	case "hz-gb-2312":
-		return simplifiedchinese.HZGB2312
-	}
-	e, err := htmlindex.Get(label)
-	if err != nil {
-		e, _ = ianaindex.MIME.Encoding(label)
-	}
-	switch e {
-	case simplifiedchinese.GBK: // mail labelled so has four-byte characters too
-		return simplifiedchinese.GB18030
-	case encoding.Replacement:
-		return nil
-	}
-	return e
-}
 
 // extendsASCII reports whether 7-bit bytes mean themselves under the label.
 func extendsASCII(label string) bool {
@@ -58,9 +30,30 @@ func extendsASCII(label string) bool {
 type charsets struct {
 	fallback encoding.Encoding
 	body     string // the first text part's label, which raw headers share
+	notes    *notes
+	detector *detector // nil for the identity
 }
 
-func (c charsets) decode(s, label string, n *notes) string {
+// forIdentity returns the decoding that identities are made with. It knows only
+// the standard labels and the fallback, so a better detector changes no identity.
+func (c *charsets) forIdentity() *charsets {
+	return &charsets{fallback: c.fallback, body: c.body}
+}
+
+func (c *charsets) defect(name string) {
+	if c.notes != nil {
+		c.notes.defects.add(name)
+	}
+}
+
+func (c *charsets) decode(s, label string) string {
+	lookup := charset.LookupStandard
+	if c.detector != nil {
+		if text, ok := charset.DecodeSevenBit(s, label); ok {
+			return text
+		}
+		lookup = charset.Lookup
+	}
 	var e encoding.Encoding
 	switch {
 	case strings.HasPrefix(s, byteOrderMark):
@@ -70,24 +63,44 @@ func (c charsets) decode(s, label string, n *notes) string {
 	case extendsASCII(label) && isASCII(s):
 		return s
 	default:
-		e = lookupCharset(label)
+		e = lookup(label)
 	}
 	if e == nil || e == unicode.UTF8 {
 		if utf8.ValidString(s) {
 			return s
 		}
 		if e == nil {
-			n.defects.add("charset-missing")
+			c.defect("charset-missing")
 		} else {
-			n.defects.add("charset-wrong")
+			c.defect("charset-wrong")
 		}
 		if e = unicode.UTF8; !damagedUTF8(s) {
-			e = c.fallback
+			e = c.detector.guess(s, c.fallback)
 		}
 	}
-	// These decoders replace what they cannot read, and fail only at a cut end.
-	text, _, _ := transform.Append(e.NewDecoder(), make([]byte, 0, len(s)*3/2+utf8.UTFMax), []byte(s))
-	return string(text)
+	return charset.Decode(s, e)
+}
+
+// A detector guesses charsets for one mail.
+type detector struct {
+	tries int
+	found encoding.Encoding // the latest, which also serves for what is too short to tell
+}
+
+func (d *detector) guess(s string, fallback encoding.Encoding) encoding.Encoding {
+	if d == nil {
+		return fallback
+	}
+	if d.tries++; d.tries <= maxDetections {
+		if e := charset.Detect(s); e != nil {
+			d.found = e
+			return e
+		}
+	}
+	if d.found != nil {
+		fallback = d.found
+	}
+	return charset.Fallback(s, fallback)
 }
 
 // damagedUTF8 reports whether s is UTF-8 but for a few bytes, such as a
@@ -123,7 +136,7 @@ func isASCII(s string) bool {
 func metaCharset(markup string) string {
 	for label := range htmltext.Charsets(markup) {
 		// Markup that could be read this far is not in UTF-16.
-		if lookupCharset(label) != nil && !strings.Contains(label, "utf-16") {
+		if charset.Lookup(label) != nil && !strings.Contains(label, "utf-16") {
 			return label
 		}
 	}

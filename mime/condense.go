@@ -1,21 +1,139 @@
 package mime
 
-import "bayesmilter/mime/htmltext"
+import (
+	"cmp"
+	"math"
+	"slices"
+	"unicode/utf8"
 
-// condense makes room in a part that has filled its buffer, by dropping what
-// takes no room on a screen. The part goes on after it, perhaps in mid-tag.
-func condense(held []byte, markup bool) []byte {
-	if markup {
+	"bayesmilter/mime/htmltext"
+	"bayesmilter/mime/internal/textbuf"
+)
+
+// A heldText keeps a text part's bytes until it ends, for a style sheet may
+// follow the text that it hides. When it is full it makes room, so the end of
+// the part is always there.
+type heldText struct {
+	bytes  *[]byte // from buffers
+	budget *budget
+	markup bool
+	cut    bool // text was left out
+}
+
+func (w *walker) newHeldText(markup bool) *heldText {
+	h := &heldText{bytes: buffers.Get().(*[]byte), budget: &w.budget, markup: markup}
+	*h.bytes = (*h.bytes)[:0]
+	return h
+}
+
+func (h *heldText) release() { buffers.Put(h.bytes) }
+
+func (h *heldText) write(b []byte) {
+	held := *h.bytes
+	if len(held)+len(b) > maxPartBytes {
+		// Blank lines at the end differ between copies, and must not count.
+		if len(textbuf.Trim(b)) == 0 {
+			return
+		}
+		held = h.condense(held)
+	}
+	if size := len(held) + len(b); size > cap(held) && size > maxPartBytes/2 {
+		held = append(make([]byte, 0, maxPartBytes), held...)
+	}
+	*h.bytes = append(held, b...)
+}
+
+func (h *heldText) condense(held []byte) []byte {
+	if h.budget.condensings++; h.budget.condensings > maxCondensings {
+		h.cut = true
+		return slices.Delete(held, passageEnd(held, len(held)/2), passageEnd(held, len(held)*3/4))
+	}
+	if h.markup || looksLikeHTML(held) {
 		held = htmltext.Condense(held)
 	}
-	out, run := held[:0], 0
-	for _, c := range held {
-		if run++; !isSpace(c) {
+	held, cut := makeRoom(held)
+	h.cut = h.cut || cut
+	return held
+}
+
+// makeRoom shortens runs of white space and, if that frees too little of a
+// part's buffer, abridges the text. It works in place.
+func makeRoom(text []byte) (_ []byte, cut bool) {
+	out, run := text[:0], 0
+	for _, c := range text {
+		if run++; !textbuf.IsSpace(c) {
 			run = 0
 		}
 		if run <= 4 {
 			out = append(out, c)
 		}
 	}
-	return out
+	if len(out) <= maxPartBytes*7/8 {
+		return out, false
+	}
+	return abridge(out, maxWholeText), true
+}
+
+// passageSize is about how much of a long text is kept or dropped together.
+const passageSize = 512
+
+// abridge cuts text down to at most size bytes, in place. It keeps the start,
+// the end, and the passages between that are least like the whole: padding has
+// to be plentiful, so what is hidden in it stands out. A passage is rated by
+// the cross-entropy of its bytes, which needs no model and no language.
+func abridge(text []byte, size int) []byte {
+	from, to := passageEnd(text, maxText), passageEnd(text, len(text)-size/6)
+	var counts, bits [256]float32
+	for _, c := range text {
+		counts[c]++
+	}
+	for c, n := range counts {
+		bits[c] = float32(math.Log2(float64(len(text)) / float64(n+1)))
+	}
+	type passage struct {
+		start, end  int
+		own, rating float32
+	}
+	var passages []passage
+	for start := from; start < to; start = passages[len(passages)-1].end {
+		p := passage{start: start, end: min(passageEnd(text, start+passageSize), to)}
+		for _, c := range text[p.start:p.end] {
+			p.own += bits[c]
+		}
+		p.own /= float32(p.end - p.start)
+		passages = append(passages, p)
+	}
+	for i := range passages { // neighbors count too, so that a message stays in one piece
+		passages[i].rating = passages[max(i-1, 0)].own + passages[i].own + passages[min(i+1, len(passages)-1)].own
+	}
+	slices.SortStableFunc(passages, func(a, b passage) int { return cmp.Compare(a.rating, b.rating) })
+	for length := len(text); length > size; passages = passages[1:] {
+		length -= passages[0].end - passages[0].start
+	}
+	slices.SortFunc(passages, func(a, b passage) int { return cmp.Compare(a.start, b.start) })
+	out := text[:from]
+	for _, p := range passages {
+		out = append(out, text[p.start:p.end]...)
+	}
+	return append(out, text[to:]...)
+}
+
+// passageEnd returns a place at or soon after from where text can be cut in any
+// charset: after white space if there is some, and at an even offset for UTF-16.
+func passageEnd(text []byte, from int) int {
+	from += from % 2
+	for i := from; i < min(from+passageSize/2, len(text)); i += 2 {
+		if textbuf.IsSpace(text[i-1]) || textbuf.IsSpace(text[i]) {
+			return i
+		}
+	}
+	for i := from; i < min(from+2*utf8.UTFMax, len(text)); i += 2 {
+		if utf8.RuneStart(text[i]) {
+			return i
+		}
+	}
+	for from < len(text) && from%passageSize > 0 && !utf8.RuneStart(text[from]) {
+		from++
+	}
+	return min(from, len(text))
 }

@@ -11,29 +11,69 @@ import (
 
 // content is what one or more parts show, within the limits of a document.
 type content struct {
-	text, hidden string
-	links        []Link
-	linkBytes    int
+	pieces    []string // of the text, which are joined only when it is needed
+	size      int
+	hidden    string
+	links     []Link
+	linkBytes int
 
 	html     bool // some of it came from markup
 	cut      bool // text was left out
 	cutLinks bool
 }
 
+const partGap = "\n\n"
+
 func plainContent(s string) content {
-	w := textbuf.NewWriter(len(s), maxText)
+	w := textbuf.NewWriter(len(s), textbuf.MaxText)
 	w.Add(s, true)
-	return content{text: w.String(), cut: w.Cut()}
+	c := content{cut: w.Cut()}
+	c.addText(w.String())
+	return c
 }
 
-func (c *content) blank() bool { return c.text == "" && len(c.links) == 0 }
+func (c *content) blank() bool { return c.size == 0 && len(c.links) == 0 }
+
+func (c *content) text() string { return strings.Join(c.pieces, partGap) }
+
+func (c *content) addText(s string) {
+	if s == "" {
+		return
+	}
+	if c.size > 0 {
+		c.size += len(partGap)
+	}
+	if c.pieces = append(c.pieces, s); len(c.pieces) > 256 { // tiny ones take more room than their text
+		c.pieces = []string{c.text()}
+	}
+	if c.size += len(s); c.size > maxPartBytes {
+		c.abridge(maxWholeText)
+	}
+}
+
+// abridge cuts the text down to size, if it is longer.
+func (c *content) abridge(size int) {
+	if c.size > size {
+		text := strings.ToValidUTF8(string(abridge([]byte(c.text()), size)), "")
+		c.pieces, c.size, c.cut = []string{text}, len(text), true
+	}
+}
+
+func (c *content) hide(s string) {
+	switch room := maxHidden - len(c.hidden) - len(partGap); {
+	case c.hidden == "":
+		c.hidden = strings.Clone(textbuf.TrimRight(textbuf.Clip(s, maxHidden)))
+	case s != "" && room > 0:
+		c.hidden = textbuf.TrimRight(c.hidden + partGap + textbuf.Clip(s, room))
+	}
+}
 
 func (c *content) add(more content) {
-	c.cut = c.cut || more.cut || len(c.text)+len(more.text) > maxText
+	c.cut = c.cut || more.cut
 	c.cutLinks = c.cutLinks || more.cutLinks
 	c.html = c.html || more.html
-	c.text = joinText(c.text, more.text, maxText)
-	c.hidden = joinText(c.hidden, more.hidden, maxHidden)
+	c.addText(more.text())
+	c.hide(more.hidden)
 	if c.links == nil {
 		c.links, c.linkBytes = more.links, more.linkBytes
 		return
@@ -41,17 +81,6 @@ func (c *content) add(more content) {
 	for _, l := range more.links {
 		c.addLink(l)
 	}
-}
-
-func joinText(a, b string, most int) string {
-	const gap = "\n\n"
-	if a == "" {
-		return trimRight(clip(b, most))
-	}
-	if b == "" || len(a)+len(gap) >= most {
-		return a
-	}
-	return trimRight(a + gap + clip(b, most-len(a)-len(gap)))
 }
 
 func (c *content) addLink(l Link) {
@@ -71,7 +100,10 @@ func (c *content) addLink(l Link) {
 }
 
 func (c *content) fill(d *Document, n *notes) {
-	d.Text, d.Hidden, d.Links = c.text, c.hidden, c.links
+	c.abridge(maxWholeText)
+	text := c.text()
+	d.Text = textbuf.TrimRight(textbuf.Clip(text, maxText))
+	d.Tail, d.Hidden, d.Links = text[len(d.Text):], c.hidden, c.links
 	if c.cut {
 		n.limits.add(limitText)
 	}
@@ -93,17 +125,17 @@ func (c *choice) next(n *notes) {
 	c.candidate = content{}
 	switch {
 	case later.blank():
-		c.shown.hidden = joinText(old.hidden, later.hidden, maxHidden)
+		c.shown.hide(later.hidden)
 	case old.html && !later.html:
 		// Some clients show the last part and some prefer HTML.
-		if !c.repeats(later.text, old.text) {
+		if !c.repeats(later.text(), old.text()) {
 			c.shown.add(later)
 		}
 	default:
 		c.shown = later
-		if !c.repeats(old.text, later.text) {
+		if !c.repeats(old.text(), later.text()) {
 			n.defects.add("alternative-differs")
-			c.shown.hidden = joinText(later.hidden, old.text, maxHidden)
+			c.shown.hide(old.text())
 		}
 	}
 }

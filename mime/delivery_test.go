@@ -11,6 +11,8 @@ import (
 	"testing/iotest"
 
 	"pgregory.net/rapid"
+
+	"bayesmilter/mime/internal/textbuf"
 )
 
 // mails returns messages of every kind that the tests know.
@@ -45,7 +47,7 @@ func throughPostfix(t *rapid.T, message string, o Options) (seen, delivered stri
 	}
 	var fields []string
 	for ; len(lines) > 0 && nameLength([]byte(lines[0])) > 0 || len(fields) > 0 && len(lines) > 0 && strings.IndexAny(lines[0], " \t") == 0; lines = lines[1:] {
-		if isSpace(lines[0][0]) {
+		if textbuf.IsSpace(lines[0][0]) {
 			fields[len(fields)-1] += lines[0]
 		} else {
 			fields = append(fields, lines[0])

@@ -1,57 +1,48 @@
 package mime
 
-// startInner begins a message inside the message, which clients show in place.
-func (p *Parser) startInner() {
-	if p.leaf.transfer.encoding != unencoded {
-		if p.leaf.inner = p.innerParser(); p.leaf.inner != nil {
-			p.leaf.kind = innerMessage
-		}
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+)
+
+// ErrOutlookAttached is returned for a forward that has a message attached in
+// Outlook's own format.
+var ErrOutlookAttached = errors.New("a message is attached in Outlook's .msg format, which is not a mail: " +
+	"open it in Outlook on the web or the new Outlook, choose Save as, and use the .eml file")
+
+// ParseAttached reads the messages attached to a forward: its message/rfc822
+// parts and .eml files. Each reads as it would alone. It fails if the reader
+// does, if there are more than 500, or with [ErrOutlookAttached].
+func ParseAttached(r io.Reader, o Options) ([]*Document, error) {
+	var docs []*Document
+	p := NewParser(o)
+	p.walker.forwarded = &docs
+	if err := p.readFrom(r); err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(p.Document().Attachments, func(a Attachment) bool {
+		return !a.Archived && (extension(a.Name) == ".msg" || a.Type == "application/vnd.ms-outlook")
+	}) {
+		return nil, ErrOutlookAttached
+	}
+	if len(docs) > maxForwarded {
+		return nil, fmt.Errorf("more than %d messages are attached: forward them in smaller batches", maxForwarded)
+	}
+	return docs, nil
+}
+
+// readForwarded reads a message that ParseAttached returns by itself.
+func (w *walker) readForwarded(r io.Reader) {
+	if len(*w.forwarded) > maxForwarded {
 		return
 	}
-	if p.budget.parts++; p.budget.parts > maxParts {
-		p.notes.limits.add(limitParts)
-		return
-	}
-	p.entity, p.state = entity{inner: true}, inHeader
-}
-
-// innerParser returns a parser that works on this one's budget, or nil if
-// there are too many around it.
-func (p *Parser) innerParser() *Parser {
-	if p.depth == maxEncodedDepth {
-		p.notes.limits.add(limitDepth)
-		return nil
-	}
-	inner := NewParser(p.options)
-	inner.budget, inner.notes, inner.depth = p.budget, p.notes, p.depth+1
-	inner.entity = entity{inner: true}
-	return inner
-}
-
-// absorb ends an inner parser and takes what it read as this message's own.
-func (p *Parser) absorb(inner *Parser) {
-	inner.lines.close()
-	inner.closeFrames(0)
-	p.current().add(inner.content)
-	p.attached.add(inner.attached)
-	for _, a := range inner.attachments {
-		p.attach(a)
-	}
-}
-
-// startForwarded begins a message that ParseAttached returns by itself.
-func (p *Parser) startForwarded() {
-	if len(*p.forwarded) <= maxForwarded {
-		o := p.options
-		o.Arriving = false
-		p.leaf.kind, p.leaf.inner = innerMessage, NewParser(o)
-	}
-}
-
-func (p *Parser) endInner(inner *Parser) {
-	if p.forwarded == nil {
-		p.absorb(inner)
-	} else if d := inner.Document(); !d.Empty() {
-		*p.forwarded = append(*p.forwarded, d)
+	o := w.options
+	o.Arriving = false
+	p := NewParser(o)
+	_, _ = io.Copy(p, r)
+	if d := p.Document(); !d.Empty() {
+		*w.forwarded = append(*w.forwarded, d)
 	}
 }

@@ -13,7 +13,7 @@ import (
 func checkDocument(t failer, d *Document) {
 	t.Helper()
 	encoded, _ := d.MarshalBinary()
-	if len(encoded) > 80<<10 || len(d.Text) > maxText || len(d.Hidden) > maxHidden {
+	if len(encoded) > maxWholeText+72<<10 || len(d.Text)+len(d.Tail) > maxWholeText || len(d.Text) > maxText || len(d.Hidden) > maxHidden {
 		t.Fatalf("the document takes %d bytes, with %d of text and %d hidden", len(encoded), len(d.Text), len(d.Hidden))
 	}
 	decoded := new(Document)
@@ -37,7 +37,7 @@ func TestChunksAndLineEndingsDoNotMatter(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{
 		"\n", "\n\n", "\r", " ", "=", "=\n", "--b\n", "--b--\n", ">From ", "\xff", "中", "<!--", "<p hidden>",
 		asMixed, asChoice, asBase64, asQuoted, htmlPart, "Content-Type: message/rfc822\n",
-		strings.Repeat("x", wrapWidth), strings.Repeat("y", pieceSize-1),
+		strings.Repeat("x", wrapWidth), strings.Repeat("y", pieceSize-1), strings.Repeat("some words\n", chunkSize/12), "--b-\n",
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		message := rapid.SampledFrom(all).Draw(t, "message")

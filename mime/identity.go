@@ -1,6 +1,10 @@
 package mime
 
-import "github.com/zeebo/xxh3"
+import (
+	"github.com/zeebo/xxh3"
+
+	"bayesmilter/mime/internal/textbuf"
+)
 
 // An identity hashes a message as it streams by. It skips what transport and
 // mailboxes add or take away: white space, and the ">" that quotes "From ".
@@ -12,7 +16,7 @@ type identity struct {
 
 var counted = func() (t [256]uint8) {
 	for c := range t {
-		if !isSpace(byte(c)) && c != '>' {
+		if !textbuf.IsSpace(byte(c)) && c != '>' {
 			t[c] = 1
 		}
 	}
@@ -52,8 +56,13 @@ func (id *identity) flush() {
 	}
 }
 
-func (id *identity) sum(d *Document) [16]byte {
-	for _, value := range [...]string{d.Header("from"), d.Header("date"), d.Subject, d.Header("message-id")} {
+// identifying has the values of the header fields that are part of an identity.
+type identifying [len(identifyingNames)]string
+
+var identifyingNames = [...]string{"from", "date", "subject", "message-id"}
+
+func (id *identity) sum(fields identifying) [16]byte {
+	for _, value := range fields {
 		id.addField(value)
 	}
 	id.flush()

@@ -10,13 +10,15 @@ import (
 // What a document may hold. docs/reading.md states these limits, and those
 // below, for the operator.
 const (
-	maxText        = textbuf.MaxText
-	maxHidden      = textbuf.MaxHidden
-	maxLinks       = 100
-	maxLinkBytes   = 12 << 10
-	maxLabel       = 100 // a link's text, an attachment's name or type
-	maxAttachments = 32
-	maxNames       = 128 // entries of Structure
+	maxText         = 16 << 10 // in Text
+	maxWholeText    = 96 << 10 // in Text and Tail
+	maxAttachedText = 32 << 10 // of that, from files
+	maxHidden       = textbuf.MaxHidden
+	maxLinks        = 100
+	maxLinkBytes    = 12 << 10
+	maxLabel        = 100 // a link's text, an attachment's name or type
+	maxAttachments  = 32
+	maxNames        = 128 // entries of Structure
 
 	maxFields     = 128
 	maxFieldBytes = 8 << 10
@@ -26,19 +28,23 @@ const (
 
 // What reading may cost.
 const (
-	maxRawField     = 8 << 10     // one field, before it is decoded
-	maxSpill        = 16 << 10    // header lines that ended up in the body
-	maxPartBytes    = 128 << 10   // held of one text part
-	maxPlainBytes   = 3 * maxText // the same, if it is plain text
-	maxCondensings  = 64
-	maxTextBytes    = 1 << 20 // all text parts together
-	maxHeaderBytes  = 1 << 20 // the fields that describe the parts, all together
+	maxRawField     = 8 << 10  // one field, before it is decoded
+	maxRawHeader    = 64 << 10 // the outermost header, beside the fields that have a key
+	maxRawFields    = 1024
+	maxSpill        = 16 << 10  // header lines that ended up in the body
+	maxPartBytes    = 128 << 10 // held of one text part
+	maxCondensings  = 256
+	maxTextBytes    = 12 << 20 // all text parts together
+	maxHeaderBytes  = 1 << 20  // the fields that describe the parts, all together
 	maxParts        = 10_000
 	maxDepth        = 32
-	maxAlternatives = 3 // nested in each other
+	maxChoices      = 3 // multiparts that pick one part to show, nested in each other
 	maxCompared     = 8 // alternatives in one multipart
-	maxEncodedDepth = 2 // messages inside messages, each transfer-encoded
+	maxEncodedDepth = 2 // messages and containers inside each other that need decoding
 	maxLines        = 3_000_000
+	bytesPerLine    = 256 // that count as a line when they pass through a multipart
+	maxDetections   = 4   // of a charset
+	maxZipNames     = 10_000
 	maxForwarded    = 500
 )
 
@@ -57,9 +63,23 @@ const (
 // A budget counts the work done for one message, the messages inside it
 // included. It never counts time, so a message always reads the same.
 type budget struct {
-	lines, parts, headerBytes, textBytes, condensings int
-	markup                                            htmltext.Budget
+	lines, parts, headerBytes, textBytes int
+	condensings, choices, zipNames       int
+	markup                               htmltext.Budget
 }
+
+// spendLines and spendPart report whether the reading may go on.
+func (b *budget) spendLines(n int) bool {
+	b.lines += n
+	return b.lines <= maxLines
+}
+
+func (b *budget) spendPart() bool {
+	b.parts++
+	return !b.outOfParts()
+}
+
+func (b *budget) outOfParts() bool { return b.parts > maxParts || b.headerBytes > maxHeaderBytes }
 
 // notes collects what is noticed along the way.
 type notes struct {

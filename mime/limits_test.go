@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"bayesmilter/mime/internal/textbuf"
 )
 
 // fill repeats a pattern up to a size, with a serial number for each "#".
@@ -39,6 +41,12 @@ var costlyMails = []struct{ name, head, pattern string }{
 	{"parts with large headers", asMixed, "--b\nContent-Type: a/b" + fill("; p#=1", 4000) + "\nContent-Disposition: a" + fill("; q#=1", 4000) + "\n\n"},
 	{"subjects of inner messages", envelope, "Content-Type: message/rfc822\n\nSubject: " + fill("=?gbk?B?zbY=?= =?big5?B?zbY=?=", 7000) + "\n"},
 	{"spilled headers", asMixed, "--b\nx\n" + fill("A#: b\n", 16_000) + "Subject: x\n\n"},
+	{"near delimiters", asMixed + plainPart, "--b-\n"},
+	{"long plain parts", asMixed, plainPart + fill("word# ", 120_000) + "\n"},
+	{"unlabelled parts", asMixed, plainPart + gb("本公司有发票") + "\xfe\n"},
+	{"zip names", asFile("a.zip", "application/zip", "") + b64("PK\x03\x04xx") + "\n", b64("PK\x01\x02"+strings.Repeat("\x00", 24)+"\x02"+strings.Repeat("\x00", 17)+"ab") + "\n"},
+	{"packed RTF", asMixed, "--b\nContent-Type: a/b\nContent-Transfer-Encoding: base64\n\n" + b64(tnef(rtfProperty("\x00\x00\x00\x00\x00\x00\x00\x00LZFu\x00\x00\x00\x00"+fill("\xff"+fill("\x05\x6f", 16), 17_000)))) + "\n"},
+	{"invitations", asMixed, "--b\nContent-Type: text/calendar\n\nBEGIN:VCALENDAR\n" + fill("X-ALT-DESC:<b id=#><p>\n", 20_000)},
 	{"nesting", envelope, nested},
 	{"dashes deep inside", envelope + fill(nested, 2000) + "\n", "--n99\n"},
 	{"nested messages", envelope, "Content-Type: message/rfc822\n\n"},
@@ -86,7 +94,8 @@ func TestCostlyMailLeavesParserAndDocumentSmall(t *testing.T) {
 			before := liveBytes()
 			p := NewParser(Options{})
 			feed(p, message)
-			if held := liveBytes() - before; held > 320<<10 {
+			most := 320<<10 + len(p.walker.open)*(maxSpill+pieceSize) // each level has its buffers
+			if held := liveBytes() - before; held > most {
 				t.Errorf("the parser holds %d bytes", held)
 			}
 			checkDocument(t, p.Document())
@@ -97,7 +106,7 @@ func TestCostlyMailLeavesParserAndDocumentSmall(t *testing.T) {
 
 func TestStalledParserHoldsLittleMoreThanItsPart(t *testing.T) {
 	const parsers = 20
-	for head, most := range map[string]int{envelope + "\n": 72 << 10, asMixed + plainPart: 72 << 10, asHTML: 160 << 10} {
+	for _, head := range []string{envelope + "\n", asMixed + plainPart, asHTML} {
 		message := []byte(head + fill("some words\n", 2*maxPartBytes))
 		before := liveBytes()
 		var stalled [parsers]*Parser
@@ -105,7 +114,7 @@ func TestStalledParserHoldsLittleMoreThanItsPart(t *testing.T) {
 			stalled[i] = NewParser(Options{})
 			feed(stalled[i], message)
 		}
-		if held := (liveBytes() - before) / parsers; held > most {
+		if held := (liveBytes() - before) / parsers; held > maxPartBytes+chunkSize+3*maxSpill {
 			t.Errorf("after %q a parser holds %d bytes", head, held)
 		}
 		runtime.KeepAlive(stalled)
@@ -135,7 +144,7 @@ func TestTextAfterAHugeAttachmentIsRead(t *testing.T) {
 
 func TestMailPastALimitIsReadAndSaysSo(t *testing.T) {
 	for _, c := range []struct{ limit, message string }{
-		{limitText, envelope + "\nstart " + fill("word ", 2*maxText)},
+		{limitText, envelope + "\nstart " + fill("word ", 2*maxWholeText)},
 		{limitMarkup, asHTML + "start" + fill("<b id=#><p>", 2*maxPartBytes)},
 		{limitMarkup, asHTML + "<style>" + fill("b~i{display:none}", 1000) + "</style>start<b></b>" + fill("<i></i>", 10_000)},
 		{limitLinks, asHTML + "start" + fill("<img src=#>", 4000)},
@@ -148,7 +157,7 @@ func TestMailPastALimitIsReadAndSaysSo(t *testing.T) {
 		d := read(c.message)
 		equal(t, "limits", d.Limits, []string{c.limit})
 		equal(t, c.limit+": subject", d.Subject, "Hello")
-		equal(t, c.limit+": text", clip(d.Text, 5), "start")
+		equal(t, c.limit+": text", textbuf.Clip(d.Text, 5), "start")
 	}
 }
 

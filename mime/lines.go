@@ -1,6 +1,11 @@
 package mime
 
-import "bytes"
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"sync"
+)
 
 const (
 	// pieceSize is the most that is held of one line.
@@ -11,124 +16,112 @@ const (
 	wrapWidth = 998
 )
 
-// A line is a line without its ending, or one piece of a long line. Its text
-// is valid only during the call that hands it over.
-type line struct {
-	text        []byte
-	first, last bool
-}
+// A lineMender undoes what transport does to lines: each ends in LF alone, and
+// those that Postfix broke are joined. All copies of a message are thus alike.
+// Its writer leads to a pipe, and cannot fail.
+type lineMender struct {
+	out *bufio.Writer
 
-func (l line) blank() bool { return l.first && l.last && len(l.text) == 0 }
-
-// A lineCutter turns bytes into lines that are the same whatever the chunks,
-// the line endings or the wrapping on delivery. All later steps owe that
-// property to it.
-type lineCutter struct {
-	emit func(line)
-
-	held    []byte
 	length  int  // of the line so far
 	broken  int  // the length at the last line ending
 	crs     int  // carriage returns that may yet prove to end the line
 	wrapped bool // the line ended where Postfix would have broken it
 }
 
-// cut consumes b up to its first line ending, and returns the rest.
-func (c *lineCutter) cut(b []byte) []byte {
-	raw, rest, ended := b, []byte(nil), false
-	if i := bytes.IndexByte(b, '\n'); i >= 0 {
-		raw, rest, ended = b[:i], b[i+1:], true
-	}
-	if c.wrapped {
-		c.wrapped = false
-		if len(raw) > 0 && raw[0] == ' ' {
-			raw = raw[1:]
-		} else {
-			c.endLine()
-		}
-	}
-	text := raw
-	for len(text) > 0 && text[len(text)-1] == '\r' {
-		text = text[:len(text)-1]
-	}
-	if ended && c.length == 0 && c.crs == 0 && len(text) < wrapWidth {
-		c.emit(line{text, true, true})
-		return rest
-	}
-	if len(text) > 0 {
-		for c.crs > 0 {
-			n := min(c.crs, pieceSize)
-			c.hold(bytes.Repeat([]byte{'\r'}, n))
-			c.crs -= n
-		}
-		c.hold(text)
-	}
-	c.crs += len(raw) - len(text)
-	if ended {
-		c.crs = 0
-		c.wrapped = c.length > c.broken && c.length >= wrapWidth && (c.length-wrapWidth)%(wrapWidth-1) == 0
-		c.broken = c.length
-		if !c.wrapped {
-			c.endLine()
-		}
-	}
-	return rest
-}
-
-func (c *lineCutter) hold(b []byte) {
+func (m *lineMender) write(b []byte) {
 	for len(b) > 0 {
-		if len(c.held) == pieceSize {
-			c.emit(line{c.held, c.length == pieceSize, false})
-			c.held = c.held[:0]
+		raw, ended := b, false
+		if i := bytes.IndexByte(b, '\n'); i >= 0 {
+			raw, ended = b[:i], true
 		}
-		n := min(len(b), pieceSize-len(c.held))
-		c.held = append(c.held, b[:n]...)
-		c.length += n
-		b = b[n:]
+		b = b[min(len(raw)+1, len(b)):]
+		if m.wrapped && len(raw) > 0 && raw[0] == ' ' {
+			raw = raw[1:]
+		} else if m.wrapped {
+			m.endLine()
+		}
+		m.wrapped = false
+		text := raw
+		for len(text) > 0 && text[len(text)-1] == '\r' {
+			text = text[:len(text)-1]
+		}
+		if len(text) > 0 {
+			for m.length += m.crs + len(text); m.crs > 0; m.crs-- {
+				_ = m.out.WriteByte('\r')
+			}
+			_, _ = m.out.Write(text)
+		}
+		if m.crs += len(raw) - len(text); !ended {
+			return
+		}
+		m.wrapped = m.length > m.broken && m.length >= wrapWidth && (m.length-wrapWidth)%(wrapWidth-1) == 0
+		if m.crs, m.broken = 0, m.length; !m.wrapped {
+			m.endLine()
+		}
 	}
 }
 
-func (c *lineCutter) endLine() {
-	c.emit(line{c.held, c.length == len(c.held), true})
-	c.held, c.length, c.broken = c.held[:0], 0, 0
+func (m *lineMender) endLine() {
+	_ = m.out.WriteByte('\n')
+	m.length, m.broken = 0, 0
 }
 
-// close emits a last line that has no ending.
-func (c *lineCutter) close() {
-	if c.length > 0 {
-		c.endLine()
-	}
+// A line is a line without its ending, or one piece of a long line.
+type line struct {
+	text        []byte
+	first, last bool
+	size        int // in the reader
 }
 
-// unquoteFrom undoes the quoting of mailboxes. Their formats disagree on
-// whether ">From " is quoted again, so every mark goes, in every copy.
-func unquoteFrom(text []byte) []byte {
-	i := 0
-	for i < len(text) && text[i] == '>' {
-		i++
-	}
-	if i > 0 && bytes.HasPrefix(text[i:], []byte("From ")) {
-		return text[i:]
-	}
-	return text
+func (l line) blank() bool { return l.first && l.last && len(l.text) == 0 }
+
+// A lineReader reads mended lines. Its source fails only by ending.
+type lineReader struct {
+	bufio.Reader
+	midLine bool
 }
 
-// isSpace and the trims below know ASCII only. Those of the standard library
-// would take bytes of other charsets for Unicode spaces.
-func isSpace(c byte) bool { return c == ' ' || c-'\t' <= '\r'-'\t' }
+var lineReaders = sync.Pool{New: func() any { return &lineReader{Reader: *bufio.NewReaderSize(nil, maxSpill)} }}
 
-func trimRight[T string | []byte](s T) T {
-	for len(s) > 0 && isSpace(s[len(s)-1]) {
-		s = s[:len(s)-1]
-	}
-	return s
+// withLines lends a lineReader to use.
+func withLines(source io.Reader, use func(*lineReader)) {
+	r := lineReaders.Get().(*lineReader)
+	r.Reset(source)
+	r.midLine = false
+	use(r)
+	r.Reset(nil)
+	lineReaders.Put(r)
 }
 
-func trimLeft[T string | []byte](s T) T {
-	for len(s) > 0 && isSpace(s[0]) {
-		s = s[1:]
-	}
-	return s
+// ahead returns the next n bytes, or all that are left, without taking them.
+func (r *lineReader) ahead(n int) []byte {
+	b, _ := r.Peek(n)
+	return b
 }
 
-func trim[T string | []byte](s T) T { return trimLeft(trimRight(s)) }
+// peek returns the next line, which is valid until the reader is asked for more.
+func (r *lineReader) peek() (l line, ok bool) {
+	b := r.ahead(min(r.Buffered(), pieceSize))
+	end := bytes.IndexByte(b, '\n')
+	if end < 0 {
+		b = r.ahead(pieceSize)
+		end = bytes.IndexByte(b, '\n')
+	}
+	if l = (line{b, !r.midLine, false, len(b)}); end >= 0 {
+		l.text, l.last, l.size = b[:end], true, end+1
+	}
+	// Mailbox formats disagree on whether ">From " is quoted again, so every
+	// mark goes, in every copy.
+	if l.first && len(l.text) > 0 && l.text[0] == '>' {
+		if rest := bytes.TrimLeft(l.text, ">"); bytes.HasPrefix(rest, []byte("From ")) {
+			l.text = rest
+		}
+	}
+	return l, l.size > 0
+}
+
+// skip takes the line that peek returned.
+func (r *lineReader) skip(l line) {
+	_, _ = r.Discard(l.size)
+	r.midLine = !l.last
+}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/emersion/go-message"
+
+	"bayesmilter/mime/internal/textbuf"
 )
 
 // A mediaType is a Content-Type or Content-Disposition value.
@@ -36,36 +38,28 @@ func parseMediaType(value string) mediaType {
 // looseMediaType reads what go-message refuses: values that lack their quotes,
 // 8-bit bytes, missing semicolons and repeated parameters.
 func looseMediaType(value string) mediaType {
-	name, rest := cutAny(strings.TrimLeft(value, `" `), "; \t\",(")
+	name, rest := textbuf.CutAny(strings.TrimLeft(value, `" `), "; \t\",(")
 	t := mediaType{name: strings.ToLower(name), params: map[string]string{}}
 	for len(t.params) < 64 {
 		before, after, ok := strings.Cut(rest, "=")
 		if !ok {
 			break
 		}
-		before = trimRight(before)
+		before = textbuf.TrimRight(before)
 		param := strings.ToLower(before[strings.LastIndexAny(before, "; \t\",")+1:])
-		switch after = trimLeft(after); {
+		switch after = textbuf.TrimLeft(after); {
 		case strings.HasPrefix(after, `"`):
 			value, rest, _ = strings.Cut(after[1:], `"`)
 		case strings.HasSuffix(param, "name"):
-			value, rest = cutAny(after, ";")
+			value, rest = textbuf.CutAny(after, ";")
 		default:
-			value, rest = cutAny(after, "; \t")
+			value, rest = textbuf.CutAny(after, "; \t")
 		}
 		if _, repeated := t.params[param]; !repeated {
 			t.params[param] = value
 		}
 	}
 	return t
-}
-
-// cutAny splits s before the first of the given bytes.
-func cutAny(s, chars string) (before, rest string) {
-	if i := strings.IndexAny(s, chars); i >= 0 {
-		return s[:i], s[i:]
-	}
-	return s, ""
 }
 
 // param returns a parameter's bytes, joined from its sections (RFC 2231), and

@@ -2,142 +2,133 @@ package mime
 
 import (
 	"bytes"
+	"slices"
 	"strings"
+
+	"github.com/emersion/go-message/textproto"
+
+	"bayesmilter/mime/internal/textbuf"
 )
 
-// A frame is a multipart that is still open.
-type frame struct {
-	boundary    string
-	subtype     string
-	parts       int
-	alternative bool // it has an entry in Parser.choices
-}
-
-func (p *Parser) openMultipart(t mediaType) {
+// readMultipart reads up to the closing delimiter.
+func (w *walker) readMultipart(r *lineReader, t mediaType, into *content) {
 	boundary, _ := t.param("boundary")
-	// The copies let go of the header that the strings were cut from.
-	f := frame{boundary: strings.Clone(trimRight(boundary)), subtype: strings.Clone(strings.TrimPrefix(t.name, "multipart/"))}
-	if len(p.frames) == maxDepth {
-		// Forgetting a level, rather than stopping, still finds the text at
-		// the bottom.
-		p.notes.limits.add(limitDepth)
-		p.popFrame()
+	// The copy lets go of the header that the string was cut from.
+	m := &multipartRepair{source: r, budget: &w.budget, boundary: strings.Clone(textbuf.TrimRight(boundary))}
+	// In these two cases the parts are read as those of a multipart around them.
+	if i := slices.IndexFunc(w.open, func(outer *multipartRepair) bool { return outer.boundary == m.boundary }); i >= 0 {
+		w.open[i].reused++
+		return
 	}
-	if f.subtype == "alternative" && len(p.choices) < maxAlternatives {
-		f.alternative = true
-		p.choices = append(p.choices, new(choice))
+	if len(w.open) == maxDepth {
+		w.limits.add(limitDepth)
+		w.open[maxDepth-1].loose = true
+		return
 	}
-	p.frames = append(p.frames, f)
-	p.leaf.kind = preamble
+	if !w.readPreamble(m, t, into) {
+		return
+	}
+	w.open = append(w.open, m)
+	start, _ := t.param("start")
+	weighed := (t.name == "multipart/alternative" || t.name == "multipart/related" && start != "") && w.budget.choices < maxChoices
+	switch {
+	case weighed && t.name == "multipart/alternative":
+		w.readAlternatives(m, into)
+	case weighed:
+		w.readRelated(m, messageID(start), into)
+	default:
+		at, related := place{into: into, inDigest: t.name == "multipart/digest"}, t.name == "multipart/related"
+		w.eachPart(m, func(r *lineReader, e *entity) {
+			w.readEntity(r, e, at)
+			at.unshown = related && !into.blank()
+		})
+	}
+	if w.open = w.open[:len(w.open)-1]; !m.closed {
+		w.defects.add("multipart-unclosed")
+	}
 }
 
-// boundary handles the line if it is the boundary of any open multipart.
-func (p *Parser) boundary(text []byte) bool {
-	text, ok := bytes.CutPrefix(text, []byte("--"))
-	if !ok {
+// eachPart has go-message walk the parts.
+func (w *walker) eachPart(m *multipartRepair, read func(*lineReader, *entity)) {
+	parts := textproto.NewMultipartReader(m, m.shortBoundary())
+	for {
+		part, err := parts.NextPart()
+		if err != nil { // the repair leaves no error but the end
+			return
+		}
+		e := entity{broken: m.header.broken}
+		w.addFields(&e, part.Header)
+		part.Header = textproto.Header{} // it would stay in memory with the part
+		withLines(part, func(r *lineReader) { read(r, &e) })
+	}
+}
+
+func (w *walker) readAlternatives(m *multipartRepair, into *content) {
+	var c choice
+	w.budget.choices++
+	w.eachPart(m, func(r *lineReader, e *entity) {
+		w.readEntity(r, e, place{into: &c.candidate, passedOver: !c.shown.blank()})
+		c.next(&w.notes)
+	})
+	w.budget.choices--
+	into.add(c.shown)
+}
+
+// readRelated shows the part whose Content-ID is start, or else the first
+// (RFC 2387 section 3.2).
+func (w *walker) readRelated(m *multipartRepair, start string, into *content) {
+	var shown content
+	found := false
+	w.budget.choices++
+	w.eachPart(m, func(r *lineReader, e *entity) {
+		if found || messageID(e.values[keyContentID]) != start {
+			w.readEntity(r, e, place{into: &shown, unshown: !shown.blank()})
+			return
+		}
+		var root content
+		w.readEntity(r, e, place{into: &root})
+		if found = true; !root.blank() {
+			root.hide(shown.text())
+			root.hide(shown.hidden)
+			shown = root
+		}
+	})
+	w.budget.choices--
+	into.add(shown)
+}
+
+// readPreamble reports whether a part follows. If none does, it reads the body
+// by the boundary that it really uses, or else as text.
+func (w *walker) readPreamble(m *multipartRepair, t mediaType, into *content) bool {
+	held := w.newHeldText(false)
+	defer held.release()
+	for w.budget.spendLines(1) {
+		l, ok := m.source.peek()
+		kind := m.kindOf(l)
+		if kind == partDelimiter {
+			return true
+		}
+		if m.source.skip(l); !ok || kind == closeDelimiter {
+			break
+		}
+		w.identity.add(l.text)
+		if held.write(l.text); l.last {
+			held.write([]byte{'\n'})
+		}
+	}
+	w.defects.add("boundary-missing")
+	boundary := guessBoundary(*held.bytes)
+	if boundary == "" || w.guessed {
+		label, _ := t.param("charset")
+		w.readText(held, file{format: untypedText, label: token(label)}, into)
 		return false
 	}
-	// A header without its blank line may still declare this very boundary.
-	if p.state != inBody && (p.state == inSpill || nameLength(text) == 0) {
-		p.endHeader()
+	if w.guessed = true; held.cut {
+		w.limits.add(limitText)
 	}
-	text = trimRight(text)
-	for i := len(p.frames) - 1; i >= 0; i-- {
-		f := &p.frames[i]
-		n := len(f.boundary)
-		if n == 0 || len(text) != n && len(text) != n+2 || string(text[:n]) != f.boundary {
-			continue
-		}
-		switch string(text[n:]) {
-		case "":
-			p.nextPart(i)
-			return true
-		case "--":
-			p.closeFrames(i)
-			return true
-		}
-	}
+	header := "Content-Type: " + t.name + `; boundary="` + boundary + "\"\n\n"
+	w.readInner(bytes.NewReader(slices.Concat([]byte(header), *held.bytes)), into)
 	return false
-}
-
-// nextPart starts a part of the multipart at the given level.
-func (p *Parser) nextPart(level int) {
-	if p.budget.parts++; p.budget.parts > maxParts {
-		p.stop(limitParts)
-		return
-	}
-	if level < len(p.frames)-1 {
-		p.notes.defects.add("multipart-unclosed")
-	}
-	p.frames[level].parts++
-	p.closeFrames(level + 1)
-	if p.state == stopped {
-		return
-	}
-	if p.frames[level].alternative {
-		p.choices[len(p.choices)-1].next(p.notes)
-	}
-	p.entity, p.state = entity{}, inHeader
-}
-
-// closeFrames ends the current part, and every multipart from the given level
-// inwards. What follows is an epilogue.
-func (p *Parser) closeFrames(level int) {
-	p.endHeader()
-	if p.leaf.kind == preamble && p.frames[len(p.frames)-1].parts == 0 {
-		p.rescuePreamble()
-	}
-	p.endLeaf()
-	for len(p.frames) > level {
-		p.popFrame()
-	}
-}
-
-// endHeader brings a header that was cut short to its body.
-func (p *Parser) endHeader() {
-	for p.state == inHeader || p.state == inSpill {
-		p.addField(p.field.end())
-		p.endSpill()
-	}
-}
-
-func (p *Parser) popFrame() {
-	f := p.frames[len(p.frames)-1]
-	p.frames = p.frames[:len(p.frames)-1]
-	if f.alternative {
-		c := p.choices[len(p.choices)-1]
-		p.choices = p.choices[:len(p.choices)-1]
-		c.next(p.notes)
-		p.current().add(c.shown)
-	}
-}
-
-// current returns where the text of the part being read goes.
-func (p *Parser) current() *content {
-	if len(p.choices) > 0 {
-		return &p.choices[len(p.choices)-1].candidate
-	}
-	return &p.content
-}
-
-// rescuePreamble reads a multipart whose boundary never came: by the boundary
-// that its body really uses, or else as text.
-func (p *Parser) rescuePreamble() {
-	p.notes.defects.add("boundary-missing")
-	p.leaf.kind = untypedText
-	boundary := guessBoundary(p.leaf.bytes())
-	if boundary == "" || p.guessed {
-		return
-	}
-	p.guessed = true
-	body := append([]byte("Content-Type: multipart/"+p.frames[len(p.frames)-1].subtype+`; boundary="`+boundary+"\"\n\n"), p.leaf.bytes()...)
-	if p.leaf.kind = skipped; p.leaf.full {
-		p.notes.limits.add(limitText)
-	}
-	if inner := p.innerParser(); inner != nil {
-		_, _ = inner.Write(body)
-		p.absorb(inner)
-	}
 }
 
 // guessBoundary finds a line of dashes that a part's header follows.
@@ -146,7 +137,7 @@ func guessBoundary(body []byte) string {
 	for text := range bytes.Lines(body) {
 		boundary, dashed := bytes.CutPrefix(previous, []byte("--"))
 		if dashed && len(text) > 8 && bytes.EqualFold(text[:8], []byte("content-")) {
-			return string(trimRight(boundary))
+			return string(textbuf.TrimRight(boundary))
 		}
 		previous = text
 	}

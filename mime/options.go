@@ -6,12 +6,14 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding/simplifiedchinese"
+
+	"bayesmilter/mime/internal/charset"
 )
 
 // Options say how a site's mail is read. The zero value gives the defaults.
 type Options struct {
-	// FallbackCharset is the charset of bytes that have no usable label and
-	// are not UTF-8. Empty means GB18030.
+	// FallbackCharset is the charset of bytes that have no usable label, are
+	// not UTF-8, and are too few to detect. Empty means GB18030.
 	FallbackCharset string
 
 	// HeaderPrefix starts the names of the headers that the filter writes.
@@ -35,7 +37,7 @@ const defaultPrefix = "x-spam-"
 
 // Validate reports the first option that cannot be used.
 func (o Options) Validate() error {
-	if o.FallbackCharset != "" && lookupCharset(o.FallbackCharset) == nil {
+	if o.FallbackCharset != "" && charset.Lookup(strings.ToLower(o.FallbackCharset)) == nil {
 		return fmt.Errorf("unknown charset %q: use a name such as gb18030, big5 or windows-1252", o.FallbackCharset)
 	}
 	if strings.ContainsFunc(o.HeaderPrefix, func(r rune) bool { return r <= ' ' || r > '~' || r == ':' }) {
@@ -48,9 +50,10 @@ func (o Options) prefix() string {
 	return strings.ToLower(cmp.Or(o.HeaderPrefix, defaultPrefix))
 }
 
-func (o Options) charsets() charsets {
-	if e := lookupCharset(o.FallbackCharset); e != nil {
-		return charsets{fallback: e}
+func (o Options) charsets(n *notes, d *detector) charsets {
+	c := charsets{fallback: charset.Lookup(strings.ToLower(o.FallbackCharset)), notes: n, detector: d}
+	if c.fallback == nil {
+		c.fallback = simplifiedchinese.GB18030
 	}
-	return charsets{fallback: simplifiedchinese.GB18030}
+	return c
 }

@@ -2,189 +2,193 @@ package mime
 
 import (
 	"cmp"
-	"path"
+	"io"
 	"strings"
-	"sync"
+
+	"bayesmilter/mime/internal/textbuf"
 )
 
-// A leaf is a body that has no parts of its own.
-type leaf struct {
-	kind     leafKind
+// A part is the header of a body that is no multipart.
+type part struct {
+	mediaType
+	disposition mediaType
+	typed       bool // it states its type
+	encoding    transferEncoding
+}
+
+// readPart reads a body that is no multipart, unless it is a message that needs
+// no decoding.
+func (w *walker) readPart(r *lineReader, p part, at place) (isMessage bool) {
+	label, _ := p.param("charset")
+	f := file{
+		Attachment: Attachment{Name: p.fileName(&w.charsets), Type: p.name},
+		label:      token(label),
+		unwrap:     strings.EqualFold(p.params["format"], "flowed") && strings.EqualFold(p.params["delsp"], "yes"),
+	}
+	hashedName := p.fileName(w.charsets.forIdentity())
+	f.attached = hashedName != "" || p.disposition.name == "attachment"
+	f.format = w.declaredFormat(p, extension(hashedName), f.attached, at)
+	listed := f.attached || f.format == unknownFormat
+	if listed {
+		w.identity.addField(hashedName)
+	}
+	position := len(w.attachments)
+	b := body{source: r, walker: w, transfer: transfer{encoding: p.encoding}, format: f.format}
+	switch {
+	case f.format == messageFormat && w.forwarded != nil:
+		w.readForwarded(&b)
+	case f.format == messageFormat && p.encoding == unencoded:
+		isMessage = true
+	case f.format == messageFormat:
+		w.readInner(&b, at.into)
+	case f.format == unknownFormat:
+		f.attached = f.attached || at.passedOver || at.unshown
+		f.PasswordForm = w.readFile(&b, f, at.into)
+	default:
+		f.PasswordForm = w.readTextPart(&b, f, at)
+	}
+	if !isMessage {
+		b.drain()
+	}
+	if listed {
+		w.attach(position, f.Attachment)
+	}
+	return isMessage
+}
+
+// declaredFormat says which parts the identity takes as text, decoded and without
+// white space. Any other is hashed as it was sent, and read by its content.
+// Lessons are stored under identities, so this rule cannot change.
+func (w *walker) declaredFormat(p part, extension string, attached bool, at place) format {
+	switch {
+	case p.name == "message/rfc822", p.name == "message/global", w.forwarded != nil && extension == ".eml":
+		return messageFormat
+	case attached && (w.filedText > maxText || w.budget.textBytes > 512<<10):
+		return unknownFormat
+	case p.name == "text/html", p.name == "application/xhtml+xml", extension == ".htm", extension == ".html":
+		return htmlText
+	case !p.typed:
+		return untypedText
+	case p.name == "text/plain", !at.passedOver && (strings.HasPrefix(p.name, "text/") || p.name == "message/delivery-status"):
+		return plainText
+	}
+	return unknownFormat
+}
+
+func (w *walker) readTextPart(b *body, f file, at place) (passwordForm bool) {
+	held := w.newHeldText(f.format == htmlText)
+	defer held.release()
+	for text, newline, ok := b.next(); ok; text, newline, ok = b.next() {
+		if held.write(text); newline {
+			held.write([]byte{'\n'})
+		}
+	}
+	if b.transfer.base64.junk || len(b.prose) > 0 {
+		w.defects.add("base64-junk")
+	}
+	if len(b.prose) > len(*held.bytes) {
+		*held.bytes = append(b.prose, *held.bytes...)
+	}
+	var c content
+	f.sharesLabel = true
+	passwordForm = w.readText(held, f, &c)
+	switch {
+	case at.unshown:
+		at.into.hide(c.text())
+	case f.attached:
+		w.filedText += c.size
+		w.attached.add(c)
+	default:
+		at.into.add(c)
+	}
+	return passwordForm
+}
+
+func (p part) fileName(cs *charsets) string {
+	decode := func(name, label string) string {
+		name = name[:min(len(name), maxValue)]
+		if label != "" {
+			return textbuf.OneLine(cs.decode(name, label))
+		}
+		return cs.decodeHeader(name)
+	}
+	return shortName(cmp.Or(decode(p.disposition.param("filename")), decode(p.param("name"))))
+}
+
+// A body reads a part without its transfer encoding, and hashes it.
+type body struct {
+	source   *lineReader
+	walker   *walker
 	transfer transfer
-	label    string
-	unwrap   bool // format=flowed with delsp=yes (RFC 3676)
-	attached bool // a file rather than the message's own text
-	unshown  bool // it accompanies a page, and is not shown itself
+	format   format
 
-	held  *[]byte // from partBuffers
-	room  int     // the most to hold, once that matters
-	full  bool
-	prose []byte // unencoded lines among base64
-	inner *Parser
+	decoded int
+	prose   []byte // unencoded lines among base64
+	rest    []byte // of the line that Read is at
+	newline bool
 }
 
-type leafKind uint8
-
-const (
-	skipped leafKind = iota // hashed, but not held
-	innerMessage
-	preamble
-	untypedText
-	plainText
-	htmlText
-)
-
-var partBuffers = sync.Pool{New: func() any { return new([]byte) }}
-
-func (l *leaf) bytes() []byte {
-	if l.held == nil {
-		return nil
+// take returns the next line, still encoded, and says whether it is hashed.
+func (b *body) take() (l line, hashed, ok bool) {
+	if l, ok = b.source.peek(); !ok || !b.walker.budget.spendLines(1) {
+		return l, false, false
 	}
-	return *l.held
+	b.source.skip(l)
+	if hashed = b.format == unknownFormat && b.transfer.encoding == base64Encoded; hashed {
+		b.walker.identity.addExact(textbuf.Trim(l.text)) // as good as the decoded bytes
+	}
+	return l, hashed, true
 }
 
-// startBody decides from the header just read what to do with the body.
-func (p *Parser) startBody() {
-	e := p.entity
-	p.entity, p.state = entity{}, inBody
-	if e.top {
-		p.budget.lines = 0 // a delivered copy has more header lines
+// next returns the bytes of a line, valid until the next call, and whether a
+// line break follows them.
+func (b *body) next() (text []byte, newline, ok bool) {
+	l, hashed, ok := b.take()
+	if !ok {
+		return nil, false, false
 	}
-	for _, value := range e.values {
-		p.budget.headerBytes += len(value)
-	}
-	if p.budget.headerBytes > maxHeaderBytes {
-		p.notes.limits.add(limitParts)
-		return
-	}
-	if e.inner {
-		for _, value := range e.values[keySubject:] {
-			p.identity.addField(value)
+	if !hashed && b.transfer.encoding == base64Encoded && b.mayHaveProse() && l.first && l.last && isProse(l.text) {
+		if b.walker.identity.add(l.text); len(b.prose) < maxText {
+			b.prose = append(append(b.prose, l.text...), '\n')
 		}
-		p.current().add(plainContent(p.charsets.decodeHeader(e.values[keySubject], p.notes)))
+		return nil, false, true
 	}
-	t := parseMediaType(e.values[keyType])
-	if t.malformed {
-		p.notes.defects.add("content-type-malformed")
+	text, newline = b.transfer.decode(l)
+	if b.decoded += len(text); !hashed {
+		b.walker.identity.add(text)
 	}
-	var parent frame
-	if len(p.frames) > 0 {
-		parent = p.frames[len(p.frames)-1]
-	}
-	typed := strings.Contains(t.name, "/")
-	if t.name = token(t.name); !typed {
-		if t.name = "text/plain"; parent.subtype == "digest" && !e.inner {
-			t.name = "message/rfc822"
-		}
-	}
-	p.notes.structure.add("type:" + t.name)
-	encoding := token(e.values[keyEncoding])
-	if encoding != "" {
-		p.notes.structure.add("encoding:" + encoding)
-	}
-	label, _ := t.param("charset")
-	p.leaf = leaf{label: token(label), transfer: transfer{buf: p.leaf.transfer.buf}}
-	if strings.HasPrefix(t.name, "multipart/") {
-		p.openMultipart(t)
-		return
-	}
-	p.leaf.transfer.encoding = encodingOf(encoding)
-
-	disposition := parseMediaType(e.values[keyDisposition])
-	name := cmp.Or(p.fileName(disposition, "filename"), p.fileName(t, "name"))
-	extension := strings.ToLower(path.Ext(name))
-	isMessage := t.name == "message/rfc822" || t.name == "message/global"
-	p.leaf.attached = name != "" || disposition.name == "attachment"
-	p.leaf.unshown = parent.subtype == "related" && parent.parts > 1 && !p.current().blank()
-	switch {
-	case p.forwarded != nil && (isMessage || extension == ".eml"):
-		p.startForwarded()
-	case isMessage:
-		p.startInner()
-	case p.leaf.attached && (p.attached.cut || p.budget.textBytes > maxTextBytes/2):
-		// The rest of the budget is for the message's own text.
-	case t.name == "text/html" || t.name == "application/xhtml+xml" || extension == ".htm" || extension == ".html":
-		p.leaf.kind = htmlText
-	case !typed:
-		p.leaf.kind = untypedText
-	case t.name == "text/plain":
-		p.leaf.kind = plainText
-		p.leaf.unwrap = strings.EqualFold(t.params["format"], "flowed") && strings.EqualFold(t.params["delsp"], "yes")
-	case parent.alternative && !p.choices[len(p.choices)-1].shown.blank():
-		// Clients pass over an alternative such as text/calendar.
-	case strings.HasPrefix(t.name, "text/") || t.name == "message/delivery-status":
-		p.leaf.kind = plainText
-	}
-	if p.leaf.attached || p.leaf.kind == skipped && !isMessage {
-		p.identity.addField(name)
-		p.attach(Attachment{Name: name, Type: t.name})
-	}
+	return text, newline, true
 }
 
-func (p *Parser) fileName(t mediaType, param string) string {
-	name, label := t.param(param)
-	if name == "" {
-		return ""
-	}
-	name = name[:min(len(name), maxValue)]
-	if label != "" {
-		name = oneLine(p.charsets.decode(name, label, p.notes))
-	} else {
-		name = p.charsets.decodeHeader(name, p.notes)
-	}
-	if len(name) > maxLabel { // the extension says the most
-		name = clip(name, maxLabel-16) + strings.ToValidUTF8(name[len(name)-16:], "")
-	}
-	return strings.Clone(name)
+// mayHaveProse is true for the start of a part. How far is part of the identity.
+func (b *body) mayHaveProse() bool {
+	return b.decoded < 48<<10 || b.format == htmlText && b.decoded < 128<<10 || b.format == messageFormat
 }
 
-func (p *Parser) attach(a Attachment) {
-	if len(p.attachments) == maxAttachments {
-		p.notes.limits.add(limitAttachments)
-		return
-	}
-	p.attachments = append(p.attachments, a)
-}
-
-func (p *Parser) bodyLine(l line) {
-	f := &p.leaf
-	if f.transfer.encoding == base64Encoded {
-		if f.kind == skipped {
-			p.identity.addExact(trim(l.text)) // as good as the decoded bytes
-			return
-		}
-		if !f.full && l.first && l.last && isProse(l.text) {
-			p.identity.add(l.text)
-			if len(f.prose) < maxText {
-				f.prose = append(append(f.prose, l.text...), '\n')
+func (b *body) Read(p []byte) (n int, err error) {
+	for ok := true; n < len(p); {
+		switch {
+		case len(b.rest) > 0:
+			more := copy(p[n:], b.rest)
+			n, b.rest = n+more, b.rest[more:]
+		case b.newline:
+			p[n], n, b.newline = '\n', n+1, false
+		default:
+			if b.rest, b.newline, ok = b.next(); !ok {
+				return n, io.EOF
 			}
-			return
 		}
 	}
-	text, newline := f.transfer.decode(l)
-	p.identity.add(text)
-	switch {
-	case f.kind == innerMessage:
-		_, _ = f.inner.Write(text)
-		if newline {
-			_, _ = f.inner.Write([]byte{'\n'})
-		}
-	case f.kind != skipped && !f.full:
-		p.hold(text, newline)
-	}
+	return n, nil
 }
 
-func (p *Parser) endLeaf() {
-	f := &p.leaf
-	switch f.kind {
-	case innerMessage:
-		p.endInner(f.inner)
-	case untypedText, plainText, htmlText:
-		p.readText(f)
+// drain hashes what was not read. The base64 of a file is not even decoded.
+func (b *body) drain() {
+	for ok := true; ok; {
+		if b.format == unknownFormat && b.transfer.encoding == base64Encoded {
+			_, _, ok = b.take()
+		} else {
+			_, _, ok = b.next()
+		}
 	}
-	if f.held != nil {
-		*f.held = (*f.held)[:0]
-		partBuffers.Put(f.held)
-	}
-	*f = leaf{transfer: transfer{buf: f.transfer.buf}}
 }

@@ -4,20 +4,22 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"strings"
 	"testing"
 
 	"bayesmilter/internal/testenv"
 	"bayesmilter/milter"
+	"bayesmilter/mime/internal/textbuf"
 )
 
 // This holds the other tests' picture of Postfix to the real one.
 func TestFileMilterAndMailboxAgreeThroughPostfix(t *testing.T) {
-	seen := make(chan *Document, 1)
+	seen, sent := make(chan *Document, 1), make(chan string, 1)
 	server := milter.NewServer(func(m *milter.Message) milter.Scan {
 		p := NewParser(Options{Arriving: true})
 		return milter.Scan{Remove: []string{"X-Spam-Verdict"}, Content: p, Respond: func() (milter.Response, error) {
 			seen <- p.Document()
-			verdict := milter.Header{Name: "X-Spam-Verdict", Value: fmt.Sprintf("action=tag; hops=%d", m.Hops)}
+			verdict := milter.Header{Name: "X-Spam-Verdict", Value: fmt.Sprintf("action=tag; hops=%d; auth=%d", m.Hops, strings.Count(strings.ToLower(<-sent), "authentication-results:"))}
 			return milter.Response{SubjectTag: "[SPAM]", Add: []milter.Header{verdict}}, nil
 		}}
 	}, slog.New(slog.DiscardHandler))
@@ -31,10 +33,14 @@ func TestFileMilterAndMailboxAgreeThroughPostfix(t *testing.T) {
 
 	for i, message := range mails(t) {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
+			sent <- message
 			delivered := postfix.Deliver(testenv.Envelope{}, message)
 			want := <-seen
-			equal(t, "delivered copy of "+clip(message, 300), read(string(delivered)), want)
-			equal(t, "file of "+clip(message, 300), readWith(message, Options{Arriving: true}), want)
+			got := read(string(delivered))
+			equal(t, "mailbox", got.Delivery.DeliveredTo, []string{"user@example.test"})
+			got.Delivery = Delivery{}
+			equal(t, "delivered copy of "+textbuf.Clip(message, 300), got, want)
+			equal(t, "file of "+textbuf.Clip(message, 300), readWith(message, Options{Arriving: true}), want)
 		})
 	}
 }

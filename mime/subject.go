@@ -3,6 +3,8 @@ package mime
 import (
 	"regexp"
 	"strings"
+
+	"bayesmilter/mime/internal/textbuf"
 )
 
 var (
@@ -28,12 +30,12 @@ func stripTags(subject, tag string) string {
 			n = len(tag)
 		}
 		if n > 0 {
-			subject = trimLeft(subject[n:])
+			subject = textbuf.TrimLeft(subject[n:])
 			continue
 		}
 		prefix := subjectPrefix.FindString(subject)
 		if prefix == "" {
-			return trimRight(kept.String() + subject)
+			return textbuf.TrimRight(kept.String() + subject)
 		}
 		kept.WriteString(prefix)
 		subject = subject[len(prefix):]
@@ -54,6 +56,13 @@ func mayBeTagged(subject, tag string) bool {
 func hasTag(subject, tag string) bool {
 	rest, ok := strings.CutPrefix(subject, tag)
 	return ok && tag != "" && (rest == "" || !isLetter(tag[len(tag)-1]) || !isLetter(rest[0]))
+}
+
+func lower(c byte) byte {
+	if c-'A' <= 'Z'-'A' {
+		return c + 'a' - 'A'
+	}
+	return c
 }
 
 func isLetter(c byte) bool { return lower(c)-'a' <= 'z'-'a' }

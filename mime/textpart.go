@@ -3,117 +3,109 @@ package mime
 import (
 	"bytes"
 	"cmp"
+	"slices"
 	"strings"
-	"unicode/utf8"
+
+	"bayesmilter/mime/htmltext"
+	"bayesmilter/mime/internal/charset"
+	"bayesmilter/mime/internal/container"
+	"bayesmilter/mime/internal/textbuf"
 )
 
 const gtube = "XJS*C4JDBQADN1.NSBN3*2IDNEN*GTUBE-STANDARD-ANTI-UBE-TEST-EMAIL*C.34X"
 
-// hold keeps a text part's bytes until it ends, for a style sheet may follow
-// the text that it hides.
-func (p *Parser) hold(text []byte, newline bool) {
-	f := &p.leaf
-	if f.held == nil {
-		f.held = partBuffers.Get().(*[]byte)
-	}
-	if f.room == 0 && len(*f.held)+len(text) >= maxPlainBytes {
-		if f.room = maxPlainBytes; f.mayBeMarkup() {
-			f.room = maxPartBytes
-		}
-	}
-	most := cmp.Or(f.room, maxPlainBytes)
-	if len(*f.held)+len(text) >= most && len(trim(text)) > 0 && f.kind != preamble && p.budget.condensings < maxCondensings {
-		p.budget.condensings++
-		*f.held = condense(*f.held, f.kind == htmlText)
-		f.full = len(*f.held) > most*7/8
-	}
-	if len(*f.held)+len(text) >= most || f.full {
-		// Blank lines at the end differ between copies, and must not count.
-		f.full = f.full || len(trim(text)) > 0
-		return
-	}
-	*f.held = append(*f.held, text...)
-	if newline {
-		*f.held = append(*f.held, '\n')
-	}
-}
-
-// mayBeMarkup reports whether the part may show far less than it holds.
-func (l *leaf) mayBeMarkup() bool {
-	return l.kind != plainText && (l.kind != untypedText || looksLikeHTML(l.bytes()))
-}
-
-func (p *Parser) readText(f *leaf) {
-	body := f.bytes()
-	if f.transfer.base64.junk || len(f.prose) > 0 {
-		p.notes.defects.add("base64-junk")
-	}
-	if len(f.prose) > len(body) {
-		body = append(f.prose, body...)
-	}
+// readText adds what a text or a page shows, and reports whether it asks for a
+// password.
+func (w *walker) readText(held *heldText, f file, into *content) (passwordForm bool) {
+	body := *held.bytes
 	// UTF-16 may end in a byte that looks like a space.
 	if extendsASCII(f.label) && len(body) > 0 && body[0] < 0xfe {
-		body = trimRight(body)
+		body = textbuf.TrimRight(body)
 	}
-	if f.full { // a character that we cut in two is no defect of the mail
-		body = dropCutCharacter(body)
+	// Half of the budget is kept for the message's own text.
+	if f.attached && w.budget.textBytes > maxTextBytes/2 || w.budget.textBytes > maxTextBytes {
+		w.limits.add(limitText)
+		return false
 	}
-	sniffed := f.kind == untypedText && looksLikeHTML(body)
-	if sniffed {
-		f.kind = htmlText
-	}
-	if p.budget.textBytes += len(body); p.budget.textBytes > maxTextBytes {
-		p.notes.limits.add(limitText)
-		return
-	}
+	w.budget.textBytes += len(body)
+	sniffed := f.format == untypedText && looksLikeHTML(body) || f.format != htmlText && f.attached && opensAsPage(f, body)
+	isPage := sniffed || f.format == htmlText
 	text := string(body)
-	if f.kind == htmlText && lookupCharset(f.label) == nil {
+	if isPage && charset.Lookup(f.label) == nil {
 		f.label = cmp.Or(metaCharset(text), f.label)
 	}
 	if f.label != "" {
-		p.notes.structure.add("charset:" + f.label)
+		w.structure.add("charset:" + f.label)
 	}
-	if p.charsets.body == "" && extendsASCII(f.label) {
-		p.charsets.body = strings.Clone(f.label)
+	if f.sharesLabel && w.charsets.body == "" && extendsASCII(f.label) {
+		w.charsets.body = strings.Clone(f.label)
 	}
-	text = p.charsets.decode(text, f.label, p.notes)
+	text = w.charsets.decode(text, f.label)
 
 	var c content
-	if f.kind == htmlText {
-		c = htmlContent(text, p.budget, p.notes)
-		if f.full {
-			p.notes.limits.add(limitMarkup)
-		}
+	if isPage {
+		c, passwordForm = w.pageContent(text)
 	}
-	if f.kind != htmlText || sniffed && c.blank() {
-		if f.unwrap {
-			text = strings.NewReplacer(" \r\n", "", " \n", "").Replace(text)
-		}
-		c = plainContent(text)
-		c.cut = c.cut || f.full
-	}
-	p.notes.gtube = p.notes.gtube || strings.Contains(text, gtube) || strings.Contains(c.text, gtube)
 	switch {
-	case f.unshown:
-		p.current().add(content{hidden: c.text})
-	case f.attached:
-		p.attached.add(c)
+	case isPage && !(sniffed && c.blank()):
+	case (f.attached || f.Type != "text/plain") && container.IsCalendar(body):
+		c = w.calendarContent(text)
+	case f.unwrap:
+		c = plainContent(strings.NewReplacer(" \r\n", "", " \n", "").Replace(text))
 	default:
-		p.current().add(c)
+		if c = plainContent(text); w.quotedID == "" {
+			w.quotedID = quotedMessageID(text)
+		}
 	}
+	if held.cut && isPage {
+		w.limits.add(limitMarkup)
+	} else if held.cut {
+		c.cut = true
+	}
+	w.gtube = w.gtube || strings.Contains(text, gtube) || isPage && strings.Contains(c.text(), gtube)
+	into.add(c)
+	return passwordForm
 }
 
-func dropCutCharacter(body []byte) []byte {
-	for i := max(0, len(body)-utf8.UTFMax+1); i < len(body); i++ {
-		if !utf8.FullRune(body[i:]) {
-			return body[:i]
-		}
+// pageContent reduces markup to what a person sees.
+func (w *walker) pageContent(markup string) (c content, passwordForm bool) {
+	page := htmltext.Read(markup, &w.budget.markup)
+	for _, name := range page.Structure {
+		w.structure.add(name)
 	}
-	return body
+	if page.CutMarkup {
+		w.limits.add(limitMarkup)
+	}
+	c = content{hidden: page.Hidden, cut: page.CutText, html: true}
+	c.addText(page.Text)
+	for _, l := range page.Links {
+		c.addLink(Link(l))
+	}
+	return c, slices.Contains(page.Structure, htmltext.PasswordForm)
+}
+
+func (w *walker) calendarContent(calendar string) content {
+	text, markup := container.CalendarText(calendar)
+	c := plainContent(text)
+	if markup != "" {
+		page, _ := w.pageContent(markup)
+		c.add(page)
+	}
+	c.html = false // it is not what a client prefers among alternatives
+	return c
 }
 
 func looksLikeHTML(body []byte) bool {
-	start := trimLeft(body)
+	start := textbuf.TrimLeft(body)
 	start = bytes.ToLower(start[:min(len(start), 16)])
 	return bytes.HasPrefix(start, []byte("<html")) || bytes.HasPrefix(start, []byte("<!doctype html"))
+}
+
+// opensAsPage reports whether a file that is declared as text is a page.
+func opensAsPage(f file, body []byte) bool {
+	if extension(f.Name) == ".txt" {
+		return false
+	}
+	f.Type = ""
+	return textFormat(f, body[:min(len(body), pieceSize)]) == htmlText
 }

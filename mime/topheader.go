@@ -1,9 +1,11 @@
 package mime
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
+	"strings"
+
+	"bayesmilter/mime/internal/textbuf"
 )
 
 const defectNoHeader = "no-header"
@@ -41,14 +43,14 @@ type rawField struct {
 func (h *topHeader) empty() bool { return len(h.fields) == 0 }
 
 // add takes a field. An essential one is kept whatever the limits.
-func (h *topHeader) add(name, value []byte, essential bool) {
-	h.noteDelivery(name, value)
+func (h *topHeader) add(name, value string, essential bool) {
 	if h.ours(name, value) || addedOnDelivery(name) {
+		h.noteDelivery(name, value)
 		return
 	}
 	h.serial++
 	switch {
-	case string(name) == "received":
+	case name == "received":
 		h.addReceived(value)
 		return
 	case essential:
@@ -57,7 +59,7 @@ func (h *topHeader) add(name, value []byte, essential bool) {
 		return
 	default:
 		most := maxValue
-		if bytes.HasPrefix(name, []byte("x-")) {
+		if strings.HasPrefix(name, "x-") {
 			most /= 4 // the long ones are opaque
 		}
 		value = value[:min(len(value), most)]
@@ -71,16 +73,15 @@ func (h *topHeader) add(name, value []byte, essential bool) {
 	if h.fields == nil {
 		h.fields = make([]rawField, 0, 24)
 	}
-	both := string(name) + string(value)
-	h.fields = append(h.fields, rawField{Header{both[:len(name)], both[len(name):]}, h.serial})
+	h.fields = append(h.fields, rawField{Header{name, value}, h.serial})
 }
 
-func (h *topHeader) addReceived(value []byte) {
+func (h *topHeader) addReceived(value string) {
 	// One more than is kept, to know where the kept ones start.
 	if len(h.received) > maxReceived {
 		h.received = slices.Delete(h.received, 0, 1)
 	}
-	h.received = append(h.received, rawField{Header{"received", string(value[:min(len(value), maxValue/2)])}, h.serial})
+	h.received = append(h.received, rawField{Header{"received", value[:min(len(value), maxValue/2)]}, h.serial})
 	if h.own || h.empty() {
 		return
 	}
@@ -118,7 +119,7 @@ func (h *topHeader) settle(n *notes) {
 }
 
 // decode returns the fields that the message had on arrival, top first.
-func (h *topHeader) decode(cs charsets, subjectTag string, n *notes) []Header {
+func (h *topHeader) decode(cs charsets, subjectTag string, n *notes) ([]Header, identifying) {
 	if h.settle(n); h.lost > 0 {
 		n.limits.add(limitHeaders)
 	}
@@ -128,12 +129,21 @@ func (h *topHeader) decode(cs charsets, subjectTag string, n *notes) []Header {
 	all := slices.Concat(h.received, h.trace, h.fields)
 	slices.SortFunc(all, func(a, b rawField) int { return cmp.Compare(a.serial, b.serial) })
 	headers := slices.Grow([]Header(nil), len(all))
-	for _, f := range all {
-		value := cs.decodeHeader(f.Value, n)
+	decode := func(cs *charsets, f rawField) string {
+		value := cs.decodeHeader(f.Value)
 		if f.Name == "subject" {
 			value = stripTags(value, subjectTag)
 		}
-		headers = append(headers, Header{f.Name, clip(value, maxValue)})
+		return textbuf.Clip(value, maxValue)
 	}
-	return headers
+	for _, f := range all {
+		headers = append(headers, Header{f.Name, decode(&cs, f)})
+	}
+	var fields identifying
+	for i, name := range identifyingNames {
+		if at := slices.IndexFunc(all, func(f rawField) bool { return f.Name == name }); at >= 0 {
+			fields[i] = decode(cs.forIdentity(), all[at])
+		}
+	}
+	return headers, fields
 }

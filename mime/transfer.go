@@ -5,6 +5,8 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"strings"
+
+	"bayesmilter/mime/internal/textbuf"
 )
 
 // A transfer undoes a part's Content-Transfer-Encoding, a line at a time. Like
@@ -55,7 +57,7 @@ func (t *transfer) decodeQuoted(l line) (text []byte, newline bool) {
 	}
 	if l.last {
 		// A line that ends in "==" is a ruler that nobody encoded.
-		end := trimRight(text)
+		end := textbuf.TrimRight(text)
 		if n := len(end); n > 0 && end[n-1] == '=' && (n == 1 || end[n-2] != '=') {
 			text, newline = end[:n-1], false
 		}
@@ -121,7 +123,7 @@ func (d *base64Decoder) decode(dst, src []byte) []byte {
 			}
 		case c == '=':
 			d.count, d.padded = 0, true
-		case !isSpace(c):
+		case !textbuf.IsSpace(c):
 			d.junk = true
 		}
 	}
@@ -131,7 +133,7 @@ func (d *base64Decoder) decode(dst, src []byte) []byte {
 // isProse reports whether a line of a base64 part was never encoded, such as a
 // mailing list's footer. Decoding it would garble the lines that follow.
 func isProse(text []byte) bool {
-	text = trim(text)
+	text = textbuf.Trim(text)
 	if bytes.IndexByte(text, ' ') < 0 && bytes.IndexByte(text, ':') < 0 && (len(text) == 0 || text[0] < 0x80) {
 		return false
 	}

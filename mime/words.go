@@ -2,16 +2,17 @@ package mime
 
 import (
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"bayesmilter/mime/internal/textbuf"
 )
 
 // decodeHeader turns a field's value into one line of text. Unlike go-message it
 // reads raw 8-bit bytes, base64 without padding, spaces inside a word, and a
 // character that is split between two words, all common in Chinese mail.
-func (c charsets) decodeHeader(value string, n *notes) string {
+func (c *charsets) decodeHeader(value string) string {
 	if !strings.Contains(value, "=?") {
-		return oneLine(c.decodeRaw(value, n))
+		return textbuf.OneLine(c.decodeRaw(value))
 	}
 	var (
 		out     strings.Builder
@@ -19,23 +20,23 @@ func (c charsets) decodeHeader(value string, n *notes) string {
 		label   string
 	)
 	flush := func() {
-		out.WriteString(c.decode(string(pending), label, n))
+		out.WriteString(c.decode(string(pending), label))
 		pending = pending[:0]
 	}
 	for afterWord := false; ; afterWord = true {
 		before, w, rest, ok := cutWord(value)
 		if !ok {
 			flush()
-			out.WriteString(c.decodeRaw(value, n))
-			return oneLine(out.String())
+			out.WriteString(c.decodeRaw(value))
+			return textbuf.OneLine(out.String())
 		}
-		if afterWord && trim(before) == "" {
+		if afterWord && textbuf.Trim(before) == "" {
 			before = ""
 		}
-		if before != "" || w.label != label || label == "utf-8" && utf8.Valid(pending) {
+		if before != "" || w.label != label || label == "utf-8" && utf8.Valid(pending) || c.detector != nil && strings.HasSuffix(label, "utf-7") {
 			flush()
 		}
-		out.WriteString(c.decodeRaw(before, n))
+		out.WriteString(c.decodeRaw(before))
 		label, value = w.label, rest
 		if w.base64 {
 			var d base64Decoder
@@ -46,18 +47,18 @@ func (c charsets) decodeHeader(value string, n *notes) string {
 	}
 }
 
-func (c charsets) decodeRaw(s string, n *notes) string {
+func (c *charsets) decodeRaw(s string) string {
 	if isASCII(s) {
 		if strings.Contains(s, "\x1b$") {
-			return c.decode(s, "iso-2022-jp", n)
+			return c.decode(s, "iso-2022-jp")
 		}
 		return s
 	}
-	n.defects.add("header-8bit")
+	c.defect("header-8bit")
 	if utf8.ValidString(s) {
 		return s
 	}
-	return c.decode(s, c.body, n)
+	return c.decode(s, c.body)
 }
 
 type encodedWord struct {
@@ -82,27 +83,4 @@ func cutWord(s string) (before string, w encodedWord, rest string, ok bool) {
 		w.text, rest, _ = strings.Cut(tail[2:], "?=")
 		return s[:at-2], w, rest, true
 	}
-}
-
-// oneLine turns each run of white space and control characters into one space.
-func oneLine(s string) string {
-	s = trim(s)
-	for i := range len(s) {
-		// 0xc2 starts the controls from U+0080 on.
-		if c := s[i]; c <= ' ' && (c < ' ' || s[i+1] == ' ') || c == 0x7f || c == 0xc2 {
-			return strings.Join(strings.FieldsFunc(s, func(r rune) bool { return r == ' ' || unicode.IsControl(r) }), " ")
-		}
-	}
-	return s
-}
-
-// clip shortens s to at most n bytes without cutting a character.
-func clip(s string, n int) string {
-	if len(s) <= n {
-		return s
-	}
-	for n > 0 && !utf8.RuneStart(s[n]) {
-		n--
-	}
-	return s[:n]
 }

@@ -15,6 +15,7 @@ type Value struct {
 	Mode   string   // "shadow" or "enforce"
 	Model  string   // the version of the model
 	Hops   int      // how many Received headers the message arrived with
+	Auth   int      // and how many Authentication-Results
 	ID     string   // of the verdict in history
 	Host   string   // the machine whose history has it
 	List   string   // "" unless an entry matched
@@ -26,6 +27,9 @@ type Value struct {
 func (v Value) String() string {
 	s := "action=" + token(v.Action) + "; mode=" + token(v.Mode) + "; model=" + token(v.Model) +
 		"; hops=" + strconv.Itoa(v.Hops) + "; id=" + token(v.ID)
+	if v.Auth > 0 {
+		s += "; auth=" + strconv.Itoa(v.Auth)
+	}
 	for _, field := range [][2]string{{"host", v.Host}, {"list", v.List}, {"limits", strings.Join(v.Limits, ",")}} {
 		if field[1] != "" {
 			s += "; " + field[0] + "=" + token(field[1])
@@ -60,6 +64,9 @@ func Parse(value string) (Value, error) {
 		return Value{}, errors.New("verdict header: hops is missing or not a count")
 	}
 	v := Value{Action: fields["action"], Mode: fields["mode"], Model: fields["model"], Hops: hops, ID: fields["id"], Host: fields["host"], List: fields["list"]}
+	if auth, err := strconv.Atoi(fields["auth"]); err == nil {
+		v.Auth = max(auth, 0)
+	}
 	if limits := fields["limits"]; limits != "" {
 		v.Limits = strings.Split(limits, ",")
 	}

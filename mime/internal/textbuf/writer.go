@@ -6,9 +6,10 @@ import (
 	"unicode/utf8"
 )
 
-// The bytes of text that a document keeps.
+// The bytes of text that are taken from one part. MaxText is more than a part's
+// buffer can come to in UTF-8, so that the end is not lost.
 const (
-	MaxText   = 16 << 10
+	MaxText   = 384 << 10
 	MaxHidden = 4 << 10
 )
 
