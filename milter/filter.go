@@ -53,6 +53,7 @@ type Message struct {
 
 	QueueID     string
 	Hops        int      // how many Received fields the message came with
+	AuthCount   int      // and how many Authentication-Results
 	AuthResults []string // the first Authentication-Results values, unfolded, top first
 	Size        int64    // bytes of content
 }

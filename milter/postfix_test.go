@@ -36,7 +36,7 @@ func TestFilterSeesEnvelopeAndContentWhateverPostfixSpeaks(t *testing.T) {
 			want := milter.Message{
 				Client: netip.MustParseAddr("198.51.100.9"), Helo: "client.example.org", Login: "ann",
 				Sender: "ann@example.org", Recipients: []string{"a@example.test", "b@example.test"},
-				QueueID: delivered.QueueID(), Hops: 2, AuthResults: []string{"mx.example.test; dkim=pass"},
+				QueueID: delivered.QueueID(), Hops: 2, AuthCount: 1, AuthResults: []string{"mx.example.test; dkim=pass"},
 				Size: int64(len(crlf(message))),
 			}
 			if got := f.last(); !reflect.DeepEqual(got.Message, want) {

@@ -68,7 +68,10 @@ func (t *transaction) header(name, value, scratch []byte) []byte {
 		t.Hops++
 	case named(name, "Subject") && len(t.subjects) < maxSubjects:
 		t.subjects = append(t.subjects, string(value))
-	case named(name, "Authentication-Results") && len(t.AuthResults) < maxAuthResults:
+	case named(name, "Authentication-Results"):
+		if t.AuthCount++; t.AuthCount > maxAuthResults {
+			break
+		}
 		// An overlong value still takes its place, so that the next one
 		// cannot pass for the topmost.
 		t.AuthResults = append(t.AuthResults, unfold(string(value[:min(len(value), maxAuthResult)])))

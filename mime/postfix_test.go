@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"strings"
 	"testing"
 
 	"bayesmilter/internal/testenv"
@@ -14,12 +13,12 @@ import (
 
 // This holds the other tests' picture of Postfix to the real one.
 func TestFileMilterAndMailboxAgreeThroughPostfix(t *testing.T) {
-	seen, sent := make(chan *Document, 1), make(chan string, 1)
+	seen := make(chan *Document, 1)
 	server := milter.NewServer(func(m *milter.Message) milter.Scan {
 		p := NewParser(Options{Arriving: true})
 		return milter.Scan{Remove: []string{"X-Spam-Verdict"}, Content: p, Respond: func() (milter.Response, error) {
 			seen <- p.Document()
-			verdict := milter.Header{Name: "X-Spam-Verdict", Value: fmt.Sprintf("action=tag; hops=%d; auth=%d", m.Hops, strings.Count(strings.ToLower(<-sent), "authentication-results:"))}
+			verdict := milter.Header{Name: "X-Spam-Verdict", Value: fmt.Sprintf("action=tag; hops=%d; auth=%d", m.Hops, m.AuthCount)}
 			return milter.Response{SubjectTag: "[SPAM]", Add: []milter.Header{verdict}}, nil
 		}}
 	}, slog.New(slog.DiscardHandler))
@@ -33,7 +32,6 @@ func TestFileMilterAndMailboxAgreeThroughPostfix(t *testing.T) {
 
 	for i, message := range mails(t) {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
-			sent <- message
 			delivered := postfix.Deliver(testenv.Envelope{}, message)
 			want := <-seen
 			got := read(string(delivered))

@@ -7,7 +7,7 @@ import (
 )
 
 func TestAValueIsReadBack(t *testing.T) {
-	want := Value{"quarantine", "enforce", "v7", 3, "abc", "mx1", "block", []string{"text", "parts"}}
+	want := Value{"quarantine", "enforce", "v7", 3, 2, "abc", "mx1", "block", []string{"text", "parts"}}
 	for _, value := range []string{want.String(), strings.ReplaceAll(want.String(), "; ", ";\r\n\t") + "; later=1;"} {
 		if got, err := Parse(value); err != nil || !reflect.DeepEqual(got, want) || !got.Held() {
 			t.Errorf("%q: got %+v, %v", value, got, err)
