@@ -28,10 +28,7 @@ type Link struct {
 // Parse resolves an address. Mail has no base address, so clients open "//host/"
 // and a bare "www.example.com" on the web.
 func Parse(address string) Link {
-	if strings.IndexByte(address, '\n') >= 0 || strings.IndexByte(address, '\t') >= 0 || strings.IndexByte(address, '\r') >= 0 {
-		address = skipped.Replace(address)
-	}
-	l, rest := parseOrigin(strings.TrimFunc(address, func(r rune) bool { return r <= ' ' }))
+	l, rest := parseOrigin(Clean(address))
 	if l.Host != "" {
 		rest, _, _ := strings.Cut(rest, "#")
 		l.Query = strings.Contains(rest, "?")
@@ -62,7 +59,14 @@ func ParseWritten(text string) Link {
 	return Parse(strings.TrimRight(text, ".;:!?]*"))
 }
 
-// skipped drops the characters that browsers skip anywhere in an address.
+// Clean drops the white space that browsers skip in an address.
+func Clean(address string) string {
+	if strings.IndexByte(address, '\n') >= 0 || strings.IndexByte(address, '\t') >= 0 || strings.IndexByte(address, '\r') >= 0 {
+		address = skipped.Replace(address)
+	}
+	return strings.TrimFunc(address, func(r rune) bool { return r <= ' ' })
+}
+
 var skipped = strings.NewReplacer("\t", "", "\r", "", "\n", "")
 
 // Shown returns the host that the text of a link displays, or "" if the text is

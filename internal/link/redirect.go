@@ -72,21 +72,19 @@ func isBase64(r rune) bool {
 }
 
 // Shorten cuts an address to at most n bytes, and keeps where it leads: a long
-// user name or a long path before a redirect's target goes first. It may cut
-// a character in two.
+// user name or a long path before a redirect's target goes first.
 func Shorten(address string, n int) string {
 	if len(address) <= n {
 		return address
 	}
-	_, authority, rest := split(address)
+	scheme, authority, rest := split(address)
 	origin := address[:len(address)-len(rest)]
-	if at := strings.LastIndexByte(authority, '@'); len(origin) > n/2 && at >= 0 {
-		scheme := origin[:len(origin)-len(authority)]
-		origin = scheme[:min(len(scheme), len("https://"))] + "..." + authority[at:]
+	if at := strings.LastIndexByte(authority, '@'); len(origin) > n/2 && at >= 0 && scheme != "mailto" {
+		origin = origin[:min(len(origin)-len(authority), len("https://"))] + "..." + authority[at:]
 		address = origin + rest
 	}
 	if at := findInner(rest); at >= 0 && len(origin)+at > n/2 {
 		address = origin + "/?...=" + rest[at:min(len(rest), at+n)]
 	}
-	return address[:min(len(address), n)]
+	return strings.ToValidUTF8(address[:min(len(address), n)], "")
 }

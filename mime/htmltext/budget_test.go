@@ -26,14 +26,15 @@ func TestRepeatedBodyTagsCostNoTree(t *testing.T) {
 	markup := fill("<body a#=1>", 70_000) + "a<p hidden>x"
 	d := read(markup)
 	equal(t, "read", []string{d.Text, d.Hidden}, []string{"a", "x"})
-	equal(t, "tags for the parser", newDraft(markup, new(Page)).cost.tags, maxRoots+1)
+	equal(t, "tags for the parser", newDraft(markup, new(Page), new(Budget)).write().tags, 2)
 }
 
 // checkTreeCost asserts that the parser makes no more elements than were counted.
 func checkTreeCost(t failer, markup string) {
 	t.Helper()
-	d := newDraft(markup, new(Page))
-	p := d.tree(new(Budget))
+	d := newDraft(markup, new(Page), new(Budget))
+	b := new(Budget)
+	p := d.tree(b)
 	if p == nil {
 		return
 	}
@@ -44,7 +45,7 @@ func checkTreeCost(t failer, markup string) {
 		}
 	}
 	// A cell implies its row and section, and a page its html, head and body.
-	if most := 3 + 3*d.cost.tags + d.cost.copied/nodeSize; elements > most {
+	if most := 3 + 3*b.tags + b.copied/nodeSize; elements > most {
 		t.Fatalf("%d elements where at most %d were counted, from %q", elements, most, markup)
 	}
 }

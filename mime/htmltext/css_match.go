@@ -2,10 +2,12 @@ package htmltext
 
 import (
 	"slices"
-	"strings"
+	"strconv"
 
 	"github.com/PuerkitoBio/goquery"
+	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
 )
 
 // A matcher applies selectors one step at a time. goquery tests each step's
@@ -13,60 +15,52 @@ import (
 // on the size of the markup can bound.
 type matcher struct {
 	*tree
-	budget *Budget
-	byKey  map[string][]*html.Node
+	budget  *Budget
+	scanner scanner
 }
 
-// matchRules fills in p.matches. Rules that the budget cannot pay for are not
+// matchRules fills in t.matches. Rules that the budget cannot pay for are not
 // applied.
-func (p *tree) matchRules(b *Budget) {
-	if len(p.rules) == 0 {
+func (t *tree) matchRules(b *Budget) {
+	rules := t.sheet.rules
+	if len(rules) == 0 {
 		return
 	}
-	m := matcher{tree: p, budget: b}
-	m.index()
-	p.matches = map[*html.Node][]*rule{}
-	for i := range p.rules {
-		for _, n := range m.apply(p.rules[i].selector) {
-			p.matches[n] = append(p.matches[n], &p.rules[i])
+	m := matcher{tree: t, budget: b}
+	m.index(t.root)
+	t.matches = map[*html.Node][]*rule{}
+	for i := range rules {
+		for _, n := range m.apply(rules[i].selector) {
+			t.matches[n] = append(t.matches[n], &rules[i])
 		}
 	}
 }
 
-// index lists the elements that have each key of the rules.
-func (m *matcher) index() {
-	m.byKey = make(map[string][]*html.Node, len(m.rules))
-	for i := range m.rules {
-		for _, s := range m.rules[i].selector.steps {
-			m.byKey[s.key] = nil
-		}
-	}
-	note := func(n *html.Node, mark, name string) {
-		if nodes, wanted := m.byKey[mark+name]; wanted && (nodes == nil || nodes[len(nodes)-1] != n) {
-			m.byKey[mark+name] = append(nodes, n)
-		}
-	}
-	for n := range m.root.Descendants() {
+// index lists the nodes with each key of the rules.
+func (m *matcher) index(parent *html.Node) {
+	for n := parent.FirstChild; n != nil; n = n.NextSibling {
 		if n.Type != html.ElementNode {
 			continue
 		}
-		note(n, "*", "")
-		note(n, "", n.Data)
-		if id := attribute(n.Attr, "id"); id != "" {
-			note(n, "#", id)
+		keys := m.element(n).keys
+		if keys == nil {
+			keys = []*key{m.sheet.keys.any, m.sheet.keys.find(byName, n.Data)}
 		}
-		for class := range strings.FieldsSeq(attribute(n.Attr, "class")) {
-			if !m.pay(2) {
-				return
+		if !m.pay(2 * len(keys)) {
+			return
+		}
+		for _, k := range keys {
+			if k != nil && k.needs != 0 && (k.nodes == nil || k.nodes[len(k.nodes)-1] != n) {
+				k.nodes = append(k.nodes, n)
 			}
-			note(n, ".", class)
 		}
+		m.index(n)
 	}
 }
 
 func (m *matcher) pay(steps int) bool {
 	if m.budget.selectorSteps += steps; m.budget.selectorSteps > maxSelectorSteps {
-		m.cut = true
+		m.sheet.cut = true
 		return false
 	}
 	return true
@@ -75,7 +69,7 @@ func (m *matcher) pay(steps int) bool {
 func (m *matcher) apply(s selector) (nodes []*html.Node) {
 	for _, step := range s.steps {
 		before := nodes
-		nodes = m.byKey[step.key]
+		nodes = step.key.nodes
 		// A match is kept and merged, so even a simple one has its price.
 		if len(nodes) == 0 || !m.pay(32*len(nodes)) {
 			return nil
@@ -87,11 +81,8 @@ func (m *matcher) apply(s selector) (nodes []*html.Node) {
 			}
 			nodes = slices.DeleteFunc(slices.Clone(nodes), func(n *html.Node) bool { return !m.follows(n, marked, step.combinator) })
 		}
-		if step.text != step.key && len(nodes) > 0 {
+		if step.compiled != nil && (step.tests > 1 || step.text[0] == ':') {
 			nodes = m.filter(nodes, step)
-		}
-		if len(nodes) == 0 {
-			return nil
 		}
 	}
 	return nodes
@@ -115,21 +106,39 @@ func (m *matcher) follows(n *html.Node, marked map[*html.Node]bool, combinator b
 
 func (m *matcher) filter(nodes []*html.Node, s step) []*html.Node {
 	for _, n := range nodes {
-		cost := 8
-		for _, a := range n.Attr {
-			if cost += 2; a.Key == "class" || strings.Contains(s.text, a.Key) {
-				cost += len(a.Val)
-			}
-		}
-		for sibling := n.Parent.FirstChild; s.positional && sibling != nil; sibling = sibling.NextSibling {
+		size := len(m.element(n).raw)
+		cost := 8 + size/16
+		for sibling := n.Parent.FirstChild; s.needs&needSiblings != 0 && sibling != nil; sibling = sibling.NextSibling {
+			m.restoreName(sibling)
 			cost++
+		}
+		if m.restoreName(n); len(n.Attr) == 1 && m.pay(size/4) {
+			m.restoreAttributes(n)
 		}
 		if !m.pay(cost * s.tests) {
 			return nil
 		}
 	}
-	if !m.pay(100 * s.tests) { // for compiling it
-		return nil
+	return (&goquery.Selection{Nodes: nodes}).FilterMatcher(cascadia.Selector(s.compiled.Match)).Nodes
+}
+
+// restoreName gives a node the name that it was written with. Its number stays
+// in its first attribute.
+func (m *matcher) restoreName(n *html.Node) {
+	if n.Type != html.ElementNode {
+		return
 	}
-	return (&goquery.Selection{Nodes: nodes}).Filter(s.text).Nodes
+	if e := m.element(n); e.name != "" && e.name != n.Data {
+		n.Data, n.DataAtom = e.name, atom.Lookup([]byte(e.name))
+		n.Attr = []html.Attribute{{Key: numberAttribute, Val: strconv.Itoa(e.number)}}
+	}
+}
+
+func (m *matcher) restoreAttributes(n *html.Node) {
+	m.scanner = scanner{rest: m.element(n).raw, tag: unknownTag, attributes: m.scanner.attributes[:0]}
+	m.scanner.next()
+	n.Attr = slices.Grow(slices.Clip(n.Attr), len(m.scanner.attributes))
+	for _, a := range m.scanner.attributes {
+		n.Attr = append(n.Attr, html.Attribute{Key: a.name, Val: unescapeValue(a.value)})
+	}
 }

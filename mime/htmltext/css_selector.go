@@ -3,8 +3,10 @@ package htmltext
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
-	"bayesmilter/mime/internal/textbuf"
+	"github.com/andybalholm/cascadia"
+	"github.com/tdewolff/parse/v2/css"
 )
 
 // A selector is a chain of steps, outermost first, such as "td.a > p".
@@ -17,122 +19,202 @@ type selector struct {
 type step struct {
 	combinator byte   // ' ', '>', '+' or '~' before it; 0 for the first
 	text       string // such as `td.a[lang="en"]`
-	key        string // a ".class", "#id" or tag that the element must have, or "*"
+	key        *key   // something that the element must have; nil if none on the page does
 	tests      int
-	positional bool // it counts the element's siblings
+	needs      need
+	compiled   cascadia.Sel
 }
+
+// subject returns the key of the elements that a selector matches.
+func (s *selector) subject() *key { return s.steps[len(s.steps)-1].key }
 
 const maxSpecificity = 1<<18 - 1
 
-// parseSelectors reads a list. A selector that we cannot work out gives way to
-// one that matches more, and the list is then not exact.
-func parseSelectors(list string) (all []selector, exact bool) {
+// parseSelectors returns those of a list that may match on this page. What we
+// cannot work out in a selector is left out, so that it matches more, and the
+// list is then not exact.
+func (s *sheet) parseSelectors(list string) (live []selector, exact bool) {
+	p := &s.selectors
+	p.reset(list)
 	exact = true
-	for text := range strings.SplitSeq(list, ",") {
-		if len(all) > maxRules {
-			break
+	for more := true; more && len(live) <= maxRules; {
+		more = p.readSelector()
+		missing := func(st step) bool { return st.key == nil }
+		if !p.never && !slices.ContainsFunc(p.steps, missing) {
+			live = append(live, p.compile())
 		}
-		text = textbuf.Trim(text)
-		if s, ok := parseSelector(text); ok {
-			all = append(all, s)
-		} else if text != "" && appliesAtRest(text) {
-			all, exact = append(all, widen(text)), false
-		}
+		exact = exact && !p.widened
 	}
-	return all, exact
+	return live, exact
 }
 
-func appliesAtRest(text string) bool {
-	return strings.Contains(text, ":not(") || !slices.ContainsFunc(
-		[]string{"::", ":before", ":after", ":hover", ":focus", ":active", ":visited"},
-		func(mark string) bool { return strings.Contains(text, mark) })
+// A selectorReader splits selectors into steps, and lets through to cascadia
+// only the tests whose cost is known.
+type selectorReader struct {
+	cssReader
+	keys    *keyTable
+	steps   []step
+	widened bool
+	never   bool // it asks for a pseudo-element, or for the pointer or focus
 }
 
-// widen keeps no more of a selector than the start of its last step.
-func widen(text string) selector {
-	last, _ := textbuf.CutAny(text[strings.LastIndexAny(text, " \t\n>+~")+1:], ":[")
-	s, ok := parseSelector(last)
-	if !ok {
-		s.steps = []step{{text: "*", key: "*"}}
-	}
-	s.specificity = maxSpecificity
-	return s
-}
-
-func parseSelector(text string) (s selector, ok bool) {
-	if text == "" || len(text) > 200 {
-		return s, false
-	}
-	for combinator := byte(0); text != ""; {
-		next := step{combinator: combinator, key: "*"}
-		if !s.readStep(&next, text) {
-			return s, false
-		}
-		s.steps = append(s.steps, next)
-		text, combinator = textbuf.TrimLeft(text[len(next.text):]), ' '
-		if text != "" && isCombinator(text[0]) {
-			if text, combinator = textbuf.TrimLeft(text[1:]), text[0]; text == "" {
-				return s, false
+// readSelector reads up to a comma, and reports whether there was one.
+func (p *selectorReader) readSelector() (more bool) {
+	p.steps, p.widened, p.never = p.steps[:0], false, false
+	from, between, combinator := p.at, true, byte(0)
+	for {
+		at := p.at
+		switch kind, token := p.token(); {
+		case kind == css.CommaToken, kind == css.ErrorToken:
+			if p.widened = p.widened || len(p.steps) == 0 || combinator > ' '; p.widened {
+				p.steps = p.steps[max(0, len(p.steps)-1):]
+			}
+			p.never = p.never || len(p.steps) == 0
+			return kind == css.CommaToken
+		case kind == css.WhitespaceToken:
+			between, combinator = true, max(combinator, ' ')
+		case token == ">", token == "+", token == "~":
+			p.widened = p.widened || combinator > ' ' || len(p.steps) == 0
+			between, combinator = true, token[0]
+		default:
+			if between {
+				p.startStep(combinator)
+				between, combinator = false, 0
+			}
+			if st := &p.steps[len(p.steps)-1]; p.readTest(st, kind, token) && p.at-from <= maxSelector {
+				st.extend(p.source, at, p.at)
+			} else {
+				p.widened = true
 			}
 		}
 	}
-	s.specificity = min(s.specificity, maxSpecificity)
-	return s, true
 }
 
-func (s *selector) readStep(next *step, text string) bool {
-	const perID, perClass = 1 << 12, 1 << 6
-	i, nested := 0, 0
-	for i < len(text) && (nested > 0 || !isCombinator(text[i])) {
-		c, start := text[i], i
-		for i++; (isNameByte(c) || c == '.' || c == '#' || c == ':') && i < len(text) && (isNameByte(text[i]) || text[i] == '\\'); i++ {
-			if text[i] == '\\' { // as in ".sm\:block"
-				if i++; i == len(text) || isNameByte(text[i]) {
-					return false
-				}
-			}
-		}
-		word, key := strings.ReplaceAll(text[start:i], `\`, ""), ""
-		switch next.tests++; {
-		case c == ':' && (strings.HasSuffix(word, "-child") || strings.HasSuffix(word, "-of-type")):
-			if strings.HasPrefix(text[i:], "(") {
-				i += max(0, strings.IndexByte(text[i:], ')')+1)
-			}
-			next.positional = true
-			s.specificity += perClass
-		case word == ":link" || word == ":root":
-			s.specificity += perClass
-		case c == '[':
-			test, _, closed := strings.Cut(text[i:], "]")
-			// "#=" is goquery's own test by regular expression.
-			if !closed || strings.Contains(test, "#=") || strings.Count(test, `"`)%2+strings.Count(test, "'")%2 > 0 {
-				return false
-			}
-			i += len(test) + 1
-			s.specificity += perClass
-		case c == '(':
-			nested++
-		case c == ')':
-			nested--
-		case c == '#':
-			key, s.specificity = word, s.specificity+perID
-		case c == '.':
-			key, s.specificity = word, s.specificity+perClass
-		case isNameByte(c):
-			key, s.specificity = strings.ToLower(word), s.specificity+1
-		case c != '*' && word != ":not":
-			return false
-		}
-		if key != "" && nested == 0 {
-			next.key = key
+// extend adds a test to a step's text, without a copy if it follows the last.
+func (st *step) extend(source string, from, to int) {
+	if strings.HasSuffix(source[:from], st.text) {
+		st.text = source[from-len(st.text) : to]
+	} else {
+		st.text += source[from:to]
+	}
+}
+
+func (p *selectorReader) startStep(combinator byte) {
+	if p.widened { // only the last step will count
+		p.steps = p.steps[:0]
+	}
+	next := step{combinator: combinator, key: p.keys.any}
+	if last := len(p.steps) - 1; last >= 0 {
+		switch p.steps[last].needs |= needNode; combinator {
+		case '>':
+			p.steps[last].needs |= needChildren
+		case '+', '~':
+			next.needs = needSiblings
 		}
 	}
-	next.text = text[:i]
-	return i > 0 && nested == 0
+	p.steps = append(p.steps, next)
 }
 
-func isCombinator(c byte) bool { return c == '>' || c == '+' || c == '~' || textbuf.IsSpace(c) }
+// readTest reads one simple selector, and reports whether we can work it out.
+func (p *selectorReader) readTest(st *step, kind css.TokenType, token string) bool {
+	st.tests++
+	switch {
+	case kind == css.IdentToken:
+		p.require(st, byName, foldValue(token))
+	case kind == css.HashToken:
+		p.require(st, byID, unescapeName(token[1:], nil))
+	case token == ".":
+		_, class := p.token()
+		p.require(st, byClass, unescapeName(class, nil))
+	case kind == css.LeftBracketToken:
+		test, known := p.readArguments(st)
+		name, value, _ := strings.Cut(strings.TrimSuffix(test, "]"), "=")
+		if value = strings.Trim(value, `"'`); name == "class" && isPlainName(value) {
+			p.require(st, byClass, value)
+		} else if isPlainName(name) && isRareAttribute(strings.ToLower(name)) {
+			p.require(st, byAttribute, strings.ToLower(name))
+		}
+		return known
+	case kind == css.ColonToken:
+		kind, name := p.token()
+		name = strings.ToLower(name)
+		if kind == css.ColonToken || slices.Contains([]string{"before", "after", "hover", "focus", "active", "visited"}, name) {
+			if p.never = true; kind == css.ColonToken {
+				_, name = p.token()
+			}
+			return !strings.HasPrefix(name, "-") // one browser's own voids the list in the others
+		}
+		known := knownPseudoClass(st, name)
+		if kind == css.FunctionToken {
+			_, knownArguments := p.readArguments(st)
+			return known && knownArguments
+		}
+		return known
+	default:
+		return token == "*"
+	}
+	return true
+}
 
-func isNameByte(c byte) bool {
-	return (c|0x20)-'a' < 26 || c-'0' <= 9 || c == '-' || c == '_' || c >= 0x80
+func (p *selectorReader) require(st *step, kind keyKind, name string) {
+	if st.key != nil {
+		st.key = p.keys.find(kind, name)
+	}
+}
+
+func isPlainName(s string) bool {
+	return s != "" && !strings.ContainsFunc(s, func(r rune) bool { return r == '\\' || r < utf8.RuneSelf && !isNameByte(byte(r)) })
+}
+
+func knownPseudoClass(st *step, name string) bool {
+	name = strings.TrimSuffix(name, "(")
+	if strings.HasSuffix(name, "-child") || strings.HasSuffix(name, "-of-type") {
+		st.needs |= needSiblings
+		return true
+	}
+	return name == "not" || name == "link" || name == "root"
+}
+
+// readArguments reads through the bracket that closes the one just opened. They
+// are known unless they hold a chain of steps or one of cascadia's extensions.
+func (p *selectorReader) readArguments(st *step) (text string, known bool) {
+	from, negation := p.at, strings.HasSuffix(strings.ToLower(p.source[max(0, p.at-len("not(")):p.at]), "not(")
+	known = true
+	for depth, previous := 1, ""; depth > 0; st.tests++ {
+		kind, token := p.token()
+		if previous == ":" {
+			known = known && knownPseudoClass(st, strings.ToLower(token))
+		}
+		switch previous = token; {
+		case kind == css.ErrorToken:
+			return "", false
+		case kind == css.FunctionToken, kind == css.LeftParenthesisToken, kind == css.LeftBracketToken:
+			depth++
+		case kind == css.RightParenthesisToken, kind == css.RightBracketToken:
+			depth--
+		case token == "!", negation && (kind == css.WhitespaceToken || token == ">" || token == "+" || token == "~"):
+			known = false
+		}
+	}
+	text = p.source[from:p.at]
+	return text, known && !strings.Contains(text, "#=")
+}
+
+func (p *selectorReader) compile() selector {
+	sel := selector{steps: slices.Clone(p.steps)}
+	sel.steps[0].combinator = 0
+	var sum cascadia.Specificity
+	for i := range sel.steps {
+		st := &sel.steps[i]
+		compiled, err := cascadia.Parse(st.text)
+		if err != nil {
+			p.widened = true // so the key alone decides
+			continue
+		}
+		st.compiled, sum = compiled, sum.Add(compiled.Specificity())
+	}
+	if sel.specificity = min(sum[0], 63)<<12 | min(sum[1], 63)<<6 | min(sum[2], 63); p.widened {
+		sel.specificity = maxSpecificity
+	}
+	return sel
 }

@@ -1,12 +1,25 @@
 package htmltext
 
 import (
+	"slices"
 	"strings"
+
+	"github.com/tdewolff/parse/v2/css"
 
 	"bayesmilter/mime/internal/textbuf"
 )
 
-// A rule is one selector of a style sheet with what it declares.
+// A sheet holds those rules of a page's style elements that may apply to it.
+type sheet struct {
+	rules []rule
+	keys  *keyTable
+	cut   bool // rules were left out
+
+	selectors selectorReader
+	declared  [maxBlockDepth + 1]style // by each of the blocks that are open
+}
+
+// A rule is one selector with what it declares.
 type rule struct {
 	selector selector
 	style    style
@@ -26,124 +39,142 @@ const (
 	doubtfulScreens screens = 0b1100
 )
 
-func (s screens) width() float32 {
-	if s&narrowScreens != 0 {
-		return 375
+// read parses a draft's style elements, and marks the elements that they need.
+func (s *sheet) read(d *draft) {
+	s.keys, s.selectors.keys = &d.keys, &d.keys
+	for _, element := range d.sheets {
+		d.css.reset(element.text)
+		s.readBlock(&d.css, nil, matchMedia(element.media), 0)
 	}
-	return 1024
-}
-
-func (p *tree) parseSheet(sheet string, on screens, depth int) {
-	if depth == 0 {
-		sheet = stripComments(sheet)
-	}
-	for on != 0 && depth < 4 {
-		prelude, body, rest := cutBlock(sheet)
-		if body == "" && rest == "" {
-			return
-		}
-		sheet = rest
-		prelude = prelude[strings.LastIndexByte(prelude, ';')+1:] // after an @import
-		prelude = textbuf.Trim(strings.TrimPrefix(textbuf.Trim(prelude), "-->"))
-		if !strings.HasPrefix(prelude, "@") {
-			p.addRules(prelude, body, on)
-		} else if query, ok := strings.CutPrefix(strings.ToLower(prelude), "@media"); ok {
-			p.parseSheet(body, on&matchMedia(query), depth+1)
-		} else if !strings.Contains(query, "keyframes") { // such as @supports
-			p.parseSheet(body, on&doubtfulScreens, depth+1)
-		}
-	}
-}
-
-func (p *tree) addRules(selectors, declarations string, on screens) {
-	var declared style
-	declared.parse(declarations, rankSheet)
-	if declared == (style{}) {
+	if len(s.rules) == 0 {
 		return
 	}
-	list, exact := parseSelectors(selectors)
-	if !exact {
-		on &= doubtfulScreens
+	for i := range s.rules {
+		s.rules[i].selector.subject().needs |= s.rules[i].style.needs()
 	}
-	for _, sel := range list {
-		if len(p.rules) == maxRules {
-			p.cut = true
+	markElements(d.elements)
+	// Most rules set only sizes, which hide nothing by themselves.
+	s.rules = slices.DeleteFunc(s.rules, func(r rule) bool { return r.style.needs() == 0 && !r.selector.subject().laidOut })
+	for i := range s.rules {
+		for _, step := range s.rules[i].selector.steps {
+			step.key.needs |= step.needs | needNumber
+		}
+	}
+	markElements(d.elements)
+}
+
+func markElements(elements []*element) {
+	for _, e := range elements {
+		for _, k := range e.keys {
+			e.needs |= k.needs
+		}
+		for _, k := range e.keys {
+			k.laidOut = k.laidOut || e.laidOut()
+		}
+	}
+}
+
+// readBlock reads up to the end of a block. It holds declarations if there are
+// selectors, and in any case rules.
+func (s *sheet) readBlock(r *cssReader, selectors []selector, on screens, depth int) {
+	declared := &s.declared[depth]
+	*declared = style{}
+	afterJunk := false
+	for {
+		text, end := r.statement()
+		switch {
+		case end == css.LeftBraceToken && afterJunk: // browsers take it for part of the selector
+			s.readRule(r, text, selectors, on&doubtfulScreens, depth+1)
+		case end == css.LeftBraceToken:
+			s.readRule(r, text, selectors, on, depth+1)
+		case selectors != nil:
+			declared.parse(text, rankSheet)
+		}
+		if end == css.ErrorToken || end == css.RightBraceToken && depth > 0 {
+			s.addRules(selectors, declared, on)
 			return
 		}
-		r := rule{sel, declared, on}
-		for i, s := range r.style {
-			if s != 0 {
-				r.style[i] += setting(sel.specificity<<10|len(p.rules)) << 32
-			}
-		}
-		p.rules = append(p.rules, r)
+		afterJunk = selectors == nil && end != css.LeftBraceToken && !strings.HasPrefix(text, "@")
 	}
 }
 
-// cutBlock splits "prelude { body } rest" at braces that match.
-func cutBlock(s string) (prelude, body, rest string) {
-	prelude, s, _ = strings.Cut(s, "{")
-	for i, depth := 0, 1; i < len(s); i++ {
-		switch s[i] {
-		case '{':
-			depth++
-		case '}':
-			if depth--; depth == 0 {
-				return prelude, s[:i], s[i+1:]
-			}
+// readRule reads the block that follows a selector list or an at-rule.
+func (s *sheet) readRule(r *cssReader, prelude string, selectors []selector, on screens, depth int) {
+	atRule := strings.HasPrefix(prelude, "@")
+	if atRule {
+		prelude = "@" + foldValue(prelude[1:])
+		if query, ok := strings.CutPrefix(prelude, "@media"); ok {
+			on &= matchMedia(query)
+		} else if strings.Contains(prelude, "keyframes") || prelude == "@font-face" {
+			on = 0
+		} else { // such as @supports
+			on &= doubtfulScreens
+		}
+	} else {
+		nested, exact := selectors != nil, false
+		if selectors, exact = s.parseSelectors(prelude); nested || !exact {
+			on &= doubtfulScreens
 		}
 	}
-	return prelude, s, ""
+	if on == 0 || depth > maxBlockDepth || !atRule && selectors == nil {
+		r.skipBlock()
+		return
+	}
+	s.readBlock(r, selectors, on, depth)
 }
 
-func stripComments(css string) string {
-	if !strings.Contains(css, "/*") {
-		return css
+func (s *sheet) addRules(selectors []selector, declared *style, on screens) {
+	if *declared == (style{}) {
+		return
 	}
-	var out strings.Builder
-	for css != "" {
-		before, after, _ := strings.Cut(css, "/*")
-		out.WriteString(before)
-		_, css, _ = strings.Cut(after, "*/")
+	for _, sel := range selectors {
+		if len(s.rules) == maxRules {
+			s.cut = true
+			return
+		}
+		r := rule{sel, *declared, on}
+		for i, set := range r.style {
+			if set != 0 {
+				r.style[i] += setting(sel.specificity<<10|len(s.rules)) << 32
+			}
+		}
+		s.rules = append(s.rules, r)
 	}
-	return out.String()
 }
 
 // matchMedia returns the screens that a list of media queries applies to.
 func matchMedia(queries string) (on screens) {
 	for query := range strings.SplitSeq(strings.ToLower(queries), ",") {
-		for i := range screenCount {
-			screen := screens(1) << i
-			query, negated := strings.CutPrefix(textbuf.Trim(query), "not ")
-			if matchesQuery(query, screen) != negated {
-				on |= screen
-			}
+		query, negated := strings.CutPrefix(textbuf.Trim(query), "not ")
+		matched := allScreens
+		for term := range strings.SplitSeq(strings.TrimPrefix(query, "only "), "and") {
+			matched &= matchMediaTerm(strings.Trim(term, "() \t\r\n"))
 		}
+		if negated {
+			matched ^= allScreens
+		}
+		on |= matched
 	}
 	return on
 }
 
-func matchesQuery(query string, screen screens) bool {
-	for term := range strings.SplitSeq(strings.TrimPrefix(query, "only "), "and") {
-		name, value, _ := strings.Cut(strings.Trim(term, "() \t\r\n"), ":")
-		n, _ := pixels(textbuf.Trim(value))
-		switch textbuf.Trim(name) {
-		case "", "all", "screen":
-		case "min-width", "min-device-width":
-			if screen.width() < n {
-				return false
-			}
-		case "max-width", "max-device-width":
-			if screen.width() > n {
-				return false
-			}
-		case "print", "speech":
-			return false
-		default: // dark mode, one client's quirk
-			if screen&doubtfulScreens == 0 {
-				return false
-			}
+func matchMediaTerm(term string) (on screens) {
+	name, value, _ := strings.Cut(term, ":")
+	switch name = textbuf.Trim(name); name {
+	case "", "all", "screen":
+		return allScreens
+	case "print", "speech":
+		return 0
+	case "min-width", "min-device-width", "max-width", "max-device-width":
+		limit, _ := pixels(textbuf.Trim(value))
+		holds := func(width float32) bool { return width == limit || width > limit == strings.HasPrefix(name, "min") }
+		if holds(375) {
+			on |= narrowScreens
 		}
+		if holds(1024) {
+			on |= allScreens &^ narrowScreens
+		}
+		return on
 	}
-	return true
+	return doubtfulScreens // dark mode, one client's quirk
 }

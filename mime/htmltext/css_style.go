@@ -4,9 +4,7 @@ import (
 	"math"
 	"strings"
 
-	"golang.org/x/net/html"
-
-	"bayesmilter/mime/internal/textbuf"
+	"github.com/tdewolff/parse/v2/css"
 )
 
 // A style holds the properties that decide whether text can be seen.
@@ -23,15 +21,18 @@ const (
 	// The rest are switches.
 	propBackgroundImage
 	propEffect // text or ground is painted in a way that we do not work out
-	propAnimation
-	propOverflow // hidden
+
+	// These matter only together with one of those below.
 	propPosition // it can be moved
-	propAbsolute // out of the flow
 	propRoom     // it has a size whatever the four below say
 	propHeight   // next to nothing, as are the three below
 	propMaxHeight
 	propWidth
 	propMaxWidth
+
+	propAnimation
+	propOverflow   // hidden
+	propAbsolute   // out of the flow
 	propVisibility // hidden
 	propOpacity    // next to nothing
 	propClip       // clipped away, as are the two below
@@ -98,154 +99,127 @@ func (s *style) merge(other *style) {
 	}
 }
 
-// ownStyle reads an element's style attribute and its older equivalents.
-func ownStyle(t *tag, attributes []html.Attribute) (s style) {
-	for _, a := range attributes {
-		switch {
-		case a.Key == "style":
-			s.parse(stripComments(a.Val), rankInline)
-		case a.Key == "hidden":
-			s.set(propDisplay, rankAttribute, displayNone)
-		case a.Key == "href" && t.name == "a":
-			s.set(propColor, rankAttribute, uint32(unknownColor))
-		case a.Key == "color" && t.name == "font", a.Key == "text" && t.name == "body":
-			s.set(propColor, rankAttribute, uint32(attributeColor(a.Val)))
-		case a.Key == "size" && t.name == "font":
-			s.set(propFontSize, rankAttribute, math.Float32bits(normalFontSize))
-		case a.Key == "bgcolor" && (t.is(tabular) || t.name == "body" || t.name == "marquee"):
-			s.set(propBackground, rankAttribute, uint32(attributeColor(a.Val)))
-		case a.Key == "background":
-			s.turn(propBackgroundImage, rankAttribute, a.Val != "")
+// parseAttribute reads declarations such as "color: red; display: none".
+func (s *style) parseAttribute(r *cssReader) {
+	for {
+		text, end := r.statement()
+		if end == css.LeftBraceToken {
+			r.skipBlock()
+			continue
 		}
-	}
-	return s
-}
-
-// parse reads declarations such as "color: red; display: none !important".
-func (s *style) parse(declarations string, r rank) {
-	for declarations != "" {
-		var declaration string
-		declaration, declarations = cutDeclaration(declarations)
-		if name, value, ok := strings.Cut(declaration, ":"); ok {
-			s.declare(strings.ToLower(textbuf.Trim(name)), value, r)
+		if s.parse(text, rankInline); end == css.ErrorToken {
+			return
 		}
 	}
 }
 
-// cutDeclaration splits at the first semicolon outside quotes and brackets.
-func cutDeclaration(s string) (declaration, rest string) {
-	for i := 0; i < len(s); i++ {
-		switch closer := s[i]; closer {
-		case ';':
-			return s[:i], s[i+1:]
-		case '(':
-			closer = ')'
-			fallthrough
-		case '"', '\'':
-			n := strings.IndexByte(s[i+1:], closer)
-			if n < 0 {
-				return s, ""
-			}
-			i += n + 1
-		}
+// parse reads one declaration. Like a browser it ignores one that is not valid,
+// so that "display: bogus" leaves "display: none" in force.
+func (s *style) parse(declaration string, r rank) {
+	name, value, _ := strings.Cut(declaration, ":")
+	if value, flag, found := strings.Cut(value, "!"); !found {
+		s.declare(foldValue(name), value, r)
+	} else if foldValue(flag) == "important" {
+		s.declare(foldValue(name), value, r|rankImportant)
 	}
-	return s, ""
 }
 
 func (s *style) declare(name, value string, r rank) {
-	read := func() string {
-		v, flag, _ := strings.Cut(strings.ToLower(value), "!")
-		if textbuf.Trim(flag) == "important" {
-			r |= rankImportant
+	if declare := properties[name]; declare != nil {
+		if value = foldValue(value); value != "" {
+			declare(s, r, value)
 		}
-		return textbuf.Trim(v)
 	}
-	switch name {
-	case "display":
-		v := displayValue(read())
-		s.set(propDisplay, r, v)
-	case "font-size":
-		if size, ok := parseFontSize(read()); ok {
-			s.set(propFontSize, r, math.Float32bits(size))
-		}
-	case "font":
-		if size, ok := shorthandFontSize(read()); ok {
-			s.set(propFontSize, r, math.Float32bits(size))
-		}
-	case "color":
-		c := parseColor(read())
-		s.set(propColor, r, uint32(c))
-	case "background", "background-color":
-		// Whatever is more than a colour is unknown, and so hides nothing.
-		v := read()
-		s.set(propBackground, r, uint32(parseColor(v)))
-		if strings.Contains(v, "url(") || strings.Contains(v, "gradient(") {
-			s.turn(propBackgroundImage, r, true)
-		}
-	case "position":
-		v := read()
-		s.turn(propAbsolute, r, v == "absolute" || v == "fixed")
-		s.turn(propPosition, r, v == "absolute" || v == "fixed" || v == "relative")
+}
 
-	// Each of these groups shares a switch, so none of a group may turn it off.
-	case "text-shadow", "-webkit-text-fill-color", "-webkit-text-stroke", "filter", "mix-blend-mode", "all":
-		if v := read(); v != "none" && v != "normal" {
-			s.turn(propEffect, r, true)
+// A declarer applies the value of one CSS property.
+type declarer func(s *style, r rank, value string)
+
+var properties = func() map[string]declarer {
+	all := map[string]declarer{}
+	for names, declare := range map[string]declarer{
+		"display":                        valued(propDisplay, parseDisplay),
+		"font-size":                      valued(propFontSize, parseFontSize),
+		"font":                           valued(propFontSize, parseFont),
+		"color":                          valued(propColor, parseColor),
+		"background-color":               valued(propBackground, parseColor),
+		"background":                     declareBackground,
+		"position":                       declarePosition,
+		"margin-top":                     declareTopMargin,
+		"background-image":               switched(propBackgroundImage, isFunction, oneOf("none")),
+		"animation animation-name":       switched(propAnimation, isSomething, oneOf("none")),
+		"visibility":                     switched(propVisibility, oneOf("hidden collapse"), oneOf("visible")),
+		"overflow overflow-x overflow-y": switched(propOverflow, oneOf("hidden clip"), oneOf("visible scroll auto overlay hidden clip")),
+		"opacity":                        switched(propOpacity, isFaint, isNumber),
+		"height":                         switched(propHeight, isTiny, isSize),
+		"max-height":                     switched(propMaxHeight, isTiny, isSize),
+		"width":                          switched(propWidth, isTiny, isSize),
+		"max-width":                      switched(propMaxWidth, isTiny, isSize),
+		"clip":                           switched(propClip, leavesNothing, oneOf("auto")),
+		"clip-path":                      switched(propClipPath, leavesNothing, oneOf("none border-box padding-box content-box margin-box")),
+		"transform":                      switched(propTransform, leavesNothing, oneOf("none")),
+		"left top":                       switched(propOffset, isFarOff, isSize),
+		"margin-left":                    switched(propMargin, isFarOff, isSize),
+		"text-indent":                    switched(propIndent, isFarOff, isSize),
+
+		// Each of these groups shares a switch, so none of a group may turn it off.
+		"text-shadow -webkit-text-fill-color -webkit-text-stroke filter mix-blend-mode all": latched(propEffect, isSomething),
+		"box-shadow": latched(propEffect, func(v string) bool { return strings.Contains(v, "inset") }),
+		"min-height min-width padding padding-top padding-bottom flex flex-grow": latched(propRoom, hasAmount),
+	} {
+		for name := range strings.FieldsSeq(names) {
+			all[name] = declare
 		}
-	case "box-shadow":
-		if strings.Contains(read(), "inset") {
-			s.turn(propEffect, r, true)
+	}
+	return all
+}()
+
+func valued[T ~uint32](p property, parse func(string) (T, bool)) declarer {
+	return func(s *style, r rank, v string) {
+		if value, valid := parse(v); valid {
+			s.set(p, r, uint32(value))
 		}
-	case "min-height", "min-width", "padding", "padding-top", "padding-bottom", "flex", "flex-grow":
-		if strings.ContainsAny(read(), "123456789") {
-			s.turn(propRoom, r, true)
-		}
-	case "margin-top":
-		v := read()
-		if s.turn(propMargin, r, isFarOff(v)); strings.HasPrefix(v, "-") {
-			s.turn(propEffect, r, true) // it lies over what came before
-		}
-	default:
-		if p, isOn := switchFor(name); isOn != nil {
-			on := isOn(read())
+	}
+}
+
+// switched declares a switch by the values that turn it on, and the other valid
+// ones.
+func switched(p property, isOn, isOff func(string) bool) declarer {
+	return func(s *style, r rank, v string) {
+		if on := isOn(v); on || isOff(v) || isUnresolved(v) {
 			s.turn(p, r, on)
 		}
 	}
 }
 
-// switchFor returns the switch that a property sets, and the test of its value.
-func switchFor(name string) (property, func(value string) bool) {
-	switch name {
-	case "background-image":
-		return propBackgroundImage, func(v string) bool { return v != "none" }
-	case "visibility":
-		return propVisibility, func(v string) bool { return v == "hidden" || v == "collapse" }
-	case "opacity":
-		return propOpacity, isFaint
-	case "overflow", "overflow-x", "overflow-y":
-		return propOverflow, func(v string) bool { return v == "hidden" || v == "clip" }
-	case "animation", "animation-name":
-		return propAnimation, func(v string) bool { return v != "none" }
-	case "height":
-		return propHeight, isTiny
-	case "max-height":
-		return propMaxHeight, isTiny
-	case "width":
-		return propWidth, isTiny
-	case "max-width":
-		return propMaxWidth, isTiny
-	case "clip":
-		return propClip, leavesNothing
-	case "clip-path":
-		return propClipPath, leavesNothing
-	case "transform":
-		return propTransform, leavesNothing
-	case "left", "top":
-		return propOffset, isFarOff
-	case "margin-left":
-		return propMargin, isFarOff
-	case "text-indent":
-		return propIndent, isFarOff
+func latched(p property, isOn func(string) bool) declarer {
+	return func(s *style, r rank, v string) {
+		if isOn(v) {
+			s.turn(p, r, true)
+		}
 	}
-	return 0, nil
+}
+
+func declareBackground(s *style, r rank, v string) {
+	s.set(propBackground, r, uint32(backgroundColor(v)))
+	if strings.Contains(v, "url(") || strings.Contains(v, "gradient(") {
+		s.turn(propBackgroundImage, r, true)
+	}
+}
+
+func declarePosition(s *style, r rank, v string) {
+	absolute := v == "absolute" || v == "fixed"
+	if absolute || v == "relative" || v == "static" || v == "sticky" || isUnresolved(v) {
+		s.turn(propAbsolute, r, absolute)
+		s.turn(propPosition, r, absolute || v == "relative")
+	}
+}
+
+func declareTopMargin(s *style, r rank, v string) {
+	if isSize(v) || isUnresolved(v) {
+		s.turn(propMargin, r, isFarOff(v))
+	}
+	if strings.HasPrefix(v, "-") {
+		s.turn(propEffect, r, true) // it lies over what came before
+	}
 }

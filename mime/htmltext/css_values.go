@@ -1,38 +1,82 @@
 package htmltext
 
 import (
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 
-	"bayesmilter/mime/internal/textbuf"
+	"github.com/tdewolff/parse/v2"
 )
 
-func displayValue(v string) uint32 {
+// oneOf returns a test for a value that consists of some of the keywords.
+func oneOf(keywords string) func(string) bool {
+	list := strings.Fields(keywords)
+	return func(v string) bool {
+		for word := range strings.FieldsSeq(v) {
+			if !slices.Contains(list, word) {
+				return false
+			}
+		}
+		return true
+	}
+}
+
+var (
+	isGlobalKeyword = oneOf("inherit initial unset revert revert-layer")
+	isSizeKeyword   = oneOf("auto none fit-content min-content max-content stretch")
+	isFontKeyword   = oneOf("xx-small x-small small medium large x-large xx-large xxx-large math " +
+		"caption icon menu message-box small-caption status-bar")
+	isOtherDisplay = oneOf("block inline flow flow-root flex grid table list-item run-in ruby ruby-text math inline-flex inline-grid " +
+		"table-caption table-column table-column-group table-row-group table-header-group table-footer-group")
+)
+
+// isUnresolved reports whether a value may be valid for any property, but is not
+// worked out: a function, a global keyword, or one browser's own.
+func isUnresolved(v string) bool {
+	return isFunction(v) || isGlobalKeyword(v) || strings.HasPrefix(v, "-webkit-") || strings.HasPrefix(v, "-moz-") || strings.HasPrefix(v, "-apple-")
+}
+
+func isFunction(v string) bool  { return strings.Contains(v, "(") }
+func isSomething(v string) bool { return v != "none" && v != "normal" }
+func hasAmount(v string) bool   { return strings.ContainsAny(v, "123456789") }
+
+func isNumber(v string) bool {
+	_, unit, ok := cutNumber(v)
+	return ok && (unit == "" || unit == "%")
+}
+
+func isSize(v string) bool {
+	_, ok := pixels(v)
+	return ok || isSizeKeyword(v)
+}
+
+func parseDisplay(v string) (display uint32, valid bool) {
 	switch v {
 	case "none":
-		return displayNone
+		return displayNone, true
 	case "inline", "contents":
-		return displayInline
+		return displayInline, true
 	case "inline-block":
-		return displayInlineBlock
+		return displayInlineBlock, true
 	case "block", "flex", "grid", "list-item":
-		return displayBlock
+		return displayBlock, true
 	case "table", "inline-table", "table-row", "table-cell":
-		return displayTable
+		return displayTable, true
 	}
-	return displayOther
+	return displayOther, isOtherDisplay(v) || isUnresolved(v)
 }
 
 func cutNumber(v string) (n float32, unit string, ok bool) {
-	i := 0
-	for i < len(v) && (v[i]-'0' <= 9 || v[i] == '.' || v[i] == '-' || v[i] == '+') {
-		i++
+	if inner, found := strings.CutPrefix(v, "calc("); found && !strings.ContainsAny(inner, "( */") {
+		v = strings.TrimSuffix(inner, ")")
 	}
-	if i == 0 {
+	size := parse.Number([]byte(v))
+	if size == 0 {
 		return 0, "", false
 	}
-	f, err := strconv.ParseFloat(v[:i], 32)
-	return float32(f), v[i:], err == nil
+	f, err := strconv.ParseFloat(v[:size], 32)
+	return float32(f), v[size:], err == nil
 }
 
 // pixels reads a length. A percentage is taken as that many pixels, which is
@@ -40,14 +84,14 @@ func cutNumber(v string) (n float32, unit string, ok bool) {
 func pixels(v string) (float32, bool) {
 	n, unit, ok := cutNumber(v)
 	switch unit {
-	case "", "px", "%":
+	case "", "px", "%", "q":
 	case "pt":
 		n *= 4.0 / 3
-	case "mm", "vw", "vh":
+	case "mm", "vw", "vh", "vmin", "vmax", "vi", "vb", "dvw", "dvh", "svw", "svh", "lvw", "lvh", "cqw", "cqh", "cqi", "cqb":
 		n *= 4
-	case "em", "rem", "pc":
+	case "em", "rem", "pc", "lh", "rlh", "ic", "cap":
 		n *= normalFontSize
-	case "ex", "ch":
+	case "ex", "ch", "rex", "rch":
 		n *= normalFontSize / 2
 	case "cm":
 		n *= 38
@@ -92,130 +136,33 @@ func splitArguments(s string) []string {
 	return strings.FieldsFunc(s, func(r rune) bool { return r == ',' || r == ' ' || r == '/' || r == ')' })
 }
 
-// parseFontSize returns pixels or, if negative, a multiple of the parent's size.
-func parseFontSize(v string) (float32, bool) {
-	n, unit, ok := cutNumber(v)
+// parseFontSize returns the bits of a size in pixels or, if it is negative, of a
+// multiple of the parent's size.
+func parseFontSize(v string) (bits uint32, valid bool) {
+	size, valid := pixels(v)
+	n, unit, _ := cutNumber(v)
 	switch {
 	case v == "inherit" || v == "unset" || v == "smaller" || v == "larger":
-		return -1, true
-	case !ok:
-		return normalFontSize, v != "" // a keyword, or a sum that we do not work out
-	case n < 0:
-		return 0, false
+		size, valid = -1, true
+	case !valid:
+		size, valid = normalFontSize, isFontKeyword(v) || isUnresolved(v)
 	case unit == "" && n > 0:
-		return normalFontSize, true // only some clients take it for pixels
+		size = normalFontSize // only some clients take it for pixels
 	case unit == "em":
-		return -n, true
+		size = -n
 	case unit == "%":
-		return -n / 100, true
+		size = -n / 100
 	}
-	return pixels(v)
+	return math.Float32bits(size), valid && n >= 0
 }
 
-// shorthandFontSize finds the size in a value such as "bold 12px/1.5 Arial".
-func shorthandFontSize(v string) (float32, bool) {
+// parseFont finds the size in a value such as "bold 12px/1.5 Arial".
+func parseFont(v string) (bits uint32, valid bool) {
 	for word := range strings.FieldsSeq(v) {
 		word, _, _ = strings.Cut(word, "/")
-		if n, unit, ok := cutNumber(word); ok && (unit != "" || n == 0) {
+		if n, unit, ok := cutNumber(word); ok && (unit != "" || n == 0) || isFontKeyword(word) {
 			return parseFontSize(word)
 		}
 	}
 	return parseFontSize(v)
-}
-
-// A color is red, green and blue under an opaque top byte, or a value below.
-type color uint32
-
-const (
-	inherited color = iota
-	transparent
-	unknownColor
-
-	black color = 0xff000000
-	white color = 0xffffffff
-)
-
-func (c color) opaque() bool { return c >= black }
-
-// blendsInto reports whether text of this colour cannot be read on paper.
-func (c color) blendsInto(paper color) bool {
-	if !c.opaque() || !paper.opaque() {
-		return c == transparent && paper.opaque()
-	}
-	for shift := 0; shift < 24; shift += 8 {
-		if d := int(c>>shift&0xff) - int(paper>>shift&0xff); d > 16 || d < -16 {
-			return false
-		}
-	}
-	return true
-}
-
-// namedColors has the basic colours and those close to white.
-var namedColors = map[string]color{
-	"black": 0, "silver": 0xc0c0c0, "gray": 0x808080, "grey": 0x808080, "maroon": 0x800000, "red": 0xff0000,
-	"purple": 0x800080, "fuchsia": 0xff00ff, "green": 0x008000, "lime": 0x00ff00, "olive": 0x808000,
-	"yellow": 0xffff00, "navy": 0x000080, "blue": 0x0000ff, "teal": 0x008080, "aqua": 0x00ffff,
-	"white": 0xffffff, "snow": 0xfffafa, "ivory": 0xfffff0, "ghostwhite": 0xf8f8ff, "whitesmoke": 0xf5f5f5,
-	"floralwhite": 0xfffaf0, "mintcream": 0xf5fffa, "azure": 0xf0ffff, "aliceblue": 0xf0f8ff, "honeydew": 0xf0fff0,
-}
-
-func parseColor(v string) color {
-	switch v {
-	case "", "inherit", "unset", "none":
-		return inherited
-	case "transparent":
-		return transparent
-	}
-	if digits, ok := strings.CutPrefix(v, "#"); ok {
-		return hexColor(digits)
-	}
-	if c, ok := namedColors[v]; ok {
-		return black | c
-	}
-	function, arguments, _ := strings.Cut(v, "(")
-	if function != "rgb" && function != "rgba" {
-		return unknownColor
-	}
-	channels := splitArguments(arguments)
-	if len(channels) == 4 && isFaint(channels[3]) {
-		return transparent
-	}
-	if len(channels) != 3 && (len(channels) != 4 || channels[3] != "1") {
-		return unknownColor
-	}
-	c := black
-	for i, channel := range channels[:3] {
-		n, unit, ok := cutNumber(channel)
-		if !ok {
-			return unknownColor
-		}
-		if unit == "%" {
-			n *= 2.55
-		}
-		c |= color(min(max(n, 0), 255)) << (16 - 8*i)
-	}
-	return c
-}
-
-func hexColor(digits string) color {
-	n, err := strconv.ParseUint(digits, 16, 32)
-	switch c := color(n); {
-	case err != nil:
-	case len(digits) == 3:
-		return black | (c&0xf00<<8|c&0xf0<<4|c&0xf)*0x11
-	case len(digits) == 6:
-		return black | c
-	case len(digits) == 4 && c&0xf == 0, len(digits) == 8 && c&0xff < 0x10:
-		return transparent
-	}
-	return unknownColor
-}
-
-// attributeColor reads a colour in an HTML attribute, which may lack its "#".
-func attributeColor(v string) color {
-	v = strings.ToLower(textbuf.Trim(v))
-	if c := parseColor(v); c != unknownColor || len(v) != 6 {
-		return c
-	}
-	return hexColor(v)
 }

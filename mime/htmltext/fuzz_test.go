@@ -16,6 +16,9 @@ func FuzzHTML(f *testing.F) {
 			t.Errorf("the text is not UTF-8: %q, %q", p.Text, p.Hidden)
 		}
 		checkTreeCost(t, markup)
+		if len(markup) < 500 { // or it may pass a limit unless it is pruned
+			checkPruning(t, markup)
+		}
 		if condensed := Condense([]byte(markup)); len(condensed) > len(markup) {
 			t.Errorf("condensing gave %q", condensed)
 		}

@@ -15,10 +15,9 @@ func Charsets(markup string) iter.Seq[string] {
 			if !s.starts() || s.tag.name != "meta" {
 				continue
 			}
-			attributes := s.attributes()
-			label := strings.ToLower(attribute(attributes, "charset"))
+			label := strings.ToLower(s.attributes.get("charset"))
 			if label == "" {
-				_, label, _ = strings.Cut(strings.ToLower(attribute(attributes, "content")), "charset")
+				_, label, _ = strings.Cut(strings.ToLower(s.attributes.get("content")), "charset")
 			}
 			label, _ = textbuf.CutAny(strings.TrimLeft(label, "= \t\r\n\"'"), "; \t\r\n\"'")
 			if label != "" && !yield(label) {

@@ -1,8 +1,10 @@
 // Package htmltext reduces the HTML of a mail to what a person sees: its
 // visible text, the text that styles hide, and its links.
 //
-// goquery builds the tree that a browser would. Since that can take seconds and
-// a gigabyte for 64 KB of markup, the work is counted first against a [Budget].
+// A page is scanned into a draft, and its style sheets are read. goquery then
+// builds the tree that a browser would, from those elements that bear on what is
+// seen. Since that can take seconds and a gigabyte for 64 KB of markup, the work
+// is first counted against a [Budget].
 package htmltext
 
 import (
@@ -37,12 +39,10 @@ type Link struct {
 // Read reads markup in UTF-8, however broken, and charges the work to b.
 func Read(markup string, b *Budget) *Page {
 	p := new(Page)
-	d := newDraft(markup, p)
-	d.read(b, p)
-	if p.blank() && d.openComment > 0 {
+	if open := p.read(markup, b); p.blank() && open > 0 {
 		// Older clients end a comment that is never closed at the next ">".
-		at := len(markup) - d.openComment
-		newDraft(markup[:at]+strings.ReplaceAll(markup[at:], "<!--", "<!"), p).read(b, p)
+		at := len(markup) - open
+		p.read(markup[:at]+strings.ReplaceAll(markup[at:], "<!--", "<!"), b)
 	}
 	return p
 }
@@ -55,20 +55,19 @@ func (p *Page) note(name string) {
 	}
 }
 
-func (d *draft) read(b *Budget, p *Page) {
-	markup := d.markup.String()
+// read fills in the page, and returns the length of a comment that never ends.
+func (p *Page) read(markup string, b *Budget) (openComment int) {
+	d := newDraft(markup, p, b)
+	defer d.release()
 	t := d.tree(b)
-	p.CutMarkup = p.CutMarkup || t == nil || t.cut
+	p.CutMarkup = p.CutMarkup || t == nil || t.sheet.cut
 	if t != nil {
-		r := newRenderer(len(markup), p)
-		r.walk(t, t.root, place{looks: plainLooks(t.rules)})
-		// Nobody sends a blank page: the sender counts on a client that
-		// ignores the style.
-		if r.finish(); !p.blank() || p.Hidden == "" {
-			return
-		}
+		p.render(t, d.textBytes)
 	}
-	r := newRenderer(len(markup), p)
-	r.flatten(markup)
-	r.finish()
+	// Nobody sends a blank page: the sender counts on a client that ignores
+	// the style.
+	if t == nil || p.blank() && p.Hidden != "" {
+		p.flatten(d.tokens, d.textBytes)
+	}
+	return d.openComment
 }

@@ -43,6 +43,34 @@ var markupCases = []struct{ name, markup, text, hidden string }{
 	{"shown on no real screen", "<style>.h{display:none}@media (max-width:1px){.h{display:block}}</style>a<p class=h>x", "a", "x"},
 	{"important beats inline", "<style>p{display:none!important}</style>a<p style='display:block'>x", "a", "x"},
 
+	{"brace in a string", `<style>i{content:"{"}b{content:'\'}'}p{display:none}</style>a<p>x`, "a", "x"},
+	{"comment mark in an address", "<style>i{background:url(a/*.png)}p{display:none}</style>a<p>x<div style='background:url(a/*);opacity:0'>y", "a", "x y"},
+	{"brace in brackets", "<style>i{x:(};)}i[a='}']{color:red}p{display:none}</style>a<p>x", "a", "x"},
+	{"escapes", `<style>.\31 a,#\69{d\69splay:n\00006f ne !\69mportant}</style>a<p class=1a>x<p id=i>y<p style='dis\play:none'>z`, "a", "x y z"},
+	{"escaped at-rule", `<style>@m\65 dia/**/all{p{display:none}}</style>a<p>x`, "a", "x"},
+	{"comma in a selector", `<style>[title="a,b"]{display:none}</style>a<p title=a,b>x<p title=b>b`, "a\nb", "x"},
+	{"attribute selector", `<style>td[class=h],[owa] b{display:none}</style>a<table><tr><td class=h>x</td><td class="h i"><b>b</b></td></tr></table>`, "a\nb", "x"},
+	{"invalid value", "a<p style='display:none;display:bogus'>t<p style='visibility:hidden;visibility:x'>u<p style='opacity:0;opacity:x'>v" +
+		"<p style='color:#fff;color:x;color:#12'>w<p style='font-size:0;font-size:x;font-size:-1px'>x<p style='display:none;display:block!x'>y" +
+		"<p style='height:0;height:x;overflow:hidden;overflow:x'>z", "a", "t u v w x y z"},
+	{"spellings of white", "a<p style='color:hsl(0,0%,100%)'>t<p style='color:#ffffffff'>u<p style='color:#FFF8'>v<p style='color:hwb(0 100% 0%)'>w" +
+		"<p style='color:rgb(100% 100% 100% / .5)'>x<p style='color:hsla(1turn 9% 9% / 0)'>y<p style='color:rgb(3e2,255,255)'>z", "a", "t u v w x y z"},
+	{"color on itself", "a<p style='color:orange;background:#ffa500 none'>x<p style='color:teal;background:currentColor'>y<p style='color:hsl(120deg 100% 50%);background:lime'>z", "a", "x y z"},
+	{"spellings of nothing", "a<p style='font-size:1e-9px'>x<p style='font-size:calc(0px)'>y<p style='font-size:0vmin'>z", "a", "x y z"},
+	{"after many attributes", "a<p" + fill(" a#", 2000) + " hidden>x", "a", "x"},
+	{"attribute of a second body", "<body>a<p class=k>b</p><body class=h><style>.h .k{display:none}</style>", "a", "b"},
+
+	{"alternative of a picture", "fr<img alt='one' src=a>ee<img alt=one><img alt=x width=1><img alt=y hidden><img alt='two &amp; three'>", "free\none\ntwo & three", ""},
+	{"drawing", `<?xml version="1.0"?><svg><title/><desc>x</desc><style><![CDATA[.h{display:none}]]></style><script href="s"/><text>a<tspan>b</tspan></text>` +
+		`<text><![CDATA[c<d]]></text><text class="h">y</text><g display="none"><text>z</text></g></svg><![CDATA[w]]>`, "ab\nc<d", "x y z"},
+
+	{"what only looks like hiding", `a<p style='dis/**/play:none'>b<p style='display:none\9'>c<p style='color:\23 fff'>d<p style='display:none!x'>e`, "a\nb\nc\nd\ne", ""},
+	{"valid value that is not worked out", "a<p style='display:none;display:var(--d)'>b<p style='color:#fff;color:windowtext'>c<p style='font-size:0;font-size:large'>d<p style='display:none;display:inline flex'>e", "a\nb\nc\nd\ne", ""},
+	{"rule after junk", "<style>;p{display:none}}b{display:none}</style>a<p>b<b>c", "a\nbc", ""},
+	{"nested rule", "<style>p{display:none}div{color:red;& p{display:block}}</style>a<div><p>b", "a\nb", ""},
+	{"half-transparent ground", "a<div style='background:#000;color:#fff'><p style='background:#ffffff20'>b", "a\nb", ""},
+	{"first of two attributes", "a<p style='color:red' style='display:none'>b", "a\nb", ""},
+	{"forged number", "<i hidden></i><n_0>a</n_0><b _=0>b</b>c", "abc", ""},
 	{"inline beats the sheet", "<style>p{display:none}</style>a<p style='display:block'>b", "a\nb", ""},
 	{"specificity", "<style>p.s{display:block}.h{display:none}</style>a<p class='h s'>b", "a\nb", ""},
 	{"later rule", "<style>.h{display:none}.s{display:block}</style>a<p class='h s'>b", "a\nb", ""},
@@ -78,7 +106,7 @@ var markupCases = []struct{ name, markup, text, hidden string }{
 	{"frameset", "<frameset><frame></frameset>a", "a", ""},
 	{"raw text", "<xmp><b>a</xmp><textarea><i>b</textarea>", "<b>a\n<i>b", ""},
 	{"no tag from the halves around a comment", "a <<!---->b hidden>c", "a <b hidden>c", ""},
-	{"long tag", "a<p hidden" + fill(" a#", 2*longTag) + ">x</p" + fill(" a#", 2*longTag) + ">b", "ab", "x"},
+	{"long tag", "a<p hidden" + fill(" a#", 2000) + ">x</p" + fill(" a#", 2000) + ">b", "ab", "x"},
 	{"nothing but hidden text", "<p hidden>a", "a", ""},
 }
 
@@ -91,6 +119,31 @@ func TestMarkupIsReducedToWhatIsSeen(t *testing.T) {
 			equal(t, "limits", d.CutMarkup, false)
 		})
 	}
+}
+
+func TestPageThatWorksByItselfIsNoted(t *testing.T) {
+	p := read(`<meta http-equiv=Refresh content="0; URL='https://a.example/'"><div hidden><input type=PASSWORD></div>
+		<svg><a xlink:href="https://b.example/"><image href="https://c.example/"/><text>open</text></a></svg>`)
+	equal(t, "links", p.Links, []Link{{URL: "https://a.example/"}, {URL: "https://b.example/", Text: "open"}, {URL: "https://c.example/", Image: true}})
+	equal(t, "password", slices.Contains(p.Structure, PasswordForm), true)
+	equal(t, "password without one", slices.Contains(read("<input name=password>").Structure, PasswordForm), false)
+}
+
+func TestPagesAreToldByTheirStart(t *testing.T) {
+	for head, want := range map[string]bool{
+		"\ufeff\n<!-- x --><HTML>": true, `<?xml version="1.0"?><svg xmlns="`: true, "<!DOCTYPE html>": true,
+		`<?xml version="1.0"?><feedback>`: false, "see <html>": false, "<": false, "": false,
+	} {
+		equal(t, head, Sniff([]byte(head)), want)
+	}
+}
+
+func TestOmittedMarkupLeavesTheRestAsItWas(t *testing.T) {
+	const markup = `a<div hidden>x[y<p title="b">y</p></div><style>i{display:none}</style>y<a title="]">b</a><i>z</i>`
+	ranges := []Range{{strings.Index(markup, "["), strings.Index(markup, "]")}}
+	p := read(string(Omit([]byte(markup), ranges, len(markup))))
+	equal(t, "read", []string{p.Text, p.Hidden}, []string{"ab", "x z"})
+	equal(t, "with no room", string(Omit([]byte(markup), ranges, 0)), "a<div hidden>x b</a><i>z</i>")
 }
 
 func TestLinksAreThoseThatCanBeUsed(t *testing.T) {

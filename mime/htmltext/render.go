@@ -1,7 +1,7 @@
 package htmltext
 
 import (
-	"strings"
+	"slices"
 
 	"golang.org/x/net/html"
 
@@ -10,9 +10,11 @@ import (
 
 // A renderer collects a page's text, hidden text and links.
 type renderer struct {
+	page          *Page
 	shown, hidden *textbuf.Writer
 	links         []Link
-	notes         *Page
+	altTexts      []string
+	altBytes      int
 	noted         concealment
 }
 
@@ -23,70 +25,110 @@ type place struct {
 	preformatted bool
 }
 
-func newRenderer(size int, n *Page) *renderer {
-	return &renderer{shown: textbuf.NewWriter(size/4, textbuf.MaxText), hidden: textbuf.NewWriter(0, textbuf.MaxHidden), notes: n}
+func newRenderer(p *Page, textBytes int) *renderer {
+	return &renderer{page: p, shown: textbuf.NewWriter(textBytes, textbuf.MaxText), hidden: textbuf.NewWriter(0, textbuf.MaxHidden)}
 }
 
-// walk reads what is inside a node.
-func (r *renderer) walk(p *tree, parent *html.Node, around place) {
-	for n := parent.FirstChild; n != nil; n = n.NextSibling {
-		if n.Type == html.TextNode {
-			r.text(n.Data, &around)
-		}
-		if n.Type != html.ElementNode || n.Data == "style" {
-			continue
-		}
-		t, at := lookupTag(n.Data), around
-		p.restyle(&at.looks, n, t)
-		l := at.looks.best()
-		if l.gone() { // so a word goes on across it
-			r.walk(p, n, at)
-			continue
-		}
-		if l.boxed {
-			r.separate(t)
-		}
-		r.element(t, n.Attr, &at)
-		r.walk(p, n, at)
-		if l.boxed {
-			r.separate(t)
-		}
-	}
+// render reads a page from its tree.
+func (p *Page) render(t *tree, textBytes int) {
+	r := newRenderer(p, textBytes)
+	r.walk(t, t.root, &place{looks: plainLooks(t.sheet.rules)})
+	r.finish()
 }
 
-// flatten reads a draft tag by tag, with no tree and so with no styles.
-func (r *renderer) flatten(markup string) {
-	at := place{looks: plainLooks(nil)}
-	for s := newScanner(markup); s.next(); {
-		if s.tag.is(block | cell) {
-			r.separate(s.tag)
+// flatten reads a page tag by tag, with no tree and so with no styles.
+func (p *Page) flatten(tokens []token, textBytes int) {
+	r, at := newRenderer(p, textBytes), place{looks: plainLooks(nil)}
+	for _, t := range tokens {
+		if t.kind == html.TextToken {
+			r.text(html.UnescapeString(t.text), &at)
+			continue
+		}
+		if t.element.tag.is(block | cell) {
+			r.separate(t.element.tag)
 		}
 		switch {
-		case s.starts():
-			r.element(s.tag, s.attributes(), &at)
-		case s.kind == html.TextToken && s.tag.name != "style":
-			r.text(string(s.Text()), &at)
-		case s.tag.name == "a":
+		case t.kind != html.EndTagToken:
+			r.element(t.element, &at)
+		case t.text == "a":
 			at.link = 0
-		case s.tag.is(preformatted):
+		case t.element.tag.is(preformatted):
 			at.preformatted = false
 		}
 	}
+	r.finish()
 }
 
 func (r *renderer) finish() {
+	// A picture's alternative comes last, where it cannot part a word.
+	for _, alt := range r.altTexts {
+		r.shown.EndLine()
+		r.shown.Add(alt, false)
+	}
 	for i, l := range r.links {
 		r.links[i].Text = textbuf.Clip(textbuf.OneLine(l.Text), maxLabel)
 	}
-	p := r.notes
+	p := r.page
 	p.Text, p.Hidden, p.Links, p.CutText = r.shown.String(), r.hidden.String(), r.links, r.shown.Cut()
 }
 
+// walk reads what is inside a node.
+func (r *renderer) walk(t *tree, parent *html.Node, around *place) {
+	for n := parent.FirstChild; n != nil; n = n.NextSibling {
+		if n.Type == html.TextNode {
+			r.textWithGaps(n.Data, around)
+		}
+		if n.Type != html.ElementNode {
+			continue
+		}
+		e, at := t.element(n), *around
+		t.restyle(&at.looks, n, e)
+		l := at.looks.best()
+		if l.gone() { // so a word goes on across it
+			r.unseenElement(e)
+			r.walk(t, n, &at)
+			continue
+		}
+		if l.boxed {
+			r.separate(e.tag)
+		}
+		r.element(e, &at)
+		r.walk(t, n, &at)
+		if l.boxed {
+			r.separate(e.tag)
+		}
+	}
+}
+
+func (r *renderer) textWithGaps(text string, at *place) {
+	from := 0
+	for i := range len(text) {
+		gap := text[i]
+		if gap < gapInline {
+			continue
+		}
+		r.text(text[from:i], at)
+		switch from = i + 1; {
+		case gap == gapInline, at.looks.best().gone():
+		case gap == gapBlank:
+			r.text(" ", at)
+		case gap == gapCell:
+			r.shown.Space()
+		default:
+			r.shown.EndLine()
+		}
+	}
+	r.text(text[from:], at)
+}
+
 func (r *renderer) text(text string, at *place) {
-	how, blank := at.looks.best().concealed, textbuf.TrimLeft(text) == ""
+	if text == "" {
+		return
+	}
+	how := at.looks.best().concealed
 	switch {
-	case blank && (how >= bySize || how == visible && !at.preformatted):
-		r.shown.Space() // a blank is a gap in any colour
+	case isBlank(text) && (how >= bySize || how == visible && !at.preformatted):
+		r.shown.Space() // a blank is a gap in any color
 	case how == visible:
 		r.shown.Add(text, at.preformatted)
 		if at.link > 0 {
@@ -100,7 +142,7 @@ func (r *renderer) text(text string, at *place) {
 		r.hidden.Space()
 		if r.hidden.Len() > before && how != r.noted {
 			r.noted = how
-			r.notes.note(how.feature())
+			r.page.note(how.feature())
 		}
 	}
 }
@@ -117,45 +159,44 @@ func (r *renderer) separate(t *tag) {
 }
 
 // element reads what an element shows or links to apart from its content.
-func (r *renderer) element(t *tag, attributes []html.Attribute, at *place) {
-	at.preformatted = at.preformatted || t.is(preformatted)
-	switch t.name {
-	case "br":
+func (r *renderer) element(e *element, at *place) {
+	at.preformatted = at.preformatted || e.tag.is(preformatted)
+	if r.addLink(e) && e.name == "a" {
+		at.link = len(r.links)
+	}
+	switch {
+	case e.tag.name == "br":
 		r.shown.Break()
-	case "a":
-		if r.addLink(attribute(attributes, "href"), "", false) {
-			at.link = len(r.links)
-		}
-	case "area", "base":
-		r.addLink(attribute(attributes, "href"), "", false)
-	case "form":
-		r.addLink(attribute(attributes, "action"), "", false)
-	case "iframe", "embed":
-		r.addLink(attribute(attributes, "src"), "", false)
-	case "img":
-		r.addLink(attribute(attributes, "src"), attribute(attributes, "alt"), true)
-	case "body", "table", "td":
-		r.addLink(attribute(attributes, "background"), "", true)
-	case "input":
-		if kind := strings.ToLower(attribute(attributes, "type")); kind == "submit" || kind == "button" {
-			r.shown.Add(" "+attribute(attributes, "value")+" ", false)
-		} else if kind == "password" {
-			r.notes.note(PasswordForm)
-		}
+	case e.password:
+		r.page.note(PasswordForm)
+	case e.label == "":
+	case !e.image:
+		r.shown.Add(" "+e.label+" ", false)
+	case at.looks.best().concealed == visible && r.altBytes < maxAltText && !slices.Contains(r.altTexts, e.label):
+		alt := textbuf.Clip(e.label, maxAltText-r.altBytes)
+		r.altTexts, r.altBytes = append(r.altTexts, alt), r.altBytes+len(e.label)
 	}
 }
 
-func (r *renderer) addLink(url, text string, image bool) bool {
-	url = textbuf.Clip(textbuf.Trim(url), maxURL)
-	if url == "" || url[0] == '#' || len(r.links) == maxLinks {
+// unseenElement reads what works although it is not shown: a picture is still
+// fetched, a refresh still leads away, and a script may bring out a form.
+func (r *renderer) unseenElement(e *element) {
+	if e.name == "img" || e.name == "meta" {
+		r.addLink(e)
+	}
+	if e.password {
+		r.page.note(PasswordForm)
+	}
+}
+
+func (r *renderer) addLink(e *element) bool {
+	if e.url == "" || len(r.links) == maxLinks {
 		return false
 	}
-	if strings.HasPrefix(url, "data:") {
-		url, _ = textbuf.CutAny(url, ";,")
+	l := Link{URL: e.url, Image: e.image}
+	if e.image {
+		l.Text = textbuf.Clip(e.label, 2*maxLabel)
 	}
-	if strings.ContainsAny(url, "\t\r\n") { // browsers skip these
-		url = strings.NewReplacer("\t", "", "\r", "", "\n", "").Replace(url)
-	}
-	r.links = append(r.links, Link{URL: textbuf.OneLine(url), Text: textbuf.Clip(text, 2*maxLabel), Image: image})
+	r.links = append(r.links, l)
 	return true
 }

@@ -5,8 +5,9 @@ import "strings"
 // A tag is what is known about the elements of one name.
 type tag struct {
 	name    string
-	feature string // its entry in Document.Structure
+	feature string // its entry in Page.Structure
 	traits  trait
+	bare    element // one without attributes
 }
 
 type trait uint16
@@ -17,52 +18,101 @@ const (
 	tabular // it grows to fit its content, whatever its size
 	preformatted
 	unshown
-	selfStyled // it does not take its font and colours from around it
+	selfStyled // it does not take its font and colors from around it
 	void       // has no content
 	inline     // its start tag closes no other element
 	formatting // the parser opens it again after each block that cuts it off
 	rawText    // its content is not markup
+	heading
+	drawn    // part of an SVG drawing
+	nestable // mayContain knows all that the parser does with it
 )
 
 func (t *tag) is(traits trait) bool { return t.traits&traits != 0 }
 
 var (
-	unknownTag = &tag{feature: "tag:unknown"}
+	unknownTag = newTag("unknown", 0)
 
 	tags = func() map[string]*tag {
 		all := map[string]*tag{}
 		for traits, names := range map[trait]string{
-			block: "address article aside blockquote center dd details dir div dl dt fieldset figcaption figure footer " +
-				"form h1 h2 h3 h4 h5 h6 header hr li main menu nav ol p section summary ul",
+			block | nestable:               "article aside blockquote center div footer header li main nav ol p section ul",
+			block | nestable | heading:     "h1 h2 h3 h4 h5 h6",
+			block | nestable | void:        "hr",
+			block | nestable | tabular:     "table tbody thead tfoot tr",
+			cell | nestable | tabular:      "td th",
+			inline | nestable:              "span sub sup",
+			inline | nestable | void:       "br img wbr",
+			inline | nestable | formatting: "a b big code em font i s small strike strong tt u",
+			nestable | void:                "link meta",
+			nestable:                       "abbr cite del ins label o:p picture q",
+			block:                          "address dd details dir dl dt fieldset figcaption figure form menu summary",
 			block | preformatted:           "pre listing",
 			block | preformatted | rawText: "xmp plaintext",
-			block | tabular:                "table tbody thead tfoot tr",
-			cell | tabular:                 "td th caption",
+			block | selfStyled:             "option",
+			block | drawn:                  "text",
+			drawn:                          "g image tspan",
+			drawn | unshown:                "desc metadata",
+			cell | tabular:                 "caption",
 			unshown:                        "template datalist",
 			unshown | rawText:              "title style script noembed noframes",
-			block | selfStyled:             "option",
 			selfStyled:                     "button mark select svg",
 			selfStyled | rawText:           "textarea",
 			rawText:                        "iframe",
-			inline | void:                  "br img wbr",
-			inline:                         "span sub sup",
-			inline | formatting:            "a b big code em font i s small strike strong tt u",
 			formatting:                     "nobr",
-			0: "abbr area audio base bgsound blink body cite col colgroup del embed frame frameset head html input " +
-				"ins label link map marquee math meta noscript o:p object param picture q source video",
+			0: "area audio base bgsound blink body col colgroup embed frame frameset head html input " +
+				"map marquee math noscript object param source video",
 		} {
 			for name := range strings.FieldsSeq(names) {
-				all[name] = &tag{name, "tag:" + name, traits}
+				all[name] = newTag(name, traits)
 			}
 		}
 		return all
 	}()
+
+	cellTag, rowTag, tableTag, sectionTag, divTag = tags["td"], tags["tr"], tags["table"], tags["tbody"], tags["div"]
 )
+
+func newTag(name string, traits trait) *tag {
+	t := &tag{name: name, feature: "tag:" + name, traits: traits}
+	t.bare.tag = t
+	return t
+}
 
 // lookupTag takes a name in lower case.
 func lookupTag(name string) *tag {
+	switch name { // most of a newsletter
+	case "td":
+		return cellTag
+	case "tr":
+		return rowTag
+	case "table":
+		return tableTag
+	case "tbody":
+		return sectionTag
+	case "div":
+		return divTag
+	}
 	if t := tags[name]; t != nil {
 		return t
 	}
 	return unknownTag
+}
+
+// standIn returns the tag that the parser gets in place of one that it would
+// read otherwise than the scanner does, or that would make it drop the body.
+func standIn(t *tag, inSVG bool) *tag {
+	switch {
+	case t.is(rawText) && t.is(unshown):
+		return tags["link"]
+	case t.is(rawText) && t.is(preformatted):
+		return tags["pre"]
+	case t.is(drawn) && !inSVG && t.name != "image":
+		return unknownTag
+	case t.name == "noscript", t.name == "frameset": // mail clients run no scripts
+		return tags["span"]
+	case t.name == "frame", t.is(rawText) && inSVG:
+		return tags["embed"]
+	}
+	return t
 }

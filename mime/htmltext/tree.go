@@ -1,56 +1,77 @@
 package htmltext
 
 import (
-	"bytes"
+	"strconv"
 	"strings"
 
 	"github.com/PuerkitoBio/goquery"
 	"golang.org/x/net/html"
 )
 
-// A tree is the tree that a client builds from markup, with its style sheets.
+// A tree is what a client builds from markup, with its style sheets.
 type tree struct {
-	root    *html.Node
-	rules   []rule
-	matches map[*html.Node][]*rule
-	quirks  bool // it is laid out as old browsers did
-	cut     bool // rules were left out
+	root     *html.Node
+	elements []*element
+	sheet    sheet
+	matches  map[*html.Node][]*rule
+	quirks   bool // it is laid out as old browsers did
 }
 
 // tree returns nil if the tree would cost too much, or is too deep to build.
 func (d *draft) tree(b *Budget) *tree {
-	if !b.payForTree(&d.cost) {
+	if !d.styled {
 		return nil
 	}
-	doc, err := goquery.NewDocumentFromReader(strings.NewReader(d.markup.String()))
+	t := d.plan()
+	d.pairTags()
+	return d.build(t, b)
+}
+
+// plan reads the style sheets, and so learns which elements the tree needs.
+func (d *draft) plan() *tree {
+	t := &tree{elements: d.elements, quirks: inQuirksMode(d.doctype)}
+	t.sheet.read(d)
+	for _, e := range d.elements {
+		if t.quirks && e.name == "table" {
+			e.needs, e.ownLook = e.needs|needSize|needInk, e.ownLook|needSize|needInk
+		}
+	}
+	return t
+}
+
+func (d *draft) build(t *tree, b *Budget) *tree {
+	if cost := d.write(); !b.payForTree(&cost) {
+		return nil
+	}
+	doc, err := goquery.NewDocumentFromReader(&d.markup)
 	if err != nil {
 		return nil
 	}
-	p := &tree{root: doc.Get(0), quirks: inQuirksMode(doc.Get(0).FirstChild)}
-	if d.styled {
-		p.readSheets(doc)
-		p.matchRules(b)
-	}
-	return p
+	t.root = doc.Get(0)
+	t.matchRules(b)
+	return t
 }
 
-func (p *tree) readSheets(doc *goquery.Document) {
-	for _, sheet := range doc.Find("style").Not("template *").EachIter() {
-		text, kind := sheet.Get(0).FirstChild, strings.ToLower(sheet.AttrOr("type", ""))
-		if text != nil && text.Type == html.TextNode && (kind == "" || kind == "text/css") {
-			p.parseSheet(text.Data, matchMedia(sheet.AttrOr("media", "")), 0)
+// element returns what a node's start tag said.
+func (t *tree) element(n *html.Node) *element {
+	number, numbered := strings.CutPrefix(n.Data, numberPrefix)
+	if len(n.Attr) > 0 {
+		number, numbered = n.Attr[0].Val, true
+	}
+	if numbered {
+		if i, err := strconv.Atoi(number); err == nil && i < len(t.elements) {
+			return t.elements[i]
 		}
 	}
+	return &lookupTag(n.Data).bare
 }
 
-// inQuirksMode tells by a page's first node. The parser knows which doctypes
-// ask for it, and gives that away by letting a table into a paragraph.
-func inQuirksMode(first *html.Node) bool {
-	var probe bytes.Buffer
-	if first.Type != html.DoctypeNode || html.Render(&probe, first) != nil {
-		return true
+// inQuirksMode tells by a page's doctype. The parser knows which ones ask for
+// it, and gives that away by letting a table into a paragraph.
+func inQuirksMode(doctype string) bool {
+	if doctype == "" || strings.EqualFold(doctype, "<!doctype html>") {
+		return doctype == ""
 	}
-	probe.WriteString("<p><table>")
-	doc, err := goquery.NewDocumentFromReader(&probe)
+	doc, err := goquery.NewDocumentFromReader(strings.NewReader(doctype + "<p><table>"))
 	return err != nil || doc.Find("p > table").Length() > 0
 }

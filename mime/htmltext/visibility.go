@@ -79,10 +79,19 @@ func (l *looks) best() *look {
 }
 
 // restyle turns the looks of an element's parent into its own.
-func (p *tree) restyle(l *looks, n *html.Node, t *tag) {
-	own, rules := ownStyle(t, n.Attr), p.matches[n]
+func (t *tree) restyle(l *looks, n *html.Node, e *element) {
+	rules := t.matches[n]
+	everywhere := !slices.ContainsFunc(rules, func(r *rule) bool { return r.screens != allScreens })
+	var s style
 	for i := range l.count {
-		s := own
+		if i > 0 && everywhere {
+			l.on[i].enter(e.tag, &s, t.quirks)
+			continue
+		}
+		s = style{}
+		if e.style != nil {
+			s = *e.style
+		}
 		for _, r := range rules {
 			if r.screens&(1<<i) != 0 {
 				s.merge(&r.style)
@@ -91,7 +100,7 @@ func (p *tree) restyle(l *looks, n *html.Node, t *tag) {
 		if s[propIndent].on() && (n.FirstChild != n.LastChild || n.FirstChild != nil && n.FirstChild.Type != html.TextNode) {
 			s[propIndent] = 0 // it moves the first line alone
 		}
-		l.on[i].enter(t, &s, p.quirks)
+		l.on[i].enter(e.tag, &s, t.quirks)
 	}
 }
 
@@ -113,7 +122,7 @@ func (l *look) enter(t *tag, s *style, quirks bool) {
 	if s[propFontSize] != 0 {
 		l.size = s[propFontSize].fontSize(l.size)
 	}
-	if ink := color(s[propColor].value()); ink != inherited {
+	if ink := color(s[propColor].value()); ink != inherited && ink != currentColor {
 		l.ink = ink
 	}
 	if t.name == "body" {
@@ -122,7 +131,9 @@ func (l *look) enter(t *tag, s *style, quirks bool) {
 	if s[propAbsolute].on() { // it may lie over anything
 		l.paper = unknownColor
 	}
-	if paper := color(s[propBackground].value()); paper != inherited && paper != transparent {
+	if paper := color(s[propBackground].value()); paper == currentColor {
+		l.paper = l.ink
+	} else if paper != inherited && paper != transparent {
 		l.paper = paper
 	}
 	if s[propBackgroundImage].on() || s[propEffect].on() {
@@ -150,7 +161,7 @@ func (l *look) concealment(t *tag, s *style) concealment {
 		return byPosition
 	case l.invisible:
 		return byVisibility
-	case l.size < smallestFont:
+	case l.size < smallestFont, tiny && t.name == "img":
 		return bySize
 	case l.ink.blendsInto(l.paper):
 		return byColor
