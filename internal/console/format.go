@@ -39,14 +39,15 @@ func (l *language) functions() template.FuncMap {
 		"clock":   func(c model.Clock) time.Time { return time.UnixMicro(int64(c)) },
 		"seconds": l.seconds,
 
-		"action": l.action,
-		"label":  l.label,
-		"list":   l.list,
-		"source": l.source,
-		"defect": evidence.Language(l.phrase).Defect,
-		"limit":  evidence.Language(l.phrase).Limit,
-		"why":    l.why,
-		"origin": l.origin,
+		"action":    l.action,
+		"label":     l.label,
+		"list":      l.list,
+		"source":    l.source,
+		"defect":    evidence.Language(l.phrase).Defect,
+		"limit":     evidence.Language(l.phrase).Limit,
+		"objection": l.objection,
+		"why":       l.why,
+		"origin":    l.origin,
 	}
 }
 

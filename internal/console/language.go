@@ -16,6 +16,7 @@ type language struct {
 	Tag, Name    string
 	translations map[string]string // by their English
 	phrases      map[string]string // likewise, for package evidence
+	objections   map[string]string // and for a [policy.Objection]
 	templates    func() *template.Template
 }
 
@@ -24,6 +25,7 @@ func loadLanguages() []*language {
 	all := []*language{{Tag: "en", Name: "English"}, {Tag: "zh-Hans", Name: "中文"}}
 	for _, l := range all[1:] {
 		l.translations, l.phrases = readTranslations(l.Tag+".toml"), readTranslations(l.Tag+".evidence.toml")
+		l.objections = readTranslations(l.Tag + ".lists.toml")
 	}
 	for _, l := range all {
 		l.templates = sync.OnceValue(func() *template.Template {

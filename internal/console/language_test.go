@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"bayesmilter/internal/evidence"
+	"bayesmilter/internal/policy"
 	"bayesmilter/internal/site"
 	"bayesmilter/internal/testenv"
 	"bayesmilter/mime"
@@ -44,9 +45,16 @@ func TestEveryMessageHasATranslationAndNoneIsLeftOver(t *testing.T) {
 			}
 		}
 	}
+	objections := []string{policy.Unverifiable}
+	for _, source := range sources("../policy/*.go", "../site/*.go") {
+		for _, match := range regexp.MustCompile(`\bObject\(("(?:[^"\\]|\\.)*")`).FindAllStringSubmatch(source, -1) {
+			objections = append(objections, testenv.Must(strconv.Unquote(match[1])))
+		}
+	}
 	for _, l := range loadLanguages()[1:] {
 		wantTranslated(t, l.translations, slices.Collect(maps.Keys(used)))
 		wantTranslated(t, l.phrases, evidence.Formats())
+		wantTranslated(t, l.objections, objections)
 	}
 }
 

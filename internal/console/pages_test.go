@@ -160,7 +160,7 @@ func TestListsAreEditedAllOrNothing(t *testing.T) {
 	v := signedIn(t, "")
 	v.post("/lists", "list", "block", "entries", "Offers.example，192.0.2.0/24").want(200, "Added: 2", "Block offers.example")
 	refused := v.post("/lists", "list", "block", "entries", "good.example bad*.example").want(400, "Nothing was added", "wildcards", "!Block good.example")
-	refused.find(`value="(good.example bad\*.example)"`)
+	refused.find(`>(good.example bad\*.example)</textarea>`)
 	v.post("/lists", "list", "vip", "entries", "ann@example.org").want(400, "authserv_id")
 	v.post("/lists", "list", "vip", "entries", "ann@example.org", "unverified", "on").want(200, "VIP ann@example.org Unverified")
 	v.post("/lists/remove", "entry", "offers.example").want(200, "Removed", "!Block offers.example")

@@ -2,9 +2,7 @@ package console
 
 import (
 	"maps"
-	"slices"
 	"strconv"
-	"strings"
 )
 
 const pageSize = 100
@@ -24,11 +22,6 @@ func (l listing[Row]) Total() string {
 		return count(l.Found) + "+"
 	}
 	return count(l.Found)
-}
-
-func listingOf[Row any](v *visit, all []Row, text func(Row) string) listing[Row] {
-	find := strings.ToLower(v.field("find"))
-	return pageOf(v, slices.DeleteFunc(all, func(row Row) bool { return !strings.Contains(strings.ToLower(text(row)), find) }))
 }
 
 // pageOf returns the page that was asked for, of all the rows that match.

@@ -66,6 +66,8 @@ func (l *language) troubleOf(err error) trouble {
 			l.T("Held mail is safe in Postfix's hold queue. Start the helper with `systemctl enable --now bayesmilter-helper.socket`, or use `bayesmilter quarantine` as root."), err.Error()}
 	case objected && objection.Format == policy.Unverifiable:
 		return trouble{http.StatusBadRequest, l.T("Nothing can vouch for this sender"), l.T("A sender can be forged. Set `authserv_id` in the config, or tick “Unverified”."), ""}
+	case objected:
+		return trouble{http.StatusBadRequest, l.T("The lists do not take that"), "", l.objection(objection)}
 	}
 	return trouble{http.StatusInternalServerError, l.T("Something went wrong"), "", err.Error()}
 }
