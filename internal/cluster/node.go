@@ -22,6 +22,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"bayesmilter/internal/config"
+	"bayesmilter/internal/hashset"
 	"bayesmilter/internal/learner"
 )
 
@@ -40,6 +41,7 @@ type Node struct {
 	learner  *learner.Learner
 	log      *slog.Logger
 	redis    *redis.Client
+	facts    *hashset.Set
 
 	digests  digests
 	changes  chan learner.Change // ours, to broadcast
@@ -89,7 +91,7 @@ func (n *Node) Run(ctx context.Context) {
 		}
 	}
 	var tasks sync.WaitGroup
-	for _, task := range []func(context.Context){n.publish, n.receive, n.answer, n.reconcile} {
+	for _, task := range []func(context.Context){n.publish, n.receive, n.answer, n.reconcile, n.exchangeFacts} {
 		tasks.Go(func() { task(ctx) })
 	}
 	<-ctx.Done()

@@ -52,7 +52,7 @@ func (c *Config) settings() []setting {
 	}, thresholdSettings(key{"actions"}, &p.Thresholds), []setting{
 		set("actions.blocked", `"quarantine"`, parsed(&p.Blocked, blockedAction)),
 		set("actions.reject_reply", `"550 5.7.1 Message refused as spam"`, parsed(&p.Reply, policy.ParseReply)),
-	}, c.listSettings(""), []setting{
+	}, c.listSettings(""), c.signalSettings(), []setting{
 		set("features.dictionary", `"words.txt"`, parsed(&c.vocabulary.dictionary, orOff(c.path)).then(c.readDictionary)),
 		set("features.general_stop_words", "true", boolean(&features.GeneralStopWords)),
 		set("features.stop_words", `["regards"]`, list(&c.vocabulary.stopWords, verbatim).then(c.mergeStopWords)),

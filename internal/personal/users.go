@@ -156,6 +156,7 @@ func (us *Users) Equal(other *Users) bool {
 // A reader is a user who gets a message.
 type reader struct {
 	*User
+	owner   string
 	byAlias bool // which may lead to others too, who have never reported
 }
 
@@ -184,7 +185,7 @@ func (us *Users) readers(recipients []string) (found []reader, others bool) {
 // known to be ann@a.example does not stand for ann@b.example.
 func (us *Users) behind(mailbox string) (found []reader) {
 	for _, owner := range us.byMailbox[mailbox] {
-		found = append(found, reader{User: us.byOwner[owner]})
+		found = append(found, reader{User: us.byOwner[owner], owner: owner})
 	}
 	if len(found) > 0 {
 		return found
@@ -196,7 +197,7 @@ func (us *Users) behind(mailbox string) (found []reader) {
 			here, elsewhere = here || a.Address == mailbox, elsewhere || strings.HasPrefix(a.Address, login+"@")
 		}
 		if here || !elsewhere {
-			found = append(found, reader{User: us.byOwner[owner]})
+			found = append(found, reader{User: us.byOwner[owner], owner: owner})
 		}
 	}
 	if len(found) > 0 {
@@ -204,7 +205,7 @@ func (us *Users) behind(mailbox string) (found []reader) {
 	}
 	for _, a := range us.directory.byAddress[mailbox] {
 		if u := us.byOwner[a.Owner]; u != nil {
-			found = append(found, reader{u, a.Alias})
+			found = append(found, reader{u, a.Owner, a.Alias})
 		}
 	}
 	return found

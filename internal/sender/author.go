@@ -83,7 +83,9 @@ func authorOf(d *mime.Document) author {
 	return author{readAddress(d.Sender()), name, nameKey(name)}
 }
 
-func severalAuthors(d *mime.Document) bool {
+// SeveralAuthors reports whether a message has a second From header, which can be
+// put above a signed one (RFC 6376, section 8.15).
+func SeveralAuthors(d *mime.Document) bool {
 	first := slices.IndexFunc(d.Headers, isFrom)
 	return first >= 0 && slices.ContainsFunc(d.Headers[first+1:], isFrom)
 }

@@ -55,7 +55,7 @@ type snapshot struct {
 	Version  int
 	Mark     mark
 	Profiles []profile
-	Lessons  [][]lessonKey // of each profile
+	Lessons  [][]model.Key // of each profile
 }
 
 // Follow returns a follower that has read nothing yet.
@@ -109,7 +109,7 @@ func (f *Follower) Sync() error {
 // update changes the index in one step, so that no mail meets a part of the known senders.
 func (f *Follower) update(v *model.View, lessons []model.Lesson, all bool) (err error) {
 	var none unique.Handle[profile]
-	changes := map[lessonKey]unique.Handle[profile]{}
+	changes := map[model.Key]unique.Handle[profile]{}
 	if all {
 		if lessons, err = v.Lessons(); err != nil {
 			return err
@@ -119,7 +119,7 @@ func (f *Follower) update(v *model.View, lessons []model.Lesson, all bool) (err 
 		}
 	}
 	for _, l := range lessons {
-		key := lessonKey{l.Identity, l.Teacher.User}
+		key := l.Key()
 		_, indexed := f.taught.lessons[key]
 		switch {
 		case l.State != model.Active || l.Label != model.Ham:
@@ -207,7 +207,7 @@ func (f *Follower) Save() error {
 
 func (f *Follower) save() error {
 	s := snapshot{Version: profileVersion, Mark: f.current}
-	byProfile := map[unique.Handle[profile]][]lessonKey{}
+	byProfile := map[unique.Handle[profile]][]model.Key{}
 	for key, p := range f.taught.lessons {
 		byProfile[p] = append(byProfile[p], key)
 	}

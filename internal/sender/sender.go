@@ -79,7 +79,7 @@ func (m *Memory) Examine(a Arrival) *Finding {
 	f.verifier = cmp.Or(a.AuthservID, proof.Verifier(d.AuthResults))
 	f.proof = proof.Read(f.verifier, d.AuthResults)
 	f.status = f.proof.Status(f.from.host)
-	if a.AuthservID == "" && f.status != proof.Failed || f.status == proof.Proven && severalAuthors(d) {
+	if a.AuthservID == "" && f.status != proof.Failed || f.status == proof.Proven && SeveralAuthors(d) {
 		f.status = proof.Unchecked
 	}
 

@@ -13,12 +13,6 @@ import (
 	"bayesmilter/model"
 )
 
-// A lessonKey names a lesson. Its owner is "" unless it is a user's report.
-type lessonKey struct {
-	Identity model.Identity
-	Owner    string
-}
-
 // A profile is what a ham lesson says of its sender. Many lessons share one.
 type profile struct {
 	Mailbox, NameKey string
@@ -76,7 +70,7 @@ type pair struct{ mailbox, other string }
 // to that user, and never makes a sender one that others are compared with.
 type Taught struct {
 	mu      sync.RWMutex
-	lessons map[lessonKey]unique.Handle[profile]
+	lessons map[model.Key]unique.Handle[profile]
 
 	mailboxes map[string]tally
 	firms     map[string]tally
@@ -90,13 +84,13 @@ type Taught struct {
 func (t *Taught) Learn(d *mime.Document) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.put(lessonKey{Identity: d.Identity}, profileOf(d))
+	t.put(model.Key{Identity: d.Identity}, profileOf(d))
 }
 
 // put sets a lesson's profile. The zero handle removes it.
-func (t *Taught) put(key lessonKey, p unique.Handle[profile]) {
+func (t *Taught) put(key model.Key, p unique.Handle[profile]) {
 	if t.lessons == nil {
-		t.lessons = map[lessonKey]unique.Handle[profile]{}
+		t.lessons = map[model.Key]unique.Handle[profile]{}
 		t.mailboxes, t.firms, t.reported, t.verified = map[string]tally{}, map[string]tally{}, map[pair]tally{}, map[pair]tally{}
 		t.names, t.domains = map[string][]bearer{}, map[string][]string{}
 	}
@@ -172,7 +166,7 @@ func (t *Taught) setFrequent(registered string, frequent bool) {
 // isHam reports whether a message has itself been taught as ham.
 func (t *Taught) isHam(id model.Identity, owners []string) bool {
 	taught := func(owner string) bool {
-		_, ok := t.lessons[lessonKey{id, owner}]
+		_, ok := t.lessons[model.Key{Identity: id, Owner: owner}]
 		return ok
 	}
 	return taught("") || slices.ContainsFunc(owners, taught)

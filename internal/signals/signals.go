@@ -135,3 +135,20 @@ func Apply(score float64, found []Signal) (float64, []Signal) {
 	}
 	return total, found
 }
+
+// List returns the signals' names with commas between.
+func List(found []Signal) string {
+	names := make([]string, len(found))
+	for i, s := range found {
+		names[i] = string(s.Name)
+	}
+	return strings.Join(names, ",")
+}
+
+// Sum returns what signals add to a score.
+func Sum(found []Signal) (sum float64) {
+	for _, s := range found {
+		sum += s.Weight
+	}
+	return sum
+}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"bayesmilter/internal/history"
+	"bayesmilter/internal/signals"
 	"bayesmilter/model"
 )
 
@@ -42,9 +43,10 @@ func (s *Site) learnUndisputed(ctx context.Context, before time.Time) (learned i
 			return learned, err
 		}
 		// Any lesson at all, even one taken back, outweighs the filter's guess. And
-		// what one user's reports tagged must not reach the others this way.
+		// what one user's reports tagged must not reach the others this way, nor
+		// may a forgery that signals tagged teach its victim's words as spam.
 		taught, err := s.learner.EverTaught(e.Identity)
-		if err == nil && !taught && e.Score-e.Own >= e.Thresholds.SpamLine() {
+		if err == nil && !taught && e.Score-e.Own-signals.Sum(e.Signals) >= e.Thresholds.SpamLine() {
 			if _, err = s.learner.Learn(model.Teacher{Role: model.ByFilter}, model.Spam, doc); err == nil {
 				learned++
 			}

@@ -10,6 +10,8 @@ import (
 	"bayesmilter/internal/history"
 	"bayesmilter/internal/personal"
 	"bayesmilter/internal/policy"
+	"bayesmilter/internal/sender"
+	"bayesmilter/internal/signals"
 	"bayesmilter/internal/verdictheader"
 	"bayesmilter/milter"
 	"bayesmilter/mime"
@@ -46,7 +48,9 @@ func (s *Site) Filter(m *milter.Message) milter.Scan {
 	p := s.Policy()
 	unscored := p.Decide(policy.Input{Failed: true, Client: m.Client, SASL: m.Login, Recipients: m.Recipients})
 	if !unscored.Filtered() {
-		return milter.Scan{Respond: func() (milter.Response, error) {
+		header := sender.NewHeaderReader(s.Config().Reading)
+		return milter.Scan{Content: header, Respond: func() (milter.Response, error) {
+			s.noteOutgoing(m, header.Document())
 			s.log.Info("not filtered", "queue_id", m.QueueID, "action", policy.None, "mode", unscored.Mode, "reason", unscored.Reason)
 			return milter.Response{}, nil
 		}}
@@ -72,10 +76,14 @@ func (s *Site) score(p *policy.Policy, mail *Mail) {
 	m, live, to := mail.Message, s.learner.Live(), audience(p, mail.Message.Recipients)
 	in := policy.Input{Client: m.Client, Sender: m.Sender, Recipients: m.Recipients, AuthResults: m.AuthResults}
 	mail.ID, mail.Result = history.NewID(mail.Time), live.Judge(mail.Document, to)
-	mail.Verdict = decide(p, live, mail.Document, mail.Result, in)
+	who := s.examine(p, mail.Document, in)
+	mail.Verdict = decide(p, live, who, mail.Result, in)
 	if c := s.learner.Candidate(); c != nil {
-		verdict := decide(p, c, mail.Document, c.Judge(mail.Document, to), in)
+		verdict := decide(p, c, who, c.Judge(mail.Document, to), in)
 		mail.Candidate = &verdict
+	}
+	if m.QueueID != ProbeQueueID {
+		who.Remember(mail.Result.Score - mail.Result.Own)
 	}
 	mail.Took = time.Since(mail.Time)
 }
@@ -92,6 +100,9 @@ func (s *Site) logVerdict(mail *Mail) {
 		slog.String("recipients", strings.Join(mail.Message.Recipients, ",")))
 	if mail.Verdict.Reason != policy.ByScore {
 		attrs = append(attrs, slog.String("reason", string(mail.Verdict.Reason)))
+	}
+	if len(mail.Verdict.Signals) > 0 {
+		attrs = append(attrs, slog.String("signals", signals.List(mail.Verdict.Signals)))
 	}
 	if len(mail.Document.Limits) > 0 {
 		attrs = append(attrs, slog.String("limits", strings.Join(mail.Document.Limits, ",")))

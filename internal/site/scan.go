@@ -7,6 +7,7 @@ import (
 	"bayesmilter/internal/learner"
 	"bayesmilter/internal/personal"
 	"bayesmilter/internal/policy"
+	"bayesmilter/internal/sender"
 	"bayesmilter/mime"
 )
 
@@ -23,8 +24,10 @@ type Scanning struct {
 func (s *Site) ScanFor(_ context.Context, q Scanning) ([]policy.Verdict, error) {
 	live, p := s.learner.Live(), s.Policy()
 	verdicts, to := make([]policy.Verdict, len(q.Documents)), audience(p, q.Recipients)
+	in := policy.Input{Recipients: q.Recipients}
+	s.syncSenders()
 	for i, doc := range q.Documents {
-		verdicts[i] = decide(p, live, doc, live.Judge(doc, to), policy.Input{Recipients: q.Recipients})
+		verdicts[i] = decide(p, live, s.examine(p, doc, in), live.Judge(doc, to), in)
 	}
 	return verdicts, nil
 }
@@ -52,7 +55,10 @@ func (s *Site) ExplainFor(ctx context.Context, q Explaining) (Explained, error) 
 	live, p := s.learner.Live(), s.Policy()
 	result, evidence := live.Explain(q.Document, audience(p, q.Recipients))
 	lessons, err := s.learner.LessonsOn(ctx, q.Document.Identity)
-	return Explained{decide(p, live, q.Document, result, policy.Input{Recipients: q.Recipients}), evidence, lessons}, err
+	in := policy.Input{Recipients: q.Recipients}
+	s.syncSenders()
+	verdict := decide(p, live, s.examine(p, q.Document, in), result, in)
+	return Explained{verdict, withSignalEvidence(evidence, verdict.Signals), lessons}, err
 }
 
 // Explain is [Site.ExplainFor] anyone.
@@ -64,23 +70,14 @@ func audience(p *policy.Policy, recipients []string) personal.Audience {
 	return personal.Audience{Recipients: recipients, Thresholds: p.ThresholdsFor(recipients)}
 }
 
-// decide adds what the document and its score say to what the envelope does.
-func decide(p *policy.Policy, m *learner.Model, doc *mime.Document, result personal.Result, in policy.Input) policy.Verdict {
-	in.Score, in.GTUBE, in.Ready = result.Score, result.GTUBE, result.Ready
+// decide adds what the document, its sender and its score say to what the envelope does.
+func decide(p *policy.Policy, m *learner.Model, who *sender.Finding, result personal.Result, in policy.Input) policy.Verdict {
+	score, found := withSignals(result, who.Signals)
+	in.Score, in.Raised, in.GTUBE, in.Ready = score, score-result.Score, result.GTUBE, result.Ready
 	if p.Lists.Len() > 0 {
-		in.From, in.SeveralFrom = doc.Sender(), severalFrom(doc)
+		in.From, in.SeveralFrom = who.Document.Sender(), sender.SeveralAuthors(who.Document)
 	}
 	v := p.Decide(in)
-	v.Model, v.Precise, v.Own = m.Name(), result.Score, policy.Round(result.Own)
+	v.Model, v.Precise, v.Own, v.Signals = m.Name(), score, policy.Round(result.Own), found
 	return v
-}
-
-func severalFrom(doc *mime.Document) bool {
-	count := 0
-	for _, h := range doc.Headers {
-		if h.Name == "from" {
-			count++
-		}
-	}
-	return count > 1
 }

@@ -53,6 +53,8 @@ type Site struct {
 	policy atomic.Pointer[policy.Policy] // the config's, with the stored lists
 	lists  storedLists
 
+	senders senders
+
 	reloading sync.Mutex
 	onReload  []func(*config.Config)
 	watchers  []func(*Mail)
@@ -81,6 +83,7 @@ func Open(ctx context.Context, cfg *config.Config, access Access, log *slog.Logg
 	}
 	s.use(cfg)
 	s.openHistory(cfg)
+	s.openSenders(cfg)
 	return s, nil
 }
 
@@ -142,4 +145,6 @@ func (s *Site) Policy() *policy.Policy { return s.policy.Load() }
 func (s *Site) Learner() *learner.Learner { return s.learner }
 
 // Close waits for work under way and closes the state.
-func (s *Site) Close() error { return errors.Join(s.learner.Close(), s.history.Close()) }
+func (s *Site) Close() error {
+	return errors.Join(s.closeSenders(), s.learner.Close(), s.history.Close())
+}

@@ -10,6 +10,7 @@ import (
 func (s *Site) Maintain(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
+	running.Go(func() { s.tendSenders(ctx) })
 	if s.cluster != nil {
 		reports := s.remoteReports()
 		running.Go(func() { s.followReports(ctx, reports) })
