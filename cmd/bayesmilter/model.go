@@ -44,7 +44,7 @@ func newModelListCommand(a *app) *cobra.Command {
 		Example: "  bayesmilter model list",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			list, err := ask(a, cmd, site.Read, (*site.Site).Versions, site.None{})
+			list, err := ask(a, cmd, site.Read, (*learner.Learner).Versions, site.None{})
 			if err != nil {
 				return err
 			}
@@ -59,7 +59,7 @@ func newModelListCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func printVersions(out io.Writer, list site.Versions) error {
+func printVersions(out io.Writer, list learner.Versions) error {
 	if len(list.Kept) == 0 && list.Candidate == nil {
 		_, err := fmt.Fprintln(out, "There are no versions yet: `train` and `model retrain` make them.")
 		return err
@@ -141,7 +141,7 @@ learning.max_age_days are suspended first, except those that keep the model read
 		Example: "  bayesmilter model retrain\n  bayesmilter model retrain --candidate",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return changeModel(a, cmd, (*site.Site).Retrain, candidate)
+			return changeModel(a, cmd, (*learner.Learner).Retrain, candidate)
 		},
 	}
 	addCandidateFlag(cmd, &candidate)
@@ -165,7 +165,7 @@ so rolling back to it undoes the rollback. Forgotten lessons never return.`,
 					return fmt.Errorf("%q is not a version: `model list` shows them", args[0])
 				}
 			}
-			return changeModel(a, cmd, (*site.Site).Rollback, number)
+			return changeModel(a, cmd, (*learner.Learner).Rollback, number)
 		},
 	}
 }
@@ -179,7 +179,9 @@ func newRestoreCommand(a *app) *cobra.Command {
 back a bad import, this brings back what people have taught since, without the import.`,
 		Example: "  bayesmilter model restore\n  bayesmilter model restore --all",
 		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return changeModel(a, cmd, (*site.Site).Restore, all) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return changeModel(a, cmd, (*learner.Learner).Restore, all)
+		},
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "also restore the lessons that came from train")
 	return cmd
@@ -193,7 +195,7 @@ func newPromoteCommand(a *app) *cobra.Command {
 		Example: "  bayesmilter model promote",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return changeModel(a, cmd, (*site.Site).Promote, site.None{})
+			return changeModel(a, cmd, (*learner.Learner).Promote, site.None{})
 		},
 	}
 }
@@ -205,7 +207,7 @@ func newDiscardCommand(a *app) *cobra.Command {
 		Example: "  bayesmilter model discard",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := ask(a, cmd, site.Write, (*site.Site).Discard, site.None{})
+			_, err := ask(a, cmd, site.Write, (*learner.Learner).Discard, site.None{})
 			if err == nil {
 				fmt.Fprintln(cmd.OutOrStdout(), "The candidate is gone. The live model has not changed.")
 			}
@@ -221,7 +223,7 @@ func newVerifyCommand(a *app) *cobra.Command {
 		Example: "  bayesmilter model verify",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			equal, err := ask(a, cmd, site.Write, (*site.Site).Verify, site.None{})
+			equal, err := ask(a, cmd, site.Write, (*learner.Learner).Verify, site.None{})
 			if err == nil && !equal {
 				err = errors.New("the table differs from a rebuild: `model retrain` makes a new one from the lessons")
 			}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"bayesmilter/internal/control"
+	"bayesmilter/internal/learner"
 	"bayesmilter/internal/site"
 	"bayesmilter/internal/training"
 	"bayesmilter/model"
@@ -75,7 +76,7 @@ are suspended, so "model rollback" undoes it.`,
 				if err != nil {
 					return err
 				}
-				return changeModelAt(client, cmd, (*site.Site).LoadBackup, site.BackupLoad{Backup: backup, Candidate: candidate})
+				return changeModelAt(client, cmd, (*learner.Learner).LoadBackup, learner.BackupLoad{Backup: backup, Candidate: candidate})
 			})
 		},
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"bayesmilter/internal/control"
+	"bayesmilter/internal/learner"
 	"bayesmilter/internal/site"
 )
 
@@ -43,7 +44,7 @@ func showProgress(cmd *cobra.Command, title string, progress func() (done, total
 // showLearning is showProgress for the site's bulk work.
 func showLearning(cmd *cobra.Command, client *control.Client) (stop func()) {
 	return showProgress(cmd, "Learning", func() (done, total int64) {
-		p, _ := control.Call(cmd.Context(), client, (*site.Site).Progress, site.None{})
+		p, _ := control.Call(cmd.Context(), client, (*learner.Learner).Progress, site.None{})
 		return p.Done, p.Total
 	})
 }

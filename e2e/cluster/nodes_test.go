@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"bayesmilter/internal/control"
+	"bayesmilter/internal/learner"
 	"bayesmilter/internal/site"
 	"bayesmilter/internal/testenv"
 	"bayesmilter/mime"
@@ -116,7 +117,7 @@ func converge(t testing.TB, nodes ...node) (agreed holdings) {
 		return !slices.ContainsFunc(nodes[1:], func(n node) bool { return !reflect.DeepEqual(n.holdings(), agreed) })
 	})
 	for _, n := range nodes {
-		if !testenv.Must(do(n, (*site.Site).Verify, site.None{})) {
+		if !testenv.Must(do(n, (*learner.Learner).Verify, site.None{})) {
 			t.Fatal("a node's table differs from a rebuild")
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"bayesmilter/internal/cluster"
+	"bayesmilter/internal/learner"
 	"bayesmilter/internal/site"
 	"bayesmilter/internal/testenv"
 	"bayesmilter/model"
@@ -54,7 +55,7 @@ func TestImportRetrainAndRollbackReachEveryNode(t *testing.T) {
 
 	var retraining sync.WaitGroup
 	for _, n := range nodes[1:] {
-		retraining.Go(func() { testenv.Must(do(n, (*site.Site).Retrain, false)) })
+		retraining.Go(func() { testenv.Must(do(n, (*learner.Learner).Retrain, false)) })
 	}
 	retraining.Wait()
 	good := converge(t, nodes...)

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"bayesmilter/internal/control"
+	"bayesmilter/internal/learner"
 	"bayesmilter/internal/site"
 	"bayesmilter/internal/testenv"
 )
@@ -175,7 +176,7 @@ func TestReportSocketTakesOnlyReports(t *testing.T) {
 	testenv.Check(t, err)
 	defer client.Close()
 	_, status := control.Call(t.Context(), client, (*site.Site).Status, site.None{})
-	_, forget := control.Call(t.Context(), client, (*site.Site).ForgetUser, "user")
+	_, forget := control.Call(t.Context(), client, (*learner.Learner).ForgetUser, "user")
 	_, nameless := control.Call(t.Context(), client, (*site.Site).Report, site.Teaching{})
 	for _, err := range []error{status, forget, nameless} {
 		testenv.WantText(t, fmt.Sprint(err), "only users' reports")

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"bayesmilter/internal/control"
+	"bayesmilter/internal/learner"
 	"bayesmilter/internal/site"
 	"bayesmilter/internal/testenv"
 	"bayesmilter/mime"
@@ -53,14 +54,14 @@ func (l *ledger) train(ctx context.Context, client *control.Client) error {
 	for i := range docs {
 		docs[i], labels[i] = l.newMessage()
 	}
-	staged, err := control.Call(ctx, client, (*site.Site).Stage, docs)
+	staged, err := control.Call(ctx, client, (*learner.Learner).Stage, docs)
 	if err != nil {
 		return err
 	}
 	for i := range staged {
 		staged[i].Label = labels[i]
 	}
-	if _, err := control.Call(ctx, client, (*site.Site).Import, site.Import{Messages: staged, Role: model.ByImport}); err != nil {
+	if _, err := control.Call(ctx, client, (*learner.Learner).Import, learner.Import{Messages: staged, Role: model.ByImport}); err != nil {
 		return err
 	}
 	for _, s := range staged {
@@ -85,8 +86,8 @@ func TestKillLosesNoAcknowledgedLesson(t *testing.T) {
 		rollsBack := round%3 == 2
 		bulk := []func() error{
 			func() error { return acknowledged.train(ctx, client) },
-			func() error { _, err := control.Call(ctx, client, (*site.Site).Retrain, false); return err },
-			func() error { _, err := control.Call(ctx, client, (*site.Site).Rollback, 0); return err },
+			func() error { _, err := control.Call(ctx, client, (*learner.Learner).Retrain, false); return err },
+			func() error { _, err := control.Call(ctx, client, (*learner.Learner).Rollback, 0); return err },
 		}[round%3]
 		var workers sync.WaitGroup
 		for _, work := range []func() error{bulk, func() error { time.Sleep(lifetime / 8); return acknowledged.learn(ctx, client) }} {

@@ -8,18 +8,19 @@ import (
 	"strconv"
 	"time"
 
+	"bayesmilter/internal/learner"
 	"bayesmilter/internal/report"
 	"bayesmilter/internal/site"
 )
 
 type modelPage struct {
 	frame
-	Versions   site.Versions      // newest first
+	Versions   learner.Versions   // newest first
 	Comparison *report.Comparison // nil without a candidate, or without history
 }
 
 func (v *visit) model() error {
-	versions, err := v.site.Versions(v.ctx, site.None{})
+	versions, err := v.site.Learner().Versions(v.ctx, site.None{})
 	if err != nil {
 		return err
 	}
@@ -36,14 +37,14 @@ func (v *visit) model() error {
 
 func (v *visit) retrain() error {
 	return v.changeCandidate(v.T("Making the candidate"), func(ctx context.Context) notice {
-		_, err := v.site.Retrain(ctx, true)
+		_, err := v.site.Learner().Retrain(ctx, true)
 		return v.outcome(v.T("The candidate is made. It scores new mail beside the live model."), err)
 	})
 }
 
 func (v *visit) promote() error {
 	return v.changeCandidate(v.T("Promoting the candidate"), func(ctx context.Context) notice {
-		_, err := v.site.Promote(ctx, site.None{})
+		_, err := v.site.Learner().Promote(ctx, site.None{})
 		return v.outcome(v.T("The candidate is now the live model."), err)
 	})
 }
@@ -53,7 +54,7 @@ func (v *visit) discard() error {
 		return v.ask(v.T("Discard the candidate?"), v.T("The live model does not change."), v.T("Discard"))
 	}
 	return v.changeCandidate(v.T("Discarding the candidate"), func(ctx context.Context) notice {
-		_, err := v.site.Discard(ctx, site.None{})
+		_, err := v.site.Learner().Discard(ctx, site.None{})
 		return v.outcome(v.T("The candidate is gone."), err)
 	})
 }
@@ -62,7 +63,7 @@ func (v *visit) discard() error {
 func (v *visit) changeCandidate(title string, change func(context.Context) notice) error {
 	shown := v.field("candidate")
 	return v.changeModel(title, func(ctx context.Context) notice {
-		versions, err := v.site.Versions(ctx, site.None{})
+		versions, err := v.site.Learner().Versions(ctx, site.None{})
 		present := ""
 		if versions.Candidate != nil {
 			present = fmt.Sprint(versions.Candidate.Created)
@@ -78,7 +79,7 @@ func (v *visit) changeModel(title string, change func(context.Context) notice) e
 	return v.start(&job{
 		title: title, back: "/model",
 		progress: func() (done, total int64) {
-			p := v.site.Learner().Progress()
+			p, _ := v.site.Learner().Progress(context.Background(), site.None{})
 			return p.Done, p.Total
 		},
 		work: func(ctx context.Context) []notice {
@@ -99,7 +100,7 @@ func (v *visit) rollback() error {
 			v.T("Later lessons are suspended, and can be restored. The present model is kept as a version, so you can return to it."), v.T("Roll back"))
 	}
 	return v.changeModel(v.T("Rolling back to v%d", number), func(ctx context.Context) notice {
-		result, err := v.site.Rollback(ctx, number)
+		result, err := v.site.Learner().Rollback(ctx, number)
 		return v.outcome(v.T("Rolled back to v%d. Lessons suspended: %s.", number, count(result.Suspended)), err)
 	})
 }
@@ -107,7 +108,7 @@ func (v *visit) rollback() error {
 func (v *visit) restore() error {
 	all := v.field("all") != ""
 	return v.changeModel(v.T("Restoring suspended lessons"), func(ctx context.Context) notice {
-		result, err := v.site.Restore(ctx, all)
+		result, err := v.site.Learner().Restore(ctx, all)
 		return v.outcome(v.T("Lessons restored: %s.", count(result.Restored)), err)
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"testing"
 
+	"bayesmilter/internal/learner"
 	"bayesmilter/internal/site"
 	"bayesmilter/internal/testenv"
 )
@@ -25,9 +26,9 @@ func TestACallEndsWhenItsCommandIsInterrupted(t *testing.T) {
 	})
 	socket := filepath.Join(testenv.Dir(t), "control.sock")
 	listener := testenv.Must(net.Listen("unix", socket))
-	go server{log: slog.New(slog.DiscardHandler), calls: calls{nameOf((*site.Site).Discard): endless}}.serve(t.Context(), listener)
+	go server{log: slog.New(slog.DiscardHandler), calls: calls{nameOf((*learner.Learner).Discard): endless}}.serve(t.Context(), listener)
 
-	if _, err := Call(command, testenv.Must(Dial(socket)), (*site.Site).Discard, site.None{}); !errors.Is(err, context.Canceled) {
+	if _, err := Call(command, testenv.Must(Dial(socket)), (*learner.Learner).Discard, site.None{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("the command got the error %v", err)
 	}
 	testenv.Eventually(t, "the call to end", func() bool { return len(ended) == 1 })

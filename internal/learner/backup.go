@@ -14,10 +14,21 @@ type Backup struct {
 	Entries  []model.Entry
 }
 
-// Load makes the model that of a backup, as a new version or as the candidate.
+// StageBackup stores a backup's documents for a later [Learner.LoadBackup].
+func (l *Learner) StageBackup(_ context.Context, documents [][]byte) (None, error) {
+	return None{}, l.StageEncoded(documents)
+}
+
+// A BackupLoad is a staged backup to make the live model or the candidate.
+type BackupLoad struct {
+	Backup
+	Candidate bool
+}
+
+// LoadBackup makes the model that of a backup, as a new version or as the candidate.
 // Lessons that the backup lacks are suspended.
-func (l *Learner) Load(ctx context.Context, b Backup, candidate bool) (Result, error) {
-	result, err := l.run(ctx, plan{reason: "import a backup", candidate: candidate, fill: func(ctx context.Context, d *draft) error {
+func (l *Learner) LoadBackup(ctx context.Context, b BackupLoad) (Result, error) {
+	result, err := l.run(ctx, plan{reason: "import a backup", candidate: b.Candidate, fill: func(ctx context.Context, d *draft) error {
 		theirs := make(map[model.Key]bool, len(b.Lessons))
 		for _, lesson := range b.Lessons {
 			if err := lesson.Validate(); err != nil {
@@ -47,7 +58,7 @@ func (l *Learner) Load(ctx context.Context, b Backup, candidate bool) (Result, e
 		}
 		return l.adjust(ctx, d)
 	}})
-	if err != nil || candidate {
+	if err != nil || b.Candidate {
 		return result, err
 	}
 	// A deletion in the backup must not remove what has been added since.

@@ -22,7 +22,7 @@ func TestOrderOfTrainingDoesNotMatter(t *testing.T) {
 		for _, label := range []model.Label{first, first.Other()} {
 			class := slices.DeleteFunc(f.staged(0, 60, natural), func(s Staged) bool { return s.Label != label })
 			slices.Reverse(class)
-			testenv.Must(f.Import(t.Context(), importer, class, false))
+			testenv.Must(f.Import(t.Context(), Import{class, model.ByImport, false}))
 		}
 		f.wantScores(together.scores(), "with "+first.String()+" first")
 	}
@@ -45,7 +45,7 @@ func TestRollbackUndoesABadImportAndCanBeUndone(t *testing.T) {
 	f.train(0, 40)
 	testenv.Must(f.Learn(user, model.Spam, message(41)))
 	good := f.scores()
-	bad := testenv.Must(f.Import(t.Context(), importer, f.staged(30, 90, wrong), false))
+	bad := testenv.Must(f.Import(t.Context(), Import{f.staged(30, 90, wrong), model.ByImport, false}))
 	spoiled := f.scores()
 
 	if result := testenv.Must(f.Rollback(t.Context(), 0)); result.Suspended != 50 {
@@ -136,7 +136,7 @@ func TestUnfinishedImportLeavesNothingBehind(t *testing.T) {
 	f.train(0, 4)
 	stopped, stop := context.WithCancel(t.Context())
 	stop()
-	if _, err := f.Import(stopped, importer, f.staged(4, 900, natural), false); !errors.Is(err, context.Canceled) {
+	if _, err := f.Import(stopped, Import{f.staged(4, 900, natural), model.ByImport, false}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 	f.wantLessons(2, 2)
@@ -155,7 +155,7 @@ func TestCandidateLeavesTheLiveModelAloneUntilPromoted(t *testing.T) {
 	f := newFixture(t)
 	f.train(0, 20)
 	live := f.scores()
-	testenv.Must(f.Import(t.Context(), importer, f.staged(20, 60, natural), true))
+	testenv.Must(f.Import(t.Context(), Import{f.staged(20, 60, natural), model.ByImport, true}))
 	f.wantScores(live, "with a candidate")
 
 	testenv.Must(f.Learn(user, model.Spam, message(101)))
@@ -166,10 +166,10 @@ func TestCandidateLeavesTheLiveModelAloneUntilPromoted(t *testing.T) {
 	if got := scoresOf(f.Candidate()); !slices.Equal(got, proposed) {
 		t.Errorf("after a restart the candidate scores %v, want %v", got, proposed)
 	}
-	testenv.Must(f.Promote(t.Context()))
+	testenv.Must(f.Promote(t.Context(), None{}))
 	f.wantScores(proposed, "after promotion")
 	f.wantLessons(28, 31)
-	if _, err := f.Promote(t.Context()); !errors.Is(err, ErrNoCandidate) || f.Candidate() != nil {
+	if _, err := f.Promote(t.Context(), None{}); !errors.Is(err, ErrNoCandidate) || f.Candidate() != nil {
 		t.Errorf("promoting twice gave %v", err)
 	}
 }
@@ -191,7 +191,9 @@ func TestLessonsTaughtDuringBulkWorkAreKept(t *testing.T) {
 
 func TestPromotionGivesTheModelThatWasCompared(t *testing.T) {
 	for name, work := range map[string]func(*fixture){
-		"an import":      func(f *fixture) { testenv.Must(f.Import(t.Context(), importer, f.staged(15, 60, wrong), false)) },
+		"an import": func(f *fixture) {
+			testenv.Must(f.Import(t.Context(), Import{f.staged(15, 60, wrong), model.ByImport, false}))
+		},
 		"a small import": func(f *fixture) { f.train(100, 101) },
 		"a rollback":     func(f *fixture) { testenv.Must(f.Rollback(t.Context(), 2)) },
 		"a retrain":      func(f *fixture) { testenv.Must(f.Retrain(t.Context(), false)) },
@@ -199,7 +201,7 @@ func TestPromotionGivesTheModelThatWasCompared(t *testing.T) {
 		f := newFixture(t)
 		f.train(0, 10)
 		f.train(10, 30)
-		testenv.Must(f.Import(t.Context(), importer, f.staged(30, 40, natural), true))
+		testenv.Must(f.Import(t.Context(), Import{f.staged(30, 40, natural), model.ByImport, true}))
 		testenv.Must(f.Learn(user, model.Spam, message(201)))
 		compared := scoresOf(f.Candidate())
 		if work(f); !slices.Equal(scoresOf(f.Candidate()), compared) {
@@ -211,7 +213,7 @@ func TestPromotionGivesTheModelThatWasCompared(t *testing.T) {
 			}
 			return nil
 		}))
-		testenv.Must(f.Promote(t.Context()))
+		testenv.Must(f.Promote(t.Context(), None{}))
 		f.wantScores(compared, "after "+name+" and the promotion")
 		f.wantLessons(20, 21)
 		f.wantRebuildEqual()
@@ -221,7 +223,7 @@ func TestPromotionGivesTheModelThatWasCompared(t *testing.T) {
 func TestRollbackCountsTheFlipsThatItUndoes(t *testing.T) {
 	f := newFixture(t)
 	f.train(0, 10)
-	testenv.Must(f.Import(t.Context(), importer, f.staged(4, 12, wrong), false))
+	testenv.Must(f.Import(t.Context(), Import{f.staged(4, 12, wrong), model.ByImport, false}))
 	if result := testenv.Must(f.Rollback(t.Context(), 0)); result.Relabelled != 6 || result.Suspended != 2 {
 		t.Errorf("got %+v", result)
 	}
@@ -230,7 +232,7 @@ func TestRollbackCountsTheFlipsThatItUndoes(t *testing.T) {
 func TestRestoreRedoesTheCorrectionsThatARollbackUndid(t *testing.T) {
 	f := newFixture(t)
 	good := f.train(0, 10).Version.Number
-	testenv.Must(f.Import(t.Context(), importer, f.staged(8, 20, wrong), false))
+	testenv.Must(f.Import(t.Context(), Import{f.staged(8, 20, wrong), model.ByImport, false}))
 	testenv.Must(f.Learn(admin, model.Ham, message(1)))
 	testenv.Must(f.Learn(admin, model.Ham, message(3)))
 	testenv.Must(f.Rollback(t.Context(), good))
@@ -274,21 +276,21 @@ func TestForgetBetweenStagingAndImportSpoilsNeither(t *testing.T) {
 	f.train(0, 4)
 	staged := f.staged(0, 10, natural)
 	f.forget(message(0).Identity)
-	if result := testenv.Must(f.Import(t.Context(), importer, staged, false)); result.Outcomes[Forgotten] != [2]int{1, 0} {
+	if result := testenv.Must(f.Import(t.Context(), Import{staged, model.ByImport, false})); result.Outcomes[Forgotten] != [2]int{1, 0} {
 		t.Errorf("got %v", result.Outcomes)
 	}
 	f.wantLessons(4, 5)
 
 	backup := Backup{Settings: f.Live().Settings(), Lessons: []model.Lesson{f.lesson(1), f.lesson(2)}}
 	f.forget(message(1).Identity)
-	testenv.Must(f.Load(t.Context(), backup, false))
+	testenv.Must(f.LoadBackup(t.Context(), BackupLoad{Backup: backup}))
 	f.wantLessons(1, 0)
 }
 
 func TestBackupAddsEntriesAndRemovesNone(t *testing.T) {
 	f := newFixture(t)
 	f.check(f.SetEntries(model.Entry{Key: "added since", Value: "allow"}))
-	testenv.Must(f.Load(t.Context(), Backup{Entries: []model.Entry{{Key: "added since"}, {Key: "old", Value: "block"}}}, false))
+	testenv.Must(f.LoadBackup(t.Context(), BackupLoad{Backup: Backup{Entries: []model.Entry{{Key: "added since"}, {Key: "old", Value: "block"}}}}))
 	if entries := testenv.Must(f.Entries()); len(entries) != 2 || entries[0].Value != "allow" || entries[1].Value != "block" {
 		t.Errorf("got %+v", entries)
 	}

@@ -121,7 +121,7 @@ func (l *Learner) loadCandidate(ctx context.Context) error {
 
 // Promote makes the candidate the live model, as a new version. What has been
 // imported since it was made is suspended.
-func (l *Learner) Promote(ctx context.Context) (Result, error) {
+func (l *Learner) Promote(ctx context.Context, _ None) (Result, error) {
 	return l.run(ctx, plan{reason: "promote the candidate", fill: func(ctx context.Context, d *draft) error {
 		d.promotes = true
 		return l.fillCandidate(ctx, d)
@@ -129,17 +129,17 @@ func (l *Learner) Promote(ctx context.Context) (Result, error) {
 }
 
 // Discard drops the candidate.
-func (l *Learner) Discard() error {
+func (l *Learner) Discard(context.Context, None) (None, error) {
 	l.bulk.Lock()
 	defer l.bulk.Unlock()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.store.Head().Candidate.Created == 0 {
-		return ErrNoCandidate
+		return None{}, ErrNoCandidate
 	}
 	err := l.store.Update(func(tx *model.Tx) error { return tx.SetCandidate(model.Version{}, nil) })
 	if err == nil {
 		l.candidate.Store(nil)
 	}
-	return err
+	return None{}, err
 }

@@ -79,6 +79,9 @@ func (l *Learner) run(ctx context.Context, p plan) (result Result, err error) {
 		result = d.result
 		return err
 	})
+	if v := result.Version; err == nil && changed {
+		l.audit("new model", "reason", v.Reason, "candidate", result.Candidate, "version", v.Number, "ham", v.Ham, "spam", v.Spam)
+	}
 	if err != nil || !changed || p.candidate {
 		return result, err
 	}

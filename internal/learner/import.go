@@ -23,7 +23,7 @@ type Staged struct {
 
 // Stage stores documents ahead of an import, which so needs little memory
 // however large it is. Those that are never imported are removed in time.
-func (l *Learner) Stage(docs []*mime.Document) (staged []Staged, err error) {
+func (l *Learner) Stage(_ context.Context, docs []*mime.Document) (staged []Staged, err error) {
 	defer l.pace.giveWay()
 	err = l.store.Update(func(tx *model.Tx) error {
 		for _, doc := range docs {
@@ -76,17 +76,24 @@ func (l *Learner) stage(tx *model.Tx, doc *mime.Document) (model.Lesson, error) 
 // last would tilt the model towards it.
 const retrainShare = 0.05
 
-// Import teaches staged messages of distinct identities, all or none, as one
-// new version or as the candidate.
-func (l *Learner) Import(ctx context.Context, teacher model.Teacher, staged []Staged, candidate bool) (Result, error) {
+// An Import is staged messages of distinct identities, to teach the site in bulk.
+type Import struct {
+	Messages  []Staged
+	Role      model.Role
+	Candidate bool
+}
+
+// Import teaches all of the messages or none, as one new version or as the candidate.
+func (l *Learner) Import(ctx context.Context, i Import) (Result, error) {
+	teacher := model.Teacher{Role: i.Role}
 	if teacher.Role == model.ByUser {
 		return Result{}, errors.New("a user's reports are not imported in bulk")
 	}
-	reason := "train on " + english.Plural(len(staged), "message", "")
-	return l.run(ctx, plan{reason: reason, candidate: candidate, fill: func(ctx context.Context, d *draft) error {
+	reason := "train on " + english.Plural(len(i.Messages), "message", "")
+	return l.run(ctx, plan{reason: reason, candidate: i.Candidate, fill: func(ctx context.Context, d *draft) error {
 		d.result.Outcomes = map[Outcome][2]int{}
 		fresh := map[model.Key]model.Lesson{}
-		for _, s := range staged {
+		for _, s := range i.Messages {
 			key := model.Key{Identity: s.Identity}
 			before := d.base[key]
 			outcome, err := d.outcomeOfImport(before, teacher, s)

@@ -69,7 +69,7 @@ func (f *fixture) staged(from, to int, label func(int) model.Label) []Staged {
 	for n := from; n < to; n++ {
 		docs = append(docs, message(n))
 	}
-	staged := testenv.Must(f.Stage(docs))
+	staged := testenv.Must(f.Stage(f.t.Context(), docs))
 	for i := range staged {
 		staged[i].Label = label(from + i)
 	}
@@ -77,7 +77,7 @@ func (f *fixture) staged(from, to int, label func(int) model.Label) []Staged {
 }
 
 func (f *fixture) train(from, to int) Result {
-	return testenv.Must(f.Import(f.t.Context(), importer, f.staged(from, to, natural), false))
+	return testenv.Must(f.Import(f.t.Context(), Import{f.staged(from, to, natural), model.ByImport, false}))
 }
 
 func mailTo(recipients ...string) personal.Audience {
@@ -114,7 +114,7 @@ func (f *fixture) wantLessons(ham, spam int64) {
 
 func (f *fixture) wantRebuildEqual() {
 	f.t.Helper()
-	if !testenv.Must(f.Verify(f.t.Context())) {
+	if !testenv.Must(f.Verify(f.t.Context(), None{})) {
 		f.t.Fatal("the table differs from a rebuild")
 	}
 }

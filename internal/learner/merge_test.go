@@ -78,7 +78,7 @@ func TestRepeatedCorrectionOutlastsAnEarlierFlipThatItHadNotSeen(t *testing.T) {
 func TestRetrainOnAnAbsentNodeUndoesNoRollback(t *testing.T) {
 	a, absent := newFixture(t), newFixture(t)
 	a.train(0, 10)
-	testenv.Must(a.Import(t.Context(), importer, a.staged(9, 15, wrong), false))
+	testenv.Must(a.Import(t.Context(), Import{a.staged(9, 15, wrong), model.ByImport, false}))
 	meet(a, absent)
 	testenv.Must(absent.Learn(user, model.Ham, message(20)))
 	testenv.Must(absent.Learn(importer, model.Ham, message(10))) // which the rollback has not seen
@@ -93,7 +93,7 @@ func TestRollbackKeepsItsWeightsAgainstARetrainThatHadNotSeenIt(t *testing.T) {
 		a, absent := newFixture(t), newFixture(t)
 		a.train(0, 100)
 		good := a.scores()
-		testenv.Must(a.Import(t.Context(), importer, a.staged(100, badUpTo, wrong), false))
+		testenv.Must(a.Import(t.Context(), Import{a.staged(100, badUpTo, wrong), model.ByImport, false}))
 		meet(a, absent)
 		testenv.Must(a.Rollback(t.Context(), 0))
 		testenv.Must(absent.Retrain(t.Context(), false))
@@ -105,14 +105,14 @@ func TestRollbackKeepsItsWeightsAgainstARetrainThatHadNotSeenIt(t *testing.T) {
 func TestCandidateThatOutlastedARollbackIsPromotedOnEveryNode(t *testing.T) {
 	a, b := newFixture(t), newFixture(t)
 	a.train(0, 10)
-	testenv.Must(a.Import(t.Context(), importer, a.staged(10, 20, natural), true))
+	testenv.Must(a.Import(t.Context(), Import{a.staged(10, 20, natural), model.ByImport, true}))
 	proposed := scoresOf(a.Candidate())
-	testenv.Must(a.Import(t.Context(), importer, a.staged(30, 40, natural), false))
+	testenv.Must(a.Import(t.Context(), Import{a.staged(30, 40, natural), model.ByImport, false}))
 	meet(a, b)
 	testenv.Must(b.Retrain(t.Context(), false))
 	testenv.Must(a.Rollback(t.Context(), 0))
 	meet(a, b)
-	testenv.Must(a.Promote(t.Context()))
+	testenv.Must(a.Promote(t.Context(), None{}))
 	meet(a, b)
 	b.wantScores(proposed, "after the promotion")
 }
@@ -183,10 +183,10 @@ func TestNodesAgreeAfterAnyWorkApart(t *testing.T) {
 				case 8:
 					testenv.Must(f.Restore(t.Context(), true))
 				case 9, 10:
-					testenv.Must(f.Import(t.Context(), importer, f.staged(n, 6, natural), n%2 == 0))
+					testenv.Must(f.Import(t.Context(), Import{f.staged(n, 6, natural), model.ByImport, n%2 == 0}))
 				case 11:
 					if f.Candidate() != nil {
-						testenv.Must(f.Promote(t.Context()))
+						testenv.Must(f.Promote(t.Context(), None{}))
 					}
 				case 2, 3, 4:
 					f.forget(message(n).Identity)

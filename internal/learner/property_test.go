@@ -61,7 +61,7 @@ func TestAfterAnyBulkWorkTheTablesEqualARebuild(t *testing.T) {
 			for range 40 {
 				switch n, candidate := random.IntN(2*pool), random.IntN(3) == 0; random.IntN(12) {
 				case 0:
-					testenv.Must(f.Import(ctx, importer, f.staged(n, n+1+random.IntN(2)*9, anyLabel), candidate))
+					testenv.Must(f.Import(ctx, Import{f.staged(n, n+1+random.IntN(2)*9, anyLabel), model.ByImport, candidate}))
 				case 1:
 					testenv.Must(f.Retrain(ctx, candidate))
 				case 2:
@@ -80,7 +80,7 @@ func TestAfterAnyBulkWorkTheTablesEqualARebuild(t *testing.T) {
 			}
 			f.wantRebuildEqual()
 			if candidate := f.Candidate(); candidate != nil {
-				testenv.Must(f.Promote(ctx))
+				testenv.Must(f.Promote(ctx, None{}))
 				if !slices.Equal(f.scores(), scoresOf(candidate)) || !f.Live().Table.Equal(candidate.Table) {
 					t.Error("the promoted model is not the one that scored as the candidate")
 				}

@@ -115,7 +115,7 @@ func (l *Learner) sum(ctx context.Context, d *draft) error {
 }
 
 // Verify reports whether the live model equals a rebuild from the lessons.
-func (l *Learner) Verify(ctx context.Context) (equal bool, err error) {
+func (l *Learner) Verify(ctx context.Context, _ None) (equal bool, err error) {
 	l.bulk.Lock()
 	defer l.bulk.Unlock()
 	err = l.withDraft(ctx, plan{fill: func(ctx context.Context, d *draft) error {

@@ -22,11 +22,11 @@ type progress struct {
 }
 
 // Progress returns how far the bulk work under way has come.
-func (l *Learner) Progress() Progress {
+func (l *Learner) Progress(context.Context, None) (Progress, error) {
 	if p := l.progress.Load(); p != nil {
-		return Progress{p.done.Load(), p.total}
+		return Progress{p.done.Load(), p.total}, nil
 	}
-	return Progress{}
+	return Progress{}, nil
 }
 
 // A tokenisedAs is a lesson with its document and features, which are slots or terms.

@@ -9,10 +9,8 @@ import (
 	"bayesmilter/classify"
 	"bayesmilter/internal/config"
 	"bayesmilter/internal/history"
-	"bayesmilter/internal/learner"
 	"bayesmilter/internal/report"
 	"bayesmilter/mime"
-	"bayesmilter/model"
 )
 
 func (s *Site) openHistory(cfg *config.Config) {
@@ -23,7 +21,7 @@ func (s *Site) openHistory(cfg *config.Config) {
 	}
 	s.history = history.Open(path, cfg.History, s.log)
 	s.Watch(s.record)
-	s.learner.Observe(s.markVerdicts)
+	s.learner.Observe(s.markLessons)
 	s.OnReload(func(cfg *config.Config) { s.history.Configure(cfg.History) })
 }
 
@@ -47,32 +45,6 @@ func (s *Site) record(mail *Mail) {
 }
 
 func (s *Site) candidateKey() int64 { return int64(s.learner.Store().Head().Candidate.Created) }
-
-func (s *Site) markVerdicts(c learner.Change) {
-	for i := range c.Lessons {
-		if mark, news := markOf(&c.Lessons[i]); news {
-			s.history.Mark(c.Lessons[i].Identity, mark)
-		}
-	}
-}
-
-func markOf(l *model.Lesson) (mark history.Mark, news bool) {
-	if l.State != model.Active {
-		// A lesson that only made room for newer ones was still true.
-		evicted := l.State == model.Forgotten && l.Teacher.Role == model.ByFilter
-		return history.Mark{Source: history.Forgotten, Time: time.Now()}, !evicted
-	}
-	mark = history.Mark{Source: history.Automatic, Label: l.Label, Time: time.UnixMicro(int64(l.Stamp.Teaching.Clock))}
-	switch l.Teacher.Role {
-	case model.ByUser:
-		mark.Source = history.Reported
-	case model.ByImport:
-		mark.Source = history.Imported
-	case model.ByAdmin:
-		mark.Source = history.Corrected
-	}
-	return mark, true
-}
 
 // Recorded is a verdict from history.
 type Recorded struct {
@@ -105,5 +77,5 @@ func (s *Site) RejectWarning(ctx context.Context, rules report.Rules) (string, e
 }
 
 func (s *Site) assess(ctx context.Context, scope report.Scope, rules report.Rules) (report.Report, error) {
-	return report.Build(ctx, s.history, scope, report.Site{Rules: rules, Ready: classify.Ready(s.learner.Live().Table.Totals()), Candidate: s.candidateKey()})
+	return report.Build(ctx, s.history, scope, report.Site{Rules: rules, Ready: classify.Ready(s.learner.Live().Pooled().Totals()), Candidate: s.candidateKey()})
 }

@@ -7,7 +7,6 @@ import (
 
 	"bayesmilter/internal/control"
 	"bayesmilter/internal/learner"
-	"bayesmilter/internal/site"
 	"bayesmilter/model"
 )
 
@@ -38,7 +37,7 @@ func StageBackup(ctx context.Context, client *control.Client, path string) (back
 					return model.ErrNoDocument
 				}
 			}
-			if _, err := control.Call(ctx, client, (*site.Site).StageBackup, documents); err != nil {
+			if _, err := control.Call(ctx, client, (*learner.Learner).StageBackup, documents); err != nil {
 				return err
 			}
 		}

@@ -7,7 +7,7 @@ import (
 
 	"bayesmilter/internal/control"
 	"bayesmilter/internal/imapsource"
-	"bayesmilter/internal/site"
+	"bayesmilter/internal/learner"
 )
 
 // Each folder has a note of its own, so that runs for different accounts may overlap.
@@ -16,7 +16,7 @@ const bookmarkNote = "imap "
 // LoadBookmarks makes source go on from where [SaveBookmarks] left each folder.
 func LoadBookmarks(ctx context.Context, client *control.Client, source *imapsource.Source) error {
 	for key, bookmark := range source.Bookmarks {
-		note, err := control.Call(ctx, client, (*site.Site).Note, bookmarkNote+key)
+		note, err := control.Call(ctx, client, (*learner.Learner).Note, bookmarkNote+key)
 		if err == nil && note != "" {
 			err = json.Unmarshal([]byte(note), &bookmark)
 		}
@@ -33,7 +33,7 @@ func SaveBookmarks(ctx context.Context, client *control.Client, source *imapsour
 	for key, bookmark := range source.Bookmarks {
 		note, err := json.Marshal(bookmark)
 		if err == nil {
-			_, err = control.Call(ctx, client, (*site.Site).SetNote, site.Note{Key: bookmarkNote + key, Value: string(note)})
+			_, err = control.Call(ctx, client, (*learner.Learner).SetNote, learner.Note{Key: bookmarkNote + key, Value: string(note)})
 		}
 		if err != nil {
 			return fmt.Errorf("the mail is learned, but the next run will read it again: %w", err)

@@ -11,7 +11,6 @@ import (
 	"bayesmilter/internal/control"
 	"bayesmilter/internal/corpus"
 	"bayesmilter/internal/learner"
-	"bayesmilter/internal/site"
 	"bayesmilter/mime"
 	"bayesmilter/model"
 )
@@ -84,7 +83,7 @@ func (b *Batch) flush(ctx context.Context) error {
 	if len(b.pending) == 0 {
 		return nil
 	}
-	staged, err := control.Call(ctx, b.client, (*site.Site).Stage, b.pending)
+	staged, err := control.Call(ctx, b.client, (*learner.Learner).Stage, b.pending)
 	for _, s := range staged {
 		s.Label = b.seen[s.Identity].label
 		b.staged = append(b.staged, s)
@@ -101,7 +100,7 @@ func (b *Batch) Teach(ctx context.Context, role model.Role, candidate bool) (lea
 	if len(b.staged) == 0 {
 		return learner.Result{}, ErrNothing
 	}
-	return control.Call(ctx, b.client, (*site.Site).Import, site.Import{Messages: b.staged, Role: role, Candidate: candidate})
+	return control.Call(ctx, b.client, (*learner.Learner).Import, learner.Import{Messages: b.staged, Role: role, Candidate: candidate})
 }
 
 // Scarce reports whether one class is so much rarer than the other that the
