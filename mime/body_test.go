@@ -99,7 +99,7 @@ func TestBodyReadsAsAClientShowsIt(t *testing.T) {
 func TestHonestNewsletterKeepsItsText(t *testing.T) {
 	d := read(samples(t)["newsletter"])
 	equal(t, "subject", d.Subject, "Spring sowing – March")
-	equal(t, "text", d.Text, "Spring sowing\nPeas and beans can go outside now.\nFrom next week, start tomatoes under glass.\nRead the guide\nTap to call us")
+	equal(t, "text", d.Text, "Spring sowing\nPeas and beans can go outside now.\nFrom next week, start tomatoes under glass.\nRead the guide\nTap to call us\nLogo")
 	equal(t, "hidden", d.Hidden, "What to sow this month")
 	equal(t, "links", d.Links, []Link{{"https://example.net/guide?a=1&b=2", "Read the guide", false}, {"https://example.net/logo.png", "Logo", true}})
 	equal(t, "defects", d.Defects, nil)

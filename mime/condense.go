@@ -1,6 +1,7 @@
 package mime
 
 import (
+	"bytes"
 	"cmp"
 	"math"
 	"slices"
@@ -44,21 +45,42 @@ func (h *heldText) write(b []byte) {
 }
 
 func (h *heldText) condense(held []byte) []byte {
+	markup := h.markup || looksLikeHTML(held)
 	if h.budget.condensings++; h.budget.condensings > maxCondensings {
 		h.cut = true
-		return slices.Delete(held, passageEnd(held, len(held)/2), passageEnd(held, len(held)*3/4))
+		from, to := passageEnd(held, len(held)/2), passageEnd(held, len(held)*3/4)
+		if markup { // before a tag, if one is near
+			from += max(0, bytes.IndexByte(held[from:from+len(held)/16], '<'))
+			to += max(0, bytes.IndexByte(held[to:to+len(held)/16], '<'))
+		}
+		return slices.Delete(held, from, to)
 	}
-	if h.markup || looksLikeHTML(held) {
-		held = htmltext.Condense(held)
+	if markup {
+		if held = shortenSpaces(htmltext.Condense(held)); len(held) > roomyBytes {
+			held, h.cut = htmltext.Omit(held, commonPassages(held, maxWholeText), roomyBytes), true
+		}
+		if len(held) <= roomyBytes {
+			return held
+		}
 	}
 	held, cut := makeRoom(held)
 	h.cut = h.cut || cut
 	return held
 }
 
+// roomyBytes is the most that a part's buffer holds after room was made in it.
+const roomyBytes = maxPartBytes * 7 / 8
+
 // makeRoom shortens runs of white space and, if that frees too little of a
 // part's buffer, abridges the text. It works in place.
 func makeRoom(text []byte) (_ []byte, cut bool) {
+	if text = shortenSpaces(text); len(text) <= roomyBytes {
+		return text, false
+	}
+	return abridge(text, maxWholeText), true
+}
+
+func shortenSpaces(text []byte) []byte {
 	out, run := text[:0], 0
 	for _, c := range text {
 		if run++; !textbuf.IsSpace(c) {
@@ -68,20 +90,27 @@ func makeRoom(text []byte) (_ []byte, cut bool) {
 			out = append(out, c)
 		}
 	}
-	if len(out) <= maxPartBytes*7/8 {
-		return out, false
-	}
-	return abridge(out, maxWholeText), true
+	return out
 }
 
 // passageSize is about how much of a long text is kept or dropped together.
 const passageSize = 512
 
-// abridge cuts text down to at most size bytes, in place. It keeps the start,
-// the end, and the passages between that are least like the whole: padding has
-// to be plentiful, so what is hidden in it stands out. A passage is rated by
-// the cross-entropy of its bytes, which needs no model and no language.
+// abridge cuts text down to at most size bytes, in place.
 func abridge(text []byte, size int) []byte {
+	out, from := text[:0], 0
+	for _, dropped := range commonPassages(text, size) {
+		out, from = append(out, text[from:dropped.Start]...), dropped.End
+	}
+	return append(out, text[from:]...)
+}
+
+// commonPassages returns, in order, what text can best do without to fit in size
+// bytes. That leaves the start, the end, and the passages between that are least
+// like the whole: padding has to be plentiful, so what is hidden in it stands
+// out. A passage is rated by the cross-entropy of its bytes, which needs no model
+// and no language.
+func commonPassages(text []byte, size int) (common []htmltext.Range) {
 	from, to := passageEnd(text, maxText), passageEnd(text, len(text)-size/6)
 	var counts, bits [256]float32
 	for _, c := range text {
@@ -109,13 +138,10 @@ func abridge(text []byte, size int) []byte {
 	slices.SortStableFunc(passages, func(a, b passage) int { return cmp.Compare(a.rating, b.rating) })
 	for length := len(text); length > size; passages = passages[1:] {
 		length -= passages[0].end - passages[0].start
+		common = append(common, htmltext.Range{Start: passages[0].start, End: passages[0].end})
 	}
-	slices.SortFunc(passages, func(a, b passage) int { return cmp.Compare(a.start, b.start) })
-	out := text[:from]
-	for _, p := range passages {
-		out = append(out, text[p.start:p.end]...)
-	}
-	return append(out, text[to:]...)
+	slices.SortFunc(common, func(a, b htmltext.Range) int { return cmp.Compare(a.Start, b.Start) })
+	return common
 }
 
 // passageEnd returns a place at or soon after from where text can be cut in any

@@ -100,8 +100,8 @@ func (d *draft) writeText(text string) {
 }
 
 // writePruned writes the well-nested content of a cell or of the body, and
-// returns the number of tags.
-func (d *draft) writePruned(container *token, from int) (tags int) {
+// returns the number of elements in it.
+func (d *draft) writePruned(container *token, from int) (nodes int) {
 	type entered struct {
 		*token
 		kept bool
@@ -123,6 +123,9 @@ func (d *draft) writePruned(container *token, from int) (tags int) {
 			}
 		default:
 			kept := t.needed(open[len(open)-1].token)
+			if kept {
+				nodes++
+			}
 			if w.tag("<", t.element, kept); t.element.tag.is(void) {
 				w.tag("</", t.element, kept)
 			} else {
@@ -131,7 +134,7 @@ func (d *draft) writePruned(container *token, from int) (tags int) {
 		}
 	}
 	w.flush(gapInline)
-	return w.tags
+	return nodes
 }
 
 // A gapWriter holds a gap back until it is known to be needed.
@@ -139,7 +142,6 @@ type gapWriter struct {
 	*draft
 	gap  byte
 	made byte // the gap that the last tag makes by itself; 0 after text
-	tags int
 }
 
 func (w *gapWriter) text(text string) {
@@ -161,7 +163,6 @@ func (w *gapWriter) tag(opener string, e *element, kept bool) {
 	b := append(append(w.markup.AvailableBuffer(), opener...), numberPrefix...)
 	w.markup.Write(append(strconv.AppendInt(b, int64(e.number), 10), '>'))
 	w.made = makes
-	w.tags++
 }
 
 // flush writes the gap, unless a tag on either side of it makes as much.

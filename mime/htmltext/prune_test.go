@@ -33,7 +33,7 @@ func TestParserIsSparedTheWrappers(t *testing.T) {
 	p, tags := readTree("<!doctype html><style>.h{display:none}.row{width:100%}u+.row{color:red}</style>"+
 		strings.Repeat(open, 20)+"a<p class=h>x</p><p style='color:#fff'></p>b"+strings.Repeat(shut, 20), true)
 	equal(t, "read", []string{p.Text, p.Hidden}, []string{"a\nb", "x"})
-	equal(t, "tags", tags, 2)
+	equal(t, "tags", tags, 1)
 }
 
 func drawContent(t *rapid.T, depth int) string {
