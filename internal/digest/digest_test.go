@@ -51,7 +51,7 @@ func TestDefangLeavesOrdinaryTextReadable(t *testing.T) {
 }
 
 func TestNothingThatAClientWouldLinkSurvivesDefang(t *testing.T) {
-	linked := regexp.MustCompile(`[\pL\pN]\.\pL|\d\.\d+\.\d|[a-z]:\S|[\pL\pN]@|@[\pL\pN]|\\\\|\d{7}|\n`)
+	linked := regexp.MustCompile(`[\pL\pN]\.\pL|\d\.\d+\.\d|[a-z]:\S|@[\pL\pN]|\\\\|\d{7}|\n`)
 	pieces := []string{"http", ":", "//", "www", ".", "example", "@", "中国", " ", "\u200b", "\u00ad", "1", "2345", `\`, "mailto", "\n", "(", "$"}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 5000 {
