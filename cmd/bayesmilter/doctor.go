@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"bayesmilter/internal/doctor"
+	"bayesmilter/internal/history"
 	"bayesmilter/internal/plain"
 	"bayesmilter/internal/site"
 )
@@ -17,9 +18,10 @@ func newDoctorCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the way from Postfix to the filter, and say how to fix it",
-		Long: `Check Postfix's configuration, the sockets and the state, and pass a GTUBE test
-mail through the milter. Each finding comes with the command that fixes it, to
-be run as root. Nothing is changed. A problem gives exit status 1; advice does not.`,
+		Long: `Check Postfix's configuration, Sieve scripts, the sockets and the state, and pass
+a GTUBE test mail through the milter. Each finding comes with the command that
+fixes it, to be run as root. Nothing is changed. A problem gives exit status 1;
+advice does not.`,
 		Example: "  sudo bayesmilter doctor\n  sudo MAIL_CONFIG=/etc/postfix-in bayesmilter doctor",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -28,7 +30,11 @@ be run as root. Nothing is changed. A problem gives exit status 1; advice does n
 				return err
 			}
 			status, statusErr := ask(a, cmd, site.Read, (*site.Site).Status, site.None{})
-			findings := doctor.Examine(cmd.Context(), doctor.Installed(cfg, status, statusErr))
+			installation := doctor.Installed(cfg, status, statusErr)
+			installation.Search = func(q history.Query) (history.Page, error) {
+				return ask(a, cmd, site.Read, (*history.History).Search, q)
+			}
+			findings := doctor.Examine(cmd.Context(), installation)
 			for _, f := range findings {
 				if !asJSON {
 					printFinding(cmd.OutOrStdout(), f)

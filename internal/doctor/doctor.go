@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"bayesmilter/internal/config"
+	"bayesmilter/internal/history"
 	"bayesmilter/internal/postfix"
 	"bayesmilter/internal/site"
 )
@@ -45,6 +46,9 @@ type Installation struct {
 	// Status is the site's, unless asking for it gave StatusErr.
 	Status    site.Status
 	StatusErr error
+
+	// Search asks history, unless it is nil.
+	Search func(history.Query) (history.Page, error)
 }
 
 // Installed fills in what can be told from the machine.
@@ -65,6 +69,7 @@ type exam struct {
 	instance postfix.Instance
 	postfix  *postfix.Config
 	address  address // where we listen
+	scripts  []script
 }
 
 type check struct {
@@ -77,6 +82,7 @@ type check struct {
 // may be run, in the order given.
 func Examine(ctx context.Context, in Installation) []Finding {
 	e := &exam{Installation: in, instance: postfix.Instance{ConfigDir: in.Config.Postfix.ConfigDir}, address: parseAddress(in.Config.Listen)}
+	e.scripts = sieveScripts(ctx)
 	var findings []Finding
 	var checks []check
 	var err error
@@ -89,6 +95,9 @@ func Examine(ctx context.Context, in Installation) []Finding {
 		})
 	}
 	checks = append(checks,
+		check{"sieve-prefix", "", e.sievePrefix},
+		check{"sieve-score", "", e.sieveScore},
+		check{"sieve-keep", "", e.sieveKeep},
 		check{"state-owner", "", e.stateOwner},
 		check{"state-writable", "", e.stateWritable},
 		check{"ready", "The model is ready.", e.readiness},
@@ -122,11 +131,14 @@ func (e *exam) postfixChecks(ctx context.Context) []check {
 			{"local-mail", "", e.localMail},
 		}
 	}
+	ownMail, trusted := e.ownMail(ctx)
 	return append(checks,
 		check{"authserv-id", "", func() []Finding { return e.authservID(ctx) }},
 		check{"forged-proof", "", func() []Finding { return e.forgedProof(ctx) }},
 		check{"queue-ids", "", e.queueIDs},
-		check{"relays", "", e.relays},
+		check{"own-mail", "", func() []Finding { return ownMail }},
+		check{"relays", "", func() []Finding { return e.relays(ctx, trusted) }},
+		check{"digest", "", func() []Finding { return e.digest(ctx) }},
 		check{"other-filter", "", e.otherFilter},
 	)
 }

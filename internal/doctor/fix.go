@@ -50,22 +50,16 @@ func (e *exam) setPostfix(s *postfix.Service, name, value string) string {
 
 // setList is the one cure for all that can be wrong with a list, so that two
 // findings never undo each other: we are on it once, under the given address,
-// after the verifiers, and mail goes on when we do not answer. The other
-// milters keep their order and settings.
+// last, and mail goes on when we do not answer. The other milters keep their
+// order and settings.
 func (e *exam) setList(l list, entry string) string {
-	us, at := postfix.Milter{}, len(l.milters)
-	if i := slices.IndexFunc(l.milters, e.isOurs); i >= 0 {
-		us, at = l.milters[i], i
+	var us postfix.Milter
+	if slices.ContainsFunc(l.milters, e.isOurs) {
+		us = e.ours(l)
 	}
 	us.Address = entry
 	others := e.withoutUs(l.milters)
-	isVerifier := verifiers()
-	for i, m := range others {
-		if isVerifier(m) {
-			at = max(at, i+1)
-		}
-	}
-	value := postfix.FormatMilters(slices.Insert(slices.Clone(others), at, us.With("default_action", "accept")))
+	value := postfix.FormatMilters(append(others, us.With("default_action", "accept")))
 	set := e.setPostfix(l.service, l.parameter, value)
 
 	// Adding us for incoming mail must not add us for the machine's own.

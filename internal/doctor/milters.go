@@ -74,20 +74,30 @@ func (e *exam) defaultAction() []Finding {
 	return found
 }
 
+// order finds milters that come after us.
 func (e *exam) order() []Finding {
 	var found []Finding
 	for _, l := range e.ourLists() {
-		later := l.milters[slices.IndexFunc(l.milters, e.isOurs)+1:]
-		if i := slices.IndexFunc(e.withoutUs(later), verifiers()); i >= 0 && l.parameter == smtpdMilters {
-			found = append(found, e.listFinding(l, "In %s we come before %s, a DKIM or DMARC milter. "+
-				"Allow lists need its result, and a subject tag would break the signatures that it checks.", l, e.withoutUs(later)[i].Address))
+		later := e.withoutUs(l.milters[slices.IndexFunc(l.milters, e.isOurs)+1:])
+		switch i := slices.IndexFunc(later, verifiers()); {
+		case len(later) == 0:
+		case i >= 0 && l.parameter == smtpdMilters:
+			found = append(found, e.listFinding(l, "In %s we come before %s, which checks DKIM or DMARC. "+
+				"Allow lists need its result, and a subject tag would break the signatures that it checks.", l, later[i].Address))
+		case e.takes(policy.Quarantine):
+			found = append(found, e.listFinding(l, "In %s we come before %s. Postfix stops at the first milter that holds a mail, "+
+				"so quarantined mail is released without having passed that one.", l, later[0].Address))
+		case l.parameter == smtpdMilters:
+			f := e.listFinding(l, "In %s we come before %s. Once quarantine is on, held mail would never pass that milter.", l, later[0].Address)
+			f.Level = Advice
+			found = append(found, f)
 		}
 	}
 	return found
 }
 
 var (
-	verifierName = regexp.MustCompile(`(?i)dkim|dmarc|openarc|:(8891|8893|12301)$`)
+	verifierName = regexp.MustCompile(`(?i)dkim|dmarc|openarc|rspamd|:(8891|8893|11332|12301)$`)
 	socketLine   = regexp.MustCompile(`(?im)^[ \t]*Socket[ \t]+(\S+)`)
 )
 
@@ -168,7 +178,7 @@ func (e *exam) otherFilter() []Finding {
 			return []Finding{e.thenReload(Finding{
 				Level: Advice,
 				Text:  fmt.Sprintf("Another spam filter (%s) may write X-Spam-Score too, and then one of us overwrites the other.", suspects[i]),
-				Fix:   e.setConfig("header_prefix", "X-Bayes-"),
+				Fix:   e.setOtherPrefix(),
 			})}
 		}
 	}

@@ -1,25 +1,33 @@
 package doctor
 
 import (
+	"context"
 	"net"
 	"net/netip"
 	"os"
 	"slices"
 	"strings"
 
+	"bayesmilter/internal/history"
 	"bayesmilter/internal/policy"
 	"bayesmilter/internal/postfix"
 )
 
-func (e *exam) relays() []Finding {
-	trusted := e.Config.Policy.TrustedNetworks
-	var all, missing []string
-	for _, network := range trusted {
-		all = append(all, network.String())
-	}
-	for _, network := range relayNetworks(postfix.SplitList(e.postfix.Main["mynetworks"])) {
+// relays finds other machines whose outgoing mail is filtered. Its fix keeps
+// what an earlier one has trusted.
+func (e *exam) relays(ctx context.Context, trustedAlready []string) []Finding {
+	var missing []string
+	var records []history.Record
+	for i, network := range relayNetworks(postfix.SplitList(e.postfix.Main["mynetworks"])) {
+		if i == 0 {
+			records, _ = e.recent("", netip.Addr.IsValid) // without history, the note has to do
+		}
 		covers := func(t netip.Prefix) bool { return t.Bits() <= network.Bits() && t.Contains(network.Addr()) }
-		if !slices.ContainsFunc(trusted, covers) && !slices.Contains(missing, network.String()) {
+		if slices.ContainsFunc(e.Config.Policy.TrustedNetworks, covers) || slices.Contains(missing, network.String()) {
+			continue
+		}
+		elsewhere := func(r history.Record) bool { return !network.Contains(netip.MustParseAddr(r.Client)) }
+		if t, _ := e.trafficOf(ctx, slices.DeleteFunc(slices.Clone(records), elsewhere)); t.incoming == 0 {
 			missing = append(missing, network.String())
 		}
 	}
@@ -29,13 +37,13 @@ func (e *exam) relays() []Finding {
 	return []Finding{e.thenReload(Finding{
 		Level: Advice,
 		Text:  "mynetworks lets " + strings.Join(missing, ", ") + " relay, but trusted_networks does not cover that, so outgoing mail from there is filtered.",
-		Fix:   e.setConfig("trusted_networks", append(all, missing...)...),
-		Note:  "Leave out any network that passes incoming mail on to this machine.",
+		Fix:   e.trust(slices.Concat(trustedAlready, missing)),
+		Note:  "History shows no incoming mail from there. Leave out any network that does pass it on, such as a backup MX's.",
 	})}
 }
 
 // relayNetworks returns the other machines that mynetworks names. This one is
-// left out: incoming mail comes from it too, through fetchmail or a proxy.
+// left to [exam.ownMail].
 func relayNetworks(patterns []string) []netip.Prefix {
 	var networks, excepted []netip.Prefix
 	for _, pattern := range expandFiles(patterns) {
@@ -78,8 +86,16 @@ func expandFiles(patterns []string) []string {
 
 func isThisMachine(network netip.Prefix) bool {
 	ip := network.Addr().Unmap()
-	own, _ := net.InterfaceAddrs() // without them, only loopback is known
-	return ip.IsLoopback() || network.IsSingleIP() && slices.ContainsFunc(own, func(a net.Addr) bool {
-		return strings.HasPrefix(a.String(), ip.String()+"/")
-	})
+	return ip.IsLoopback() || network.IsSingleIP() && slices.Contains(ownAddresses(), ip.String())
+}
+
+// ownAddresses returns this machine's, other than loopback and link-local ones.
+func ownAddresses() (own []string) {
+	all, _ := net.InterfaceAddrs() // without them, only loopback is known
+	for _, address := range all {
+		if network, err := netip.ParsePrefix(address.String()); err == nil && network.Addr().IsGlobalUnicast() {
+			own = append(own, network.Addr().String())
+		}
+	}
+	return own
 }
