@@ -22,6 +22,8 @@ type file struct {
 	sharesLabel bool   // raw 8-bit headers may be in its charset
 }
 
+const sniffSize = 64
+
 type format uint8
 
 const (
@@ -36,7 +38,10 @@ const (
 // type and content. It reports whether that was a page that asks for a password.
 func (w *walker) readFile(source io.Reader, f file, into *content) (passwordForm bool) {
 	withLines(source, func(r *lineReader) {
-		head, ext := r.ahead(pieceSize), extension(f.Name)
+		head, ext := r.ahead(sniffSize), extension(f.Name)
+		if start := textbuf.TrimLeft(bytes.TrimPrefix(head, []byte(byteOrderMark))); len(start) < sniffSize/2 || start[0] == '<' {
+			head = r.ahead(maxSpill) // past any padding before the first tag
+		}
 		switch {
 		case container.IsTNEF(head):
 			w.readTNEF(r, into)

@@ -64,7 +64,7 @@ func readHeader(r *lineReader, repair *headerRepair) (header textproto.Header) {
 func (w *walker) readMessageHeader(r *lineReader, e *entity) {
 	repair := headerRepair{budget: &w.budget}
 	if e.top {
-		repair.room = maxRawHeader
+		repair.room, repair.top = maxRawHeader, &w.header
 	}
 	w.addFields(e, readHeader(r, &repair))
 	if e.broken = repair.broken; e.top && repair.cut {

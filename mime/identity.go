@@ -1,6 +1,8 @@
 package mime
 
 import (
+	"sync"
+
 	"github.com/zeebo/xxh3"
 
 	"bayesmilter/mime/internal/textbuf"
@@ -14,6 +16,8 @@ type identity struct {
 	n    int
 }
 
+var identities = sync.Pool{New: func() any { return new(identity) }}
+
 var counted = func() (t [256]uint8) {
 	for c := range t {
 		if !textbuf.IsSpace(byte(c)) && c != '>' {
@@ -22,6 +26,13 @@ var counted = func() (t [256]uint8) {
 	}
 	return t
 }()
+
+func newIdentity() *identity {
+	id := identities.Get().(*identity)
+	id.hash.Reset()
+	id.n = 0
+	return id
+}
 
 func (id *identity) add(b []byte) {
 	for len(b) > 0 {
@@ -61,10 +72,12 @@ type identifying [len(identifyingNames)]string
 
 var identifyingNames = [...]string{"from", "date", "subject", "message-id"}
 
+// sum ends the use of the identity.
 func (id *identity) sum(fields identifying) [16]byte {
 	for _, value := range fields {
 		id.addField(value)
 	}
 	id.flush()
+	defer identities.Put(id)
 	return id.hash.Sum128().Bytes()
 }

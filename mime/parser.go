@@ -37,7 +37,7 @@ func NewParser(o Options) *Parser {
 }
 
 func newParser(w *walker, e entity, into *content) *Parser {
-	w.charsets = w.options.charsets(&w.notes, &w.detector)
+	w.charsets, w.identity = w.options.charsets(&w.notes, &w.detector), newIdentity()
 	p := &Parser{walker: w, pipe: &pipe{consume: func(source io.Reader) {
 		withLines(source, func(r *lineReader) { w.readMessage(r, e, into) })
 	}}}
@@ -134,13 +134,12 @@ func Parse(r io.Reader, o Options) (*Document, error) {
 // the text and the identity of a mail with that body and no header.
 func FromText(s string) *Document {
 	var (
-		d  Document
-		id identity
-		n  notes
+		d Document
+		n notes
 	)
-	id.add([]byte(s))
+	id, text := newIdentity(), []byte(s)
+	id.add(text)
 	d.Identity = id.sum(identifying{})
-	text := []byte(s)
 	cut := len(text) > maxPartBytes
 	if cut {
 		text, cut = makeRoom(text)

@@ -166,6 +166,9 @@ func (b *body) mayHaveProse() bool {
 }
 
 func (b *body) Read(p []byte) (n int, err error) {
+	if b.decoded == 0 { // most files are known by their first bytes, and need no more decoding
+		p = p[:min(len(p), sniffSize)]
+	}
 	for ok := true; n < len(p); {
 		switch {
 		case len(b.rest) > 0:

@@ -29,6 +29,7 @@ func nameLength(text []byte) int {
 type headerRepair struct {
 	budget *budget
 	room   int              // in bytes; past it, only fields with a key pass
+	top    *topHeader       // which says how much of a field it needs, if any
 	within *multipartRepair // whose delimiter ends the header, if any
 
 	broken bool // a line that is no field ended it, and starts the body
@@ -58,13 +59,20 @@ func (h *headerRepair) appendTo(dst []byte, r *lineReader) []byte {
 			name := text[:nameLength(text)]
 			k, size := keyOf(name), len(dst)-start
 			fields, ending, text, lead = fields+1, 0, textbuf.TrimLeft(textbuf.TrimLeft(text[len(name):])[1:]), ": "
-			if size < h.room && kept < maxRawFields || k != noKey && (!seen[k] || size < h.room+maxRawField) {
+			most := maxRawField
+			if k == noKey && h.top != nil {
+				most = h.top.needs(name)
+			}
+			switch {
+			case most == 0:
+			case size < h.room && kept < maxRawFields, k != noKey && (!seen[k] || size < h.room+maxRawField):
 				if kept++; kept > 1 {
 					dst = append(dst, '\n')
 				}
-				seen[k], ending, dst = true, len(dst)+maxRawField, append(dst, name...)
+				seen[k], ending, dst = true, len(dst)+most, append(dst, name...)
+			default:
+				h.cut = true
 			}
-			h.cut = h.cut || ending == 0
 		default:
 			if h.broken = !l.blank(); l.blank() {
 				r.skip(l)

@@ -42,6 +42,35 @@ type rawField struct {
 
 func (h *topHeader) empty() bool { return len(h.fields) == 0 }
 
+// needs returns how many bytes of a field to parse. Signatures and the like are
+// most of a header today, and none of them is kept.
+func (h *topHeader) needs(name []byte) int {
+	var buf [32]byte
+	n := copy(buf[:], name)
+	for i, c := range buf[:n] {
+		buf[i] = lower(c)
+	}
+	switch start := string(buf[:n]); {
+	case start == "authentication-results", start == "delivered-to", start == "x-original-to",
+		len(name) == len(h.prefix)+len("verdict") && strings.EqualFold(string(name), h.prefix+"verdict"):
+		return maxRawField
+	case addedOnDelivery(start):
+		return 0
+	default: // folding may take half
+		return min(len(name)+2*valueLimit(start), maxRawField)
+	}
+}
+
+func valueLimit(name string) int {
+	switch {
+	case name == "received":
+		return maxValue / 2
+	case strings.HasPrefix(name, "x-"):
+		return maxValue / 4 // the long ones are opaque
+	}
+	return maxValue
+}
+
 // add takes a field. An essential one is kept whatever the limits.
 func (h *topHeader) add(name, value string, essential bool) {
 	if h.ours(name, value) || addedOnDelivery(name) {
@@ -58,11 +87,7 @@ func (h *topHeader) add(name, value string, essential bool) {
 	case h.closed:
 		return
 	default:
-		most := maxValue
-		if strings.HasPrefix(name, "x-") {
-			most /= 4 // the long ones are opaque
-		}
-		value = value[:min(len(value), most)]
+		value = value[:min(len(value), valueLimit(name))]
 		if h.count == maxFields || h.size+len(name)+len(value) > maxFieldBytes {
 			h.lost = h.serial
 			return
@@ -81,7 +106,7 @@ func (h *topHeader) addReceived(value string) {
 	if len(h.received) > maxReceived {
 		h.received = slices.Delete(h.received, 0, 1)
 	}
-	h.received = append(h.received, rawField{Header{"received", value[:min(len(value), maxValue/2)]}, h.serial})
+	h.received = append(h.received, rawField{Header{"received", value[:min(len(value), valueLimit("received"))]}, h.serial})
 	if h.own || h.empty() {
 		return
 	}

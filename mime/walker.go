@@ -31,7 +31,7 @@ type mailState struct {
 type walker struct {
 	*mailState
 	charsets charsets
-	identity identity
+	identity *identity // from identities
 
 	open      []*multipartRepair // outermost first
 	depth     int                // of encoded messages and containers around this one
@@ -156,9 +156,10 @@ func messageID(value string) string {
 
 // quotedMessageID finds the Message-ID in a header that is quoted as text.
 func quotedMessageID(text string) string {
-	for _, name := range [...]string{"Message-ID:", "Message-Id:", "Message-id:"} {
-		if _, value, ok := strings.Cut(text, name); ok {
-			return messageID(value)
+	const name = "Message-ID:"
+	for found := true; found; {
+		if _, text, found = strings.Cut(text, name[:8]); len(text) >= 3 && strings.EqualFold(text[:3], name[8:]) {
+			return messageID(text[3:])
 		}
 	}
 	return ""

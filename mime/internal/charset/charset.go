@@ -3,7 +3,9 @@
 package charset
 
 import (
+	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -75,7 +77,12 @@ func Decode(s string, e encoding.Encoding) string {
 	if e == nil {
 		e = unicode.UTF8
 	}
+	buf := scratch.Get().(*[]byte)
+	defer scratch.Put(buf)
 	// These decoders replace what they cannot read, and fail only at a cut end.
-	text, _, _ := transform.Append(e.NewDecoder(), make([]byte, 0, len(s)*3/2+utf8.UTFMax), []byte(s))
-	return string(text)
+	both := append(slices.Grow((*buf)[:0], 3*len(s)+utf8.UTFMax), s...)
+	*buf, _, _ = transform.Append(e.NewDecoder(), both, both)
+	return string((*buf)[len(s):])
 }
+
+var scratch = sync.Pool{New: func() any { return new([]byte) }}
