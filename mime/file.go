@@ -130,7 +130,7 @@ func (w *walker) readTNEF(r *lineReader, into *content) {
 			w.attach(len(w.attachments), member)
 		}
 	}
-	for item := range container.TNEFItems(&r.Reader, maxPartBytes) {
+	for item := range container.TNEFItems(&r.Reader, &w.budget.roomForRTF) {
 		if !w.budget.spendPart() {
 			break
 		}
@@ -153,7 +153,9 @@ func (w *walker) readTNEF(r *lineReader, into *content) {
 			member.PasswordForm = w.readFile(item.Data, file{Attachment: member, attached: true}, &w.attached)
 		}
 	}
-	list()
+	if list(); w.budget.roomForRTF <= 0 {
+		w.limits.add(limitText)
+	}
 	w.depth--
 	into.add(bodies.shown)
 }

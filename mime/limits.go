@@ -34,7 +34,7 @@ const (
 	maxSpill        = 16 << 10  // header lines that ended up in the body
 	maxPartBytes    = 128 << 10 // held of one text part
 	maxCondensings  = 256
-	maxTextBytes    = 12 << 20 // all text parts together
+	maxTextCost     = 12 << 20 // all text parts together
 	maxHeaderBytes  = 1 << 20  // the fields that describe the parts, all together
 	maxParts        = 10_000
 	maxDepth        = 32
@@ -42,8 +42,10 @@ const (
 	maxCompared     = 8 // alternatives in one multipart
 	maxEncodedDepth = 2 // messages and containers inside each other that need decoding
 	maxLines        = 3_000_000
-	bytesPerLine    = 256 // that count as a line when they pass through a multipart
-	maxDetections   = 4   // of a charset
+	bytesPerLine    = 256     // that count as a line when they pass through a multipart
+	maxDetections   = 4       // of a charset
+	maxRTF          = 1 << 20 // unpacked
+	markupCost      = 4       // times that of a byte of plain text
 	maxZipNames     = 10_000
 	maxForwarded    = 500
 )
@@ -63,9 +65,9 @@ const (
 // A budget counts the work done for one message, the messages inside it
 // included. It never counts time, so a message always reads the same.
 type budget struct {
-	lines, parts, headerBytes, textBytes int
-	condensings, choices, zipNames       int
-	markup                               htmltext.Budget
+	lines, parts, headerBytes, textBytes                 int
+	condensings, choices, zipNames, textCost, roomForRTF int
+	markup                                               htmltext.Budget
 }
 
 // spendLines and spendPart report whether the reading may go on.

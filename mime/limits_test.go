@@ -161,6 +161,12 @@ func TestMailPastALimitIsReadAndSaysSo(t *testing.T) {
 	}
 }
 
+func TestLastPartIsReadPastTheBudget(t *testing.T) {
+	d := read(asMixed + fill(htmlPart+fill("<!-- nothing -->\n", 100_000), maxTextCost/markupCost+300_000) + htmlPart + "watches")
+	equal(t, "text", d.Text, "watches")
+	equal(t, "limit", slices.Contains(d.Limits, limitText), true)
+}
+
 func TestPaddingWordsCannotPushTextOut(t *testing.T) {
 	d := read(asHTML + strings.Repeat("<p>paragraph</p>", 1000) + "<div hidden>" + fill("salad ", 100_000) + "</div>watches")
 	equal(t, "last word read", strings.HasSuffix(d.Text, "watches"), true)

@@ -32,7 +32,7 @@ var (
 
 // NewParser returns a parser for one message.
 func NewParser(o Options) *Parser {
-	m := &mailState{options: o, header: topHeader{prefix: o.prefix(), arriving: o.Arriving, hops: -1}}
+	m := &mailState{options: o, budget: budget{roomForRTF: maxRTF}, header: topHeader{prefix: o.prefix(), arriving: o.Arriving, hops: -1}}
 	return newParser(&walker{mailState: m}, entity{top: true}, &m.content)
 }
 

@@ -22,14 +22,18 @@ func (w *walker) readText(held *heldText, f file, into *content) (passwordForm b
 	if extendsASCII(f.label) && len(body) > 0 && body[0] < 0xfe {
 		body = textbuf.TrimRight(body)
 	}
+	sniffed := f.format == untypedText && looksLikeHTML(body) || f.format != htmlText && f.attached && opensAsPage(f, body)
+	isPage := sniffed || f.format == htmlText
 	// Half of the budget is kept for the message's own text.
-	if f.attached && w.budget.textBytes > maxTextBytes/2 || w.budget.textBytes > maxTextBytes {
+	if f.attached && w.budget.textCost > maxTextCost/2 || w.budget.textCost > maxTextCost {
 		w.limits.add(limitText)
+		w.last.file, w.last.bytes = f, append(w.last.bytes[:0], body...)
 		return false
 	}
 	w.budget.textBytes += len(body)
-	sniffed := f.format == untypedText && looksLikeHTML(body) || f.format != htmlText && f.attached && opensAsPage(f, body)
-	isPage := sniffed || f.format == htmlText
+	if w.budget.textCost += len(body); isPage {
+		w.budget.textCost += (markupCost - 1) * len(body)
+	}
 	text := string(body)
 	if isPage && charset.Lookup(f.label) == nil {
 		f.label = cmp.Or(metaCharset(text), f.label)
@@ -65,6 +69,20 @@ func (w *walker) readText(held *heldText, f file, into *content) (passwordForm b
 	w.gtube = w.gtube || strings.Contains(text, gtube) || isPage && strings.Contains(c.text(), gtube)
 	into.add(c)
 	return passwordForm
+}
+
+// readLast reads the last of the parts that were past the budget, so that no
+// amount of text in front can hide it.
+func (w *walker) readLast() {
+	if len(w.last.bytes) == 0 {
+		return
+	}
+	into := &w.content
+	if w.last.attached {
+		into = &w.attached
+	}
+	w.budget.textCost = 0
+	w.readText(&heldText{bytes: &w.last.bytes}, w.last.file, into)
 }
 
 // pageContent reduces markup to what a person sees.

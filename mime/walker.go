@@ -20,8 +20,12 @@ type mailState struct {
 	content     content
 	attached    content // text from files, which must not push the mail's own out
 	attachments []Attachment
-	enclosedID  string // the Message-ID of the first inner message
-	quotedID    string // the first that is spelled out in plain text
+	enclosedID  string   // the Message-ID of the first inner message
+	quotedID    string   // the first that is spelled out in plain text
+	last        struct { // text part that was past the budget
+		file
+		bytes []byte
+	}
 
 	forwarded *[]*Document // where ParseAttached collects
 }
@@ -126,6 +130,7 @@ func (w *walker) readInner(r io.Reader, into *content) {
 }
 
 func (w *walker) document() *Document {
+	w.readLast()
 	d := &Document{Attachments: w.attachments, AuthservID: w.options.AuthservID, ReturnedID: cmp.Or(w.enclosedID, w.quotedID)}
 	var fields identifying
 	d.Headers, fields = w.header.decode(w.charsets, w.options.SubjectTag, &w.notes)

@@ -59,11 +59,11 @@ const (
 )
 
 // TNEFItems yields an item for every attribute, so that the caller can bound the
-// work, and for the properties that matter. Of a body in RTF, it reads at most
-// mostRTF bytes, before and after decompression.
-func TNEFItems(r *bufio.Reader, mostRTF int) iter.Seq[Item] {
+// work, and for the properties that matter. It unpacks at most roomForRTF bytes
+// of RTF, and takes them off.
+func TNEFItems(r *bufio.Reader, roomForRTF *int) iter.Seq[Item] {
 	return func(yield func(Item) bool) {
-		t := tnefReader{yield: yield, mostRTF: mostRTF}
+		t := tnefReader{yield: yield, roomForRTF: roomForRTF}
 		_, _ = r.Discard(6) // the signature and a key
 		for {
 			b, err := r.Peek(9) // level, ID, type, length
@@ -81,9 +81,9 @@ func TNEFItems(r *bufio.Reader, mostRTF int) iter.Seq[Item] {
 }
 
 type tnefReader struct {
-	yield   func(Item) bool
-	charset string
-	mostRTF int
+	yield      func(Item) bool
+	charset    string
+	roomForRTF *int
 }
 
 func (t *tnefReader) attribute(id uint16, data *fields) bool {
@@ -157,8 +157,10 @@ func (t *tnefReader) value(id, kind int64, data io.Reader) bool {
 			item.Charset = "" // the page names its own
 		}
 	case propRTF:
-		packed, _ := io.ReadAll(io.LimitReader(data, int64(t.mostRTF)))
-		item = Item{PlainBody, "utf-8", strings.NewReader(rtfText(unpackRTF(packed, t.mostRTF)))}
+		packed, _ := io.ReadAll(io.LimitReader(data, int64(*t.roomForRTF)))
+		rtf := unpackRTF(packed, *t.roomForRTF)
+		*t.roomForRTF -= len(rtf)
+		item = Item{PlainBody, "utf-8", strings.NewReader(rtfText(rtf))}
 	case propLongFileName:
 		item.Kind = FileName
 	case propFileData:
