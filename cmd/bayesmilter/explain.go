@@ -13,6 +13,7 @@ import (
 	"bayesmilter/internal/evidence"
 	"bayesmilter/internal/plain"
 	"bayesmilter/internal/policy"
+	"bayesmilter/internal/signals"
 	"bayesmilter/internal/site"
 	"bayesmilter/mime"
 	"bayesmilter/model"
@@ -29,6 +30,8 @@ type explanationJSON struct {
 	Defects  []string      `json:"defects,omitempty"`
 	Limits   []string      `json:"limits,omitempty"`
 	Features []featureJSON `json:"features"`
+
+	Signals []signals.Signal `json:"signals,omitempty"` // which are among the features too
 }
 
 type featureJSON struct {
@@ -86,7 +89,7 @@ func explanationOf(doc *mime.Document, e site.Explained) explanationJSON {
 	for i, item := range e.Evidence {
 		features[i] = featureJSON{item.Name, evidence.English.Phrase(item, nil), item.Weight}
 	}
-	return explanationJSON{e.Precise, e.Own, e.Verdict.Action, e.Model, doc.Subject, doc.Text, doc.Hidden, doc.Defects, doc.Limits, features}
+	return explanationJSON{e.Precise, e.Own, e.Verdict.Action, e.Model, doc.Subject, doc.Text, doc.Hidden, doc.Defects, doc.Limits, features, e.Signals}
 }
 
 func printExplanation(w io.Writer, doc *mime.Document, e site.Explained, top int) {
@@ -98,6 +101,7 @@ func printExplanation(w io.Writer, doc *mime.Document, e site.Explained, top int
 	row("subject", doc.Subject)
 	row("score", describeScore(e.Verdict))
 	row("action", fmt.Sprintf("%s (%s): %s", e.Verdict.Action, e.Verdict.Mode, e.Verdict.Why()))
+	row("signals", signals.List(e.Signals))
 	row("defects", strings.Join(doc.Defects, ", "))
 	row("limits", strings.Join(doc.Limits, ", "))
 	for _, lesson := range e.Lessons {

@@ -11,6 +11,7 @@ import (
 	"bayesmilter/internal/corpus"
 	"bayesmilter/internal/plain"
 	"bayesmilter/internal/policy"
+	"bayesmilter/internal/signals"
 	"bayesmilter/internal/site"
 	"bayesmilter/mime"
 )
@@ -24,6 +25,8 @@ type scanLine struct {
 	Reason policy.Reason `json:"reason"`
 	Model  string        `json:"model"`
 	Limits []string      `json:"limits,omitempty"`
+
+	Signals []signals.Signal `json:"signals,omitempty"`
 }
 
 func newScanCommand(a *app) *cobra.Command {
@@ -93,7 +96,7 @@ func scan(cmd *cobra.Command, client *control.Client, input items, recipients []
 		results, err := control.Call(cmd.Context(), client, (*site.Site).ScanFor, site.Scanning{Documents: docs, Recipients: recipients})
 		for i, v := range results {
 			if asJSON {
-				err = errors.Join(err, printJSON(out, scanLine{names[i], v.Precise, v.Own, v.Action, v.Mode, v.Reason, v.Model, docs[i].Limits}))
+				err = errors.Join(err, printJSON(out, scanLine{names[i], v.Precise, v.Own, v.Action, v.Mode, v.Reason, v.Model, docs[i].Limits, v.Signals}))
 			} else {
 				fmt.Fprintf(out, "%6s  %-10s  %s\n", policy.FormatScore(v.Score), v.Action, plain.Line(names[i]))
 			}

@@ -122,6 +122,9 @@ func printVerdict(w io.Writer, e *history.Record) {
 	row("from", e.From)
 	row("subject", e.Subject)
 	row("score", describeScore(e.Verdict))
+	for _, s := range e.Signals {
+		row("signal", fmt.Sprintf("%+.1f  %s", s.Weight, s))
+	}
 	if e.Candidate.Key != 0 {
 		row("candidate", policy.FormatScore(e.Candidate.Score))
 	}

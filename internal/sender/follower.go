@@ -29,7 +29,6 @@ type Follower struct {
 	noting  sync.Mutex
 	pending []model.Lesson
 	stale   bool // compare with every lesson
-	wake    chan struct{}
 
 	syncing sync.Mutex
 	loaded  bool
@@ -60,10 +59,11 @@ type snapshot struct {
 
 // Follow returns a follower that has read nothing yet.
 func Follow(taught *Taught, store *model.Store, path string) *Follower {
-	return &Follower{taught: taught, store: store, path: path, opened: markOf(store), wake: make(chan struct{}, 1)}
+	return &Follower{taught: taught, store: store, path: path, opened: markOf(store)}
 }
 
-// Note takes word of changed lessons, or with all of any number of them. It does not wait.
+// Note takes word of changed lessons, or with all of any number of them, for the
+// next [Follower.Sync].
 func (f *Follower) Note(lessons []model.Lesson, all bool) {
 	const most = 1000
 	f.noting.Lock()
@@ -71,14 +71,7 @@ func (f *Follower) Note(lessons []model.Lesson, all bool) {
 	if f.stale = f.stale || all || len(f.pending)+len(lessons) > most; !f.stale {
 		f.pending = append(f.pending, lessons...)
 	}
-	select {
-	case f.wake <- struct{}{}:
-	default:
-	}
 }
-
-// Due receives when [Follower.Sync] has work to do.
-func (f *Follower) Due() <-chan struct{} { return f.wake }
 
 // Sync brings the index up to date.
 func (f *Follower) Sync() error {

@@ -33,7 +33,12 @@ type senders struct {
 // openSenders reads nothing yet, unless mail is about to flow.
 func (s *Site) openSenders(cfg *config.Config) {
 	s.senders.follower = sender.Follow(&s.senders.Taught, s.learner.Store(), filepath.Join(cfg.StateDir, taughtSendersFile))
-	s.learner.Observe(func(c learner.Change) { s.senders.follower.Note(c.Lessons, c.Bulk) })
+	s.learner.Observe(func(c learner.Change) {
+		// A lesson counts for the next mail. A command catches up only if it scores or closes.
+		if s.senders.follower.Note(c.Lessons, c.Bulk); s.access == Serve {
+			s.syncSenders()
+		}
+	})
 	s.senders.file = sync.OnceValue(func() *hashset.File {
 		s.senders.used.Store(true)
 		file, err := hashset.Load(&s.senders.Facts, filepath.Join(cfg.StateDir, correspondentsFile))
@@ -58,7 +63,7 @@ func (s *Site) syncSenders() {
 	}
 }
 
-// tendSenders keeps the memory up to date and on the disk, until ctx ends.
+// tendSenders keeps the memory on the disk, and lets it expire, until ctx ends.
 func (s *Site) tendSenders(ctx context.Context) {
 	saving, hourly := time.NewTicker(time.Second), time.NewTicker(time.Hour)
 	defer saving.Stop()
@@ -68,8 +73,6 @@ func (s *Site) tendSenders(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-s.senders.follower.Due():
-			s.syncSenders()
 		case <-hourly.C:
 			file.Sweep(hashset.DayOf(time.Now()))
 			s.saveTaughtSenders()
