@@ -122,7 +122,7 @@ func response(p *policy.Policy, mail *Mail) milter.Response {
 	if mail.Verdict.Applied() == policy.Reject {
 		return milter.Response{Reject: p.Reply.String()}
 	}
-	marks := p.Marks(mail.Verdict, verdictheader.Value{Hops: mail.Message.Hops, ID: mail.ID.String(), Host: hostname, Limits: mail.Document.Limits})
+	marks := p.Marks(mail.Verdict, verdictheader.Value{Hops: mail.Message.Hops, Auth: mail.Message.AuthCount, ID: mail.ID.String(), Host: hostname, Limits: mail.Document.Limits})
 	r := milter.Response{
 		Add:        make([]milter.Header, len(marks.Add)),
 		SubjectTag: marks.SubjectTag,
