@@ -39,8 +39,12 @@ type script struct{ path, text string }
 // sieveScripts returns the scripts that this machine's Dovecot runs, as far as
 // its config tells where they are.
 func sieveScripts(ctx context.Context) (scripts []script) {
-	printed, _ := exec.CommandContext(ctx, "doveconf", "-n").Output() // many a Postfix has no Dovecot beside it
-	settings := strings.NewReplacer("%{home}", "~", "%h", "~").Replace(string(printed))
+	printed, err := exec.CommandContext(ctx, "doveconf", "-n").Output()
+	if err != nil {
+		return nil // many a Postfix has no Dovecot beside it
+	}
+	const byDefault = "sieve = ~/.dovecot.sieve\n"
+	settings := strings.NewReplacer("%{home}", "~", "%h", "~", `"`, "").Replace(byDefault + string(printed))
 	homes := slices.Clone(usualHomes)
 	for _, match := range homeSetting.FindAllStringSubmatch(settings, -1) {
 		homes = append(homes, match[1])

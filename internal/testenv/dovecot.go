@@ -78,16 +78,30 @@ type Dovecot struct {
 	LMTP          string
 	CAFile        string // its self-signed certificate, for 127.0.0.1
 	PasswordFile  string // holds IMAPPassword
-	Dir           string
+	Dir           string // holds dovecot.conf
 
-	t testing.TB
+	t    testing.TB
+	root string // of the system that has it; "" for this one
 }
 
 // StartDovecot starts a private Dovecot, which requires it and root, with
 // config added to its own.
 func StartDovecot(t testing.TB, config string) *Dovecot {
 	t.Helper()
-	program := Program(t, "dovecot")
+	d := NewDovecot(t, config)
+	d.Start()
+	return d
+}
+
+// NewDovecot is [StartDovecot] without the start.
+func NewDovecot(t testing.TB, config string) *Dovecot {
+	t.Helper()
+	Require(t, "dovecot")
+	return newDovecot(t, "dovecot.conf", dovecotConf+config)
+}
+
+func newDovecot(t testing.TB, file, config string) *Dovecot {
+	t.Helper()
 	RequireRoot(t)
 	d := &Dovecot{TLS: FreeAddress(t), StartTLS: FreeAddress(t), LMTP: FreeAddress(t), Dir: Dir(t), t: t}
 	d.CAFile, _ = Certificate(t, d.Dir)
@@ -97,14 +111,28 @@ func StartDovecot(t testing.TB, config string) *Dovecot {
 	check(t, os.Chown(filepath.Join(d.Dir, "home"), Nobody, Nobody))
 	port := func(address string) string { return address[strings.LastIndex(address, ":")+1:] }
 	fill := strings.NewReplacer("{dir}", d.Dir, "{tls}", port(d.TLS), "{starttls}", port(d.StartTLS), "{lmtp}", port(d.LMTP))
-	WriteFile(t, d.configPath(), fill.Replace(dovecotConf)+config+"\n")
+	WriteFile(t, filepath.Join(d.Dir, file), fill.Replace(config)+"\n")
+	return d
+}
 
-	master := exec.Command(program, "-F", "-c", d.configPath())
+// Command prepares a run of a program on the system that has this Dovecot.
+func (d *Dovecot) Command(program string, args ...string) *exec.Cmd {
+	d.t.Helper()
+	if d.root != "" {
+		return inRoot(d.root, program, args...)
+	}
+	return exec.Command(Program(d.t, program), args...)
+}
+
+// Start starts the server, and waits until it is up.
+func (d *Dovecot) Start() {
+	t := d.t
+	t.Helper()
+	master := d.Command("dovecot", "-F", "-c", d.configPath())
 	master.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	d.Process = StartProcess(t, master)
 	t.Cleanup(func() { _ = syscall.Kill(-d.PID(), syscall.SIGKILL) }) // its servers too
 	d.WaitLog("starting up")
-	return d
 }
 
 func (d *Dovecot) configPath() string { return filepath.Join(d.Dir, "dovecot.conf") }
@@ -113,8 +141,7 @@ func (d *Dovecot) configPath() string { return filepath.Join(d.Dir, "dovecot.con
 // succeed.
 func (d *Dovecot) Run(tool string, args ...string) string {
 	d.t.Helper()
-	cmd := exec.Command(Program(d.t, tool), append([]string{"-c", d.configPath()}, args...)...)
-	return Capture(d.t, cmd).Output(d.t)
+	return Capture(d.t, d.Command(tool, append([]string{"-c", d.configPath()}, args...)...)).Output(d.t)
 }
 
 // Maildir returns the path of a user's mail.
