@@ -193,3 +193,7 @@ func TestFindingsAboutSieve(t *testing.T) {
 		})
 	}
 }
+
+func TestTheManualGivesTheDoctorsRuleForSPF(t *testing.T) {
+	testenv.WantText(t, string(testenv.Must(os.ReadFile(filepath.Join(testenv.Root(t), "docs", "configuration.md")))), spareSPF)
+}
