@@ -13,6 +13,7 @@ import (
 
 	"bayesmilter/internal/control"
 	"bayesmilter/internal/history"
+	"bayesmilter/internal/moment"
 	"bayesmilter/internal/plain"
 	"bayesmilter/internal/policy"
 	"bayesmilter/internal/site"
@@ -57,14 +58,14 @@ not carried out, because the mail came in shadow.`,
 }
 
 func addPeriodFlags(cmd *cobra.Command, since, until *time.Time, sinceNote string) {
-	moment := func(t *time.Time, end bool) func(string) error {
+	setter := func(t *time.Time, end bool) func(string) error {
 		return func(s string) (err error) {
-			*t, err = history.ParseMoment(s, time.Now(), end)
+			*t, err = moment.Parse(s, time.Now(), end)
 			return err
 		}
 	}
-	cmd.Flags().Func("since", "from this `TIME`: 12h, 7d, 2027-01-31 or \"2027-01-31 09:00\""+sinceNote, moment(since, false))
-	cmd.Flags().Func("until", "up to this `TIME`; a date includes its day", moment(until, true))
+	cmd.Flags().Func("since", "from this `TIME`: 12h, 7d, 2027-01-31 or \"2027-01-31 09:00\""+sinceNote, setter(since, false))
+	cmd.Flags().Func("until", "up to this `TIME`; a date includes its day", setter(until, true))
 }
 
 func appendEach[T any](list *[]T, parse func(string) (T, error)) func(string) error {

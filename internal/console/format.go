@@ -35,7 +35,7 @@ func (l *language) functions() template.FuncMap {
 		"score":   policy.FormatScore,
 		"weight":  formatWeight,
 		"size":    func(bytes int64) string { return humanize.Bytes(uint64(max(0, bytes))) },
-		"when":    moment,
+		"when":    when,
 		"clock":   func(c model.Clock) time.Time { return time.UnixMicro(int64(c)) },
 		"seconds": l.seconds,
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"bayesmilter/internal/history"
+	"bayesmilter/internal/moment"
 	"bayesmilter/internal/policy"
 	"bayesmilter/model"
 )
@@ -63,8 +64,8 @@ func (v *visit) query() (history.Query, error) {
 	var label model.Label
 	now := time.Now()
 	err := errors.Join(
-		parseField(v, "since", &q.Since, func(s string) (time.Time, error) { return history.ParseMoment(s, now, false) }),
-		parseField(v, "until", &q.Until, func(s string) (time.Time, error) { return history.ParseMoment(s, now, true) }),
+		parseField(v, "since", &q.Since, func(s string) (time.Time, error) { return moment.Parse(s, now, false) }),
+		parseField(v, "until", &q.Until, func(s string) (time.Time, error) { return moment.Parse(s, now, true) }),
 		parseField(v, "min", &q.MinScore, history.ParseScore),
 		parseField(v, "max", &q.MaxScore, history.ParseScore),
 		parseField(v, "before", &q.Before, history.ParseID),

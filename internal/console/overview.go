@@ -104,15 +104,15 @@ func (p period) edges(covered report.Period) []time.Time {
 	return append(edges, covered.Until)
 }
 
-// moment writes a time as [history.ParseMoment] reads it.
-func moment(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
+// when writes a time as the search form reads it.
+func when(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
 
 func (l *language) volumeChart(p period, edges []time.Time, volume []history.Outcomes) chart {
 	c := chart{Label: l.T("Volume by action")}
 	midnight := slices.IndexFunc(edges, func(t time.Time) bool { return t.Day() != edges[0].Day() })
 	for i, outcomes := range volume {
 		col := column{
-			Title: l.T("%s to %s", moment(edges[i]), moment(edges[i+1])),
+			Title: l.T("%s to %s", when(edges[i]), when(edges[i+1])),
 			Link:  historyOf(report.Period{Since: edges[i], Until: edges[i+1]}, url.Values{}),
 		}
 		for action := policy.None; action <= policy.Reject; action++ {

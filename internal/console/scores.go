@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"bayesmilter/internal/histogram"
 	"bayesmilter/internal/history"
 	"bayesmilter/internal/report"
 	"bayesmilter/model"
@@ -33,7 +34,7 @@ func (l *language) scoresOf(summary *history.Summary, thresholds []report.Thresh
 	at := func(score float64) place { return place(100 * (score - float64(s.Low)) / float64(span)) }
 
 	for from := s.Low; from < s.High; from++ {
-		in := func(h history.Histogram) int { return s.between(h, from, from+1) }
+		in := func(h histogram.Scores) int { return s.between(h, from, from+1) }
 		s.Chart.Columns = append(s.Chart.Columns, column{
 			Title: l.T("Score %d to %d: %s\nKnown ham: %s\nKnown spam: %s", from, from+1, count(in(all)), count(in(ham)), count(in(spam))),
 			Pieces: []piece{
@@ -59,7 +60,7 @@ func (l *language) scoresOf(summary *history.Summary, thresholds []report.Thresh
 }
 
 // axisOf takes in the thresholds and all but the outermost 2% of the mail on either side.
-func axisOf(h history.Histogram, thresholds []report.Threshold) (low, high int) {
+func axisOf(h histogram.Scores, thresholds []report.Threshold) (low, high int) {
 	const step, edge = 5, 100
 	low, high = -2*step, 2*step
 	total := h.Total()
@@ -76,7 +77,7 @@ func axisOf(h history.Histogram, thresholds []report.Threshold) (low, high int) 
 	return low, high
 }
 
-func (s *scores) between(h history.Histogram, from, to int) int {
+func (s *scores) between(h histogram.Scores, from, to int) int {
 	n := h.Total()
 	if from > s.Low {
 		n = h.AtLeast(float64(from))
@@ -87,7 +88,7 @@ func (s *scores) between(h history.Histogram, from, to int) int {
 	return n
 }
 
-func (s *scores) reach(h history.Histogram) (counts []int) {
+func (s *scores) reach(h histogram.Scores) (counts []int) {
 	for tenths := 10 * s.Low; tenths <= 10*s.High; tenths++ {
 		counts = append(counts, h.AtLeast(float64(tenths)/10))
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"time"
 
+	"bayesmilter/internal/histogram"
 	"bayesmilter/internal/policy"
 	"bayesmilter/model"
 )
@@ -72,7 +73,7 @@ func (h hours) countVerdict(e *Record) {
 	if !e.Judged() {
 		return
 	}
-	c[counter{kind: scoresKind, index: tenths(e.Score)}]++
+	c[counter{kind: scoresKind, index: histogram.Tenths(e.Score)}]++
 	if e.Features > 0 {
 		c[counter{kind: featuresKind, index: withFeatures}]++
 		c[counter{kind: featuresKind, index: unknownShare}] += int64(e.Unknown) * million / int64(e.Features)
@@ -93,11 +94,11 @@ func (h hours) countMark(e *Record, n int64) {
 	if !e.Judged() {
 		return
 	}
-	c[counter{kind: hamScoresKind + kind(label), index: tenths(e.Score)}] += n
+	c[counter{kind: hamScoresKind + kind(label), index: histogram.Tenths(e.Score)}] += n
 	if e.Mark.Source == Reviewed {
-		c[counter{kind: reviewedHamKind + kind(label), index: tenths(e.Score)}] += n
+		c[counter{kind: reviewedHamKind + kind(label), index: histogram.Tenths(e.Score)}] += n
 	} else if label == model.Ham && e.Mode == policy.Shadow {
-		c[counter{kind: sortedHamKind, index: tenths(e.Score)}] += n
+		c[counter{kind: sortedHamKind, index: histogram.Tenths(e.Score)}] += n
 	}
 	if e.compared() {
 		c[counter{candidateKind, pairing(e, 1+int(label)), e.Candidate.Key}] += n

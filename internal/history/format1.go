@@ -8,6 +8,7 @@ import (
 	"math/bits"
 	"time"
 
+	"bayesmilter/internal/campaign"
 	"bayesmilter/internal/policy"
 	"bayesmilter/model"
 )
@@ -68,7 +69,7 @@ func (r *Record) unpack(data []byte) bool {
 	r.Score, r.Candidate.Score = u.float(), u.float()
 	r.Action, r.Mode, r.Candidate.Key = policy.Action(u.number()), policy.Mode(u.number()), u.number()
 	r.Features, r.Unknown, r.SeenOnce = int(u.number()), int(u.number()), int(u.number())
-	r.campaign = campaign{uint32(u.number()), uint32(u.number()), uint32(u.number())}
+	r.campaign = campaign.Sketch{uint32(u.number()), uint32(u.number()), uint32(u.number())}
 	r.VIP, r.Entry.Unverified, r.HasText = u.number() == 1, u.number() == 1, u.number() == 1
 	for _, t := range []*policy.Threshold{&r.Thresholds.Tag, &r.Thresholds.Quarantine, &r.Thresholds.Reject} {
 		t.On, t.Score = u.number() == 1, u.float()

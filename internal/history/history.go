@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"bayesmilter/internal/campaign"
 	"bayesmilter/internal/config"
 	"bayesmilter/internal/policy"
 	"bayesmilter/mime"
@@ -146,7 +147,7 @@ func (h *History) Record(e Record, doc *mime.Document) {
 		if keepsText(settings, &e) {
 			q.text, _ = doc.MarshalBinary() // it cannot fail
 			if e.Unsure() {
-				e.campaign = campaignOf(doc)
+				e.campaign = campaign.Of(doc)
 			}
 		}
 	}

@@ -1,10 +1,11 @@
 package history
 
 import (
-	"math"
 	"strings"
 	"time"
 
+	"bayesmilter/internal/campaign"
+	"bayesmilter/internal/histogram"
 	"bayesmilter/internal/policy"
 	"bayesmilter/model"
 )
@@ -37,7 +38,7 @@ type Record struct {
 	HasText bool      `json:"has_text"`
 	Mark    Mark      `json:"lesson,omitzero"` // zero unless [Mark.Known]
 
-	campaign campaign
+	campaign campaign.Sketch
 }
 
 // Candidate is the opinion of a model that scores beside the live one.
@@ -65,11 +66,11 @@ const gtubeScore = 1000
 
 // Unsure reports whether the score is within [UnsureMargin] of the lowest
 // threshold.
-func (e *Record) Unsure() bool { return e.Judged() && e.doubt() <= tenths(UnsureMargin) }
+func (e *Record) Unsure() bool { return e.Judged() && e.doubt() <= histogram.Tenths(UnsureMargin) }
 
 // doubt is the distance to the lowest threshold in tenths: the less, the more.
 func (e *Record) doubt() int {
-	d := tenths(e.Score) - tenths(e.Thresholds.SpamLine())
+	d := histogram.Tenths(e.Score) - histogram.Tenths(e.Thresholds.SpamLine())
 	return max(d, -d)
 }
 
@@ -83,9 +84,6 @@ func (e *Record) valid() bool {
 }
 
 func (e *Record) compared() bool { return e.Candidate.Key != 0 && e.Judged() }
-
-// tenths is a score in steps of its one decimal.
-func tenths(score float64) int { return int(math.Round(max(-3000, min(score, 3000)) * 10)) }
 
 // A sender chooses how long these are, and must not choose the size of a row.
 const (

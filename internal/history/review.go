@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"time"
 
+	"bayesmilter/internal/campaign"
 	"bayesmilter/internal/policy"
 )
 
@@ -24,17 +25,17 @@ func (h *History) Unsure(ctx context.Context, limit int) (q Queue, err error) {
 	err = h.read(ctx, func(v *view) error {
 		type unsure struct {
 			seq      int64
-			campaign campaign
+			campaign campaign.Sketch
 		}
 		var waiting []unsure
-		seen := campaignSet{}
+		seen := campaign.Set{}
 		err := v.Each(func(rows *sql.Rows) error {
 			var r unsure
 			var known bool
 			var column sql.RawBytes
 			err := rows.Scan(&r.seq, &known, &column)
-			if r.campaign = campaignFrom(column); known {
-				seen.add(r.campaign)
+			if r.campaign = sketchFrom(column); known {
+				seen.Add(r.campaign)
 			} else {
 				waiting = append(waiting, r)
 			}
@@ -43,7 +44,7 @@ func (h *History) Unsure(ctx context.Context, limit int) (q Queue, err error) {
 			SELECT seq, doubt, mark_source, campaign FROM verdicts WHERE campaign IS NOT NULL AND `+sinceFirstText+` ORDER BY seq DESC LIMIT ?
 		) ORDER BY doubt, seq DESC`, reviewReach)
 		for _, r := range waiting {
-			if err != nil || !seen.add(r.campaign) {
+			if err != nil || !seen.Add(r.campaign) {
 				continue
 			}
 			if q.Waiting++; q.Waiting <= min(limit, MaxPage) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"bayesmilter/internal/campaign"
 	"bayesmilter/internal/policy"
 )
 
@@ -31,9 +32,9 @@ func (r *row) values() []any {
 		}
 		return t.Score
 	}
-	var campaign driver.Value
+	var sketch driver.Value
 	if r.campaign[0] != 0 {
-		campaign, _ = binary.Append(nil, binary.BigEndian, r.campaign[:]) // it cannot fail
+		sketch, _ = binary.Append(nil, binary.BigEndian, r.campaign[:]) // it cannot fail
 	}
 	var signals []byte
 	if len(r.Signals) > 0 {
@@ -43,13 +44,13 @@ func (r *row) values() []any {
 		int64(r.Mark.Source), int64(r.Mark.Label), max(0, r.Mark.Time.UnixMilli()), r.Mark.User, r.counted,
 		string(r.Reason), string(r.Entry.List), r.Entry.Match, r.Entry.Recipient, r.Entry.Unverified,
 		level(r.Thresholds.Tag), level(r.Thresholds.Quarantine), level(r.Thresholds.Reject), r.Model, r.Own, string(signals),
-		r.Candidate.Key, r.Candidate.Score, int64(r.Features), int64(r.Unknown), int64(r.SeenOnce), campaign,
+		r.Candidate.Key, r.Candidate.Score, int64(r.Features), int64(r.Unknown), int64(r.SeenOnce), sketch,
 		r.QueueID, r.Client, r.Sender, joinLines(r.Recipients), r.From, r.FromName, r.Subject, joinLines(r.Limits)}
 }
 
 // scan reads recordColumns, and then whether there is text.
 func (r *row) scan(rows *sql.Rows) error {
-	var id, identity, campaign sql.RawBytes
+	var id, identity, sketch sql.RawBytes
 	var tag, quarantine, reject sql.NullFloat64
 	var signals, recipients, limits string
 	var marked int64
@@ -57,7 +58,7 @@ func (r *row) scan(rows *sql.Rows) error {
 		&r.Mark.Source, &r.Mark.Label, &marked, &r.Mark.User, &r.counted,
 		&r.Reason, &r.Entry.List, &r.Entry.Match, &r.Entry.Recipient, &r.Entry.Unverified,
 		&tag, &quarantine, &reject, &r.Model, &r.Own, &signals,
-		&r.Candidate.Key, &r.Candidate.Score, &r.Features, &r.Unknown, &r.SeenOnce, &campaign,
+		&r.Candidate.Key, &r.Candidate.Score, &r.Features, &r.Unknown, &r.SeenOnce, &sketch,
 		&r.QueueID, &r.Client, &r.Sender, &recipients, &r.From, &r.FromName, &r.Subject, &limits, &r.HasText); err != nil {
 		return err
 	}
@@ -66,7 +67,7 @@ func (r *row) scan(rows *sql.Rows) error {
 		return errDamaged
 	}
 	level := func(n sql.NullFloat64) policy.Threshold { return policy.Threshold{Score: n.Float64, On: n.Valid} }
-	r.ID, r.Identity, r.Time, r.campaign = ID(id), [16]byte(identity), ID(id).Time(), campaignFrom(campaign)
+	r.ID, r.Identity, r.Time, r.campaign = ID(id), [16]byte(identity), ID(id).Time(), sketchFrom(sketch)
 	r.Thresholds = policy.Thresholds{Tag: level(tag), Quarantine: level(quarantine), Reject: level(reject)}
 	r.Recipients, r.Limits = splitLines(recipients), splitLines(limits)
 	r.VIP = r.Entry.List == policy.VIP
@@ -74,6 +75,12 @@ func (r *row) scan(rows *sql.Rows) error {
 		r.Mark.Time = time.UnixMilli(marked)
 	}
 	return nil
+}
+
+// sketchFrom reads the column campaign, which is NULL unless the mail is unsure.
+func sketchFrom(column []byte) (s campaign.Sketch) {
+	_, _ = binary.Decode(column, binary.BigEndian, s[:])
+	return s
 }
 
 func joinLines(list []string) string { return strings.Join(list, "\n") }

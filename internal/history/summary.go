@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"bayesmilter/internal/histogram"
 	"bayesmilter/internal/policy"
 )
 
@@ -33,13 +34,13 @@ type Summary struct {
 	KnownHam Outcomes
 
 	// The rest is of judged mail only; see [Record.Judged].
-	Scores   Histogram
-	Known    [2]Histogram // labelled by people, by [model.Label]
-	Reviewed [2]Histogram // the part of Known that the review picked
+	Scores   histogram.Scores
+	Known    [2]histogram.Scores // labelled by people, by [model.Label]
+	Reviewed [2]histogram.Scores // the part of Known that the review picked
 
 	// SortedHam is the part of the known ham on whose label the score had no
 	// bearing: it came in shadow, and the review did not pick it.
-	SortedHam Histogram
+	SortedHam histogram.Scores
 
 	// Unknown and SeenOnce are the sums, over WithFeatures messages, of the
 	// share of a message's features that the model had met never and once.
@@ -67,13 +68,13 @@ func (s *Summary) add(k counter, count int64) {
 	case knownHamKind:
 		s.KnownHam.add(k.index, n)
 	case scoresKind:
-		s.Scores.add(k.index, n)
+		s.Scores.Add(k.index, n)
 	case hamScoresKind, spamScoresKind:
-		s.Known[k.kind-hamScoresKind].add(k.index, n)
+		s.Known[k.kind-hamScoresKind].Add(k.index, n)
 	case reviewedHamKind, reviewedSpamKind:
-		s.Reviewed[k.kind-reviewedHamKind].add(k.index, n)
+		s.Reviewed[k.kind-reviewedHamKind].Add(k.index, n)
 	case sortedHamKind:
-		s.SortedHam.add(k.index, n)
+		s.SortedHam.Add(k.index, n)
 	case featuresKind:
 		switch k.index {
 		case withFeatures:

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"bayesmilter/internal/histogram"
 	"bayesmilter/internal/history"
 )
 
@@ -90,7 +91,7 @@ func DriftAt(ctx context.Context, h *history.History, until time.Time) (Drift, e
 func driftOf(starts []time.Time, days []history.Summary) Drift {
 	var d Drift
 	for i, s := range days {
-		var others history.Histogram
+		var others histogram.Scores
 		for j := range BaselineDays {
 			if j != i {
 				others = others.Plus(days[j].Scores)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"bayesmilter/internal/histogram"
 	"bayesmilter/internal/history"
 	"bayesmilter/internal/policy"
 	"bayesmilter/model"
@@ -15,8 +16,8 @@ import (
 func TestTheBoundOnHamLossRarelyFallsBelowTheTruth(t *testing.T) {
 	const sites, truth, threshold = 400, 0.02, 5
 	r, tooLow := rand.New(rand.NewPCG(1, 1)), 0
-	histogram := func(low, high int) history.Histogram {
-		h := make(history.Histogram, 2001)
+	scores := func(low, high int) histogram.Scores {
+		h := make(histogram.Scores, 2001)
 		h[0], h[2000] = low, high
 		return h
 	}
@@ -33,10 +34,10 @@ func TestTheBoundOnHamLossRarelyFallsBelowTheTruth(t *testing.T) {
 		sortedLost, otherLost, spam := draw(300, truth), draw(1700, truth), 1000
 		reviewedHam, reviewedSpam := draw(otherLost, 0.2), draw(spam, 0.2)
 		s := history.Summary{
-			Scores:    histogram(2000-sortedLost-otherLost, sortedLost+otherLost+spam),
-			Known:     [2]history.Histogram{histogram(300-sortedLost, sortedLost+reviewedHam), histogram(0, reviewedSpam)},
-			Reviewed:  [2]history.Histogram{histogram(0, reviewedHam), histogram(0, reviewedSpam)},
-			SortedHam: histogram(300-sortedLost, sortedLost),
+			Scores:    scores(2000-sortedLost-otherLost, sortedLost+otherLost+spam),
+			Known:     [2]histogram.Scores{scores(300-sortedLost, sortedLost+reviewedHam), scores(0, reviewedSpam)},
+			Reviewed:  [2]histogram.Scores{scores(0, reviewedHam), scores(0, reviewedSpam)},
+			SortedHam: scores(300-sortedLost, sortedLost),
 		}
 		if min(lossBySorting(&s, threshold, 0), lossByReview(&s, threshold, threshold)) < truth {
 			tooLow++

@@ -8,6 +8,7 @@ import (
 	"sort"
 
 	"bayesmilter/internal/binomial"
+	"bayesmilter/internal/histogram"
 	"bayesmilter/internal/history"
 	"bayesmilter/internal/policy"
 	"bayesmilter/model"
@@ -43,8 +44,8 @@ type Threshold struct {
 // the lower is taken, so each gets half.
 const risk = 0.05
 
-func hamOf(h [2]history.Histogram) history.Histogram  { return h[model.Ham] }
-func spamOf(h [2]history.Histogram) history.Histogram { return h[model.Spam] }
+func hamOf(h [2]histogram.Scores) histogram.Scores  { return h[model.Ham] }
+func spamOf(h [2]histogram.Scores) histogram.Scores { return h[model.Spam] }
 
 // thresholdsToTry returns the site's three, and then for each action the lowest
 // that a recipient has, if that is lower.
@@ -103,7 +104,7 @@ func thresholdsOf(s *history.Summary, site Site) []Threshold {
 	return all
 }
 
-func below(h history.Histogram, threshold float64) int { return h.Total() - h.AtLeast(threshold) }
+func below(h histogram.Scores, threshold float64) int { return h.Total() - h.AtLeast(threshold) }
 
 // lossBySorting takes the ham that people labelled as a sample of all ham,
 // with more that stays below the threshold. Every known loss counts against

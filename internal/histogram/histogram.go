@@ -1,34 +1,42 @@
-package history
+// Package histogram counts messages by their scores.
+package histogram
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
-// A Histogram counts messages by score, in steps of 0.1. Scores beyond ±100
+// Scores counts messages by score, in steps of 0.1. Scores beyond ±100
 // count as ±100. It is nil while empty.
-type Histogram []int
+type Scores []int
 
-const histogramEdge = 1000 // in tenths
+const edge = 1000 // in tenths
 
-func (h *Histogram) add(tenths, n int) {
+// Add counts n messages with a score, which is given in tenths.
+func (h *Scores) Add(tenths, n int) {
 	if *h == nil {
-		*h = make(Histogram, 2*histogramEdge+1)
+		*h = make(Scores, 2*edge+1)
 	}
-	(*h)[max(-histogramEdge, min(tenths, histogramEdge))+histogramEdge] += n
+	(*h)[max(-edge, min(tenths, edge))+edge] += n
 }
 
 // Total returns the number of messages.
-func (h Histogram) Total() int { return h.AtLeast(-histogramEdge) }
+func (h Scores) Total() int { return h.AtLeast(-edge) }
 
 // AtLeast returns how many messages reach a threshold.
-func (h Histogram) AtLeast(threshold float64) (total int) {
-	for _, n := range h[max(0, min(tenthsFrom(threshold)+histogramEdge, len(h))):] {
+func (h Scores) AtLeast(threshold float64) (total int) {
+	for _, n := range h[max(0, min(tenthsFrom(threshold)+edge, len(h))):] {
 		total += n
 	}
 	return total
 }
 
+// Tenths is a score in steps of its one decimal.
+func Tenths(score float64) int { return int(math.Round(max(-3000, min(score, 3000)) * 10)) }
+
 // tenthsFrom returns the lowest step that is not below score.
 func tenthsFrom(score float64) int {
-	n := tenths(score)
+	n := Tenths(score)
 	if float64(n)/10 < score {
 		n++
 	}
@@ -36,17 +44,17 @@ func tenthsFrom(score float64) int {
 }
 
 // Plus returns the sum of two histograms, and changes neither.
-func (h Histogram) Plus(other Histogram) Histogram {
+func (h Scores) Plus(other Scores) Scores {
 	sum := slices.Clone(h)
 	for i, n := range other {
-		sum.add(i-histogramEdge, n)
+		sum.Add(i-edge, n)
 	}
 	return sum
 }
 
 // Distance returns the most by which the shares of two histograms above any
 // one threshold differ: the Kolmogorov-Smirnov statistic.
-func (h Histogram) Distance(other Histogram) (distance float64) {
+func (h Scores) Distance(other Scores) (distance float64) {
 	total, otherTotal := float64(h.Total()), float64(other.Total())
 	if total == 0 || otherTotal == 0 {
 		return 0

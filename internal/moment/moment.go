@@ -1,4 +1,5 @@
-package history
+// Package moment reads times as people write them.
+package moment
 
 import (
 	"fmt"
@@ -7,10 +8,10 @@ import (
 	"time"
 )
 
-// ParseMoment reads one end of a period as people write it: a time ago such as
+// Parse reads one end of a period as people write it: a time ago such as
 // "90m", "12h", "7d" or "2w", or a date with or without a time, in the zone of
 // now. As the end of a period, a bare date takes in the whole of that day.
-func ParseMoment(s string, now time.Time, end bool) (time.Time, error) {
+func Parse(s string, now time.Time, end bool) (time.Time, error) {
 	s = strings.ToUpper(strings.TrimSpace(s))
 	for suffix, unit := range map[string]time.Duration{"S": time.Second, "M": time.Minute, "H": time.Hour, "D": 24 * time.Hour, "W": 7 * 24 * time.Hour} {
 		if number, ok := strings.CutSuffix(s, suffix); ok {

@@ -1,7 +1,8 @@
-package history
+// Package campaign tells the copies of one mailing, which differ in names and
+// numbers, from other mail.
+package campaign
 
 import (
-	"encoding/binary"
 	"math"
 	"strings"
 	"unicode"
@@ -11,17 +12,11 @@ import (
 	"bayesmilter/mime"
 )
 
-// A campaign is three hashes of a message: one of its subject and sender's
+// A Sketch is three hashes of a message: one of its subject and sender's
 // domain, and two of its text. Messages that share any of them are taken for
 // copies of one mailing. A hash is zero if there was nothing to hash, but the
 // first never is.
-type campaign [3]uint32
-
-// campaignFrom reads a campaign's column, which is NULL unless the mail is unsure.
-func campaignFrom(column []byte) (c campaign) {
-	_, _ = binary.Decode(column, binary.BigEndian, c[:])
-	return c
-}
+type Sketch [3]uint32
 
 const (
 	shingleLetters  = 12   // the text is compared in overlapping runs of this length
@@ -29,8 +24,9 @@ const (
 	campaignLetters = 1500 // how far into the text
 )
 
-func campaignOf(doc *mime.Document) campaign {
-	c := campaign{uint32(xxh3.Hash(doc.Identity[:])) | 1}
+// Of returns the sketch of a message.
+func Of(doc *mime.Document) Sketch {
+	c := Sketch{uint32(xxh3.Hash(doc.Identity[:])) | 1}
 	if subject := letters(doc.Subject); len(subject) > 0 {
 		_, domain, _ := strings.Cut(doc.Sender(), "@")
 		c[0] = uint32(xxh3.HashString(domain+" "+string(subject))) | 1
@@ -73,11 +69,11 @@ func letters(s string) []rune {
 	return out
 }
 
-// A campaignSet holds the hashes of several campaigns.
-type campaignSet map[uint32]struct{}
+// A Set holds the sketches of several campaigns.
+type Set map[uint32]struct{}
 
-// add reports whether c is new to the set.
-func (s campaignSet) add(c campaign) bool {
+// Add puts c into the set, and reports whether its campaign was new.
+func (s Set) Add(c Sketch) bool {
 	isNew := true
 	for _, hash := range c {
 		if _, seen := s[hash]; seen {

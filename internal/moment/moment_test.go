@@ -1,4 +1,4 @@
-package history
+package moment
 
 import (
 	"testing"
@@ -21,7 +21,7 @@ func TestMomentsAreReadAsPeopleWriteThem(t *testing.T) {
 		{"2027-03-01T01:00:00Z", false, "2027-03-01 09:00:00"},
 		{"7", false, ""}, {"-1d", false, ""}, {"1e9d", false, ""}, {"NaNd", false, ""}, {"03/01/2027", false, ""}, {"", false, ""},
 	} {
-		got, err := ParseMoment(c.written, now, c.end)
+		got, err := Parse(c.written, now, c.end)
 		if (err != nil) != (c.want == "") || err == nil && got.In(now.Location()).Format(time.DateTime) != c.want {
 			t.Errorf("%q gave %v, %v; want %q", c.written, got, err, c.want)
 		}
