@@ -22,6 +22,7 @@ type authResults struct {
 	count   int
 	arrived int  // as our verdict has it
 	stamped bool // our verdict has come
+	signed  bool // there is a DKIM-Signature
 }
 
 func (a *authResults) add(value string) {
@@ -50,6 +51,8 @@ func (h *topHeader) noteDelivery(name, value string) {
 	switch {
 	case name == "authentication-results" && !h.closed:
 		h.auth.add(value)
+	case name == "dkim-signature":
+		h.auth.signed = true
 	case h.arriving:
 	case name == "delivered-to":
 		h.delivery.DeliveredTo = appendAddress(h.delivery.DeliveredTo, value)

@@ -39,6 +39,7 @@ func (d *Document) MarshalBinary() ([]byte, error) {
 		e.strings(names...)
 	}
 	e.strings(d.Tail, d.ReturnedID, d.AuthservID)
+	e.flag(d.Unsigned)
 	for _, a := range d.Attachments {
 		e.flag(a.Archived)
 		e.flag(a.PasswordForm)
@@ -71,6 +72,7 @@ func (d *Document) UnmarshalBinary(data []byte) error {
 	if version >= 2 {
 		doc.AuthResults = decodeList(&r, r.string)
 		doc.Tail, doc.ReturnedID, doc.AuthservID = r.string(), r.string(), r.string()
+		doc.Unsigned = r.flag()
 		for i := range doc.Attachments {
 			doc.Attachments[i].Archived, doc.Attachments[i].PasswordForm = r.flag(), r.flag()
 		}

@@ -18,7 +18,7 @@ func TestFormat1StillDecodes(t *testing.T) {
 
 func TestEncodingKeepsAllButTheDelivery(t *testing.T) {
 	want := Document{
-		Text: "start", Tail: "end", ReturnedID: "1@example.org", AuthservID: "mx", AuthResults: []string{"mx; dkim=pass", ""},
+		Text: "start", Tail: "end", ReturnedID: "1@example.org", AuthservID: "mx", Unsigned: true, AuthResults: []string{"mx; dkim=pass", ""},
 		Attachments: []Attachment{{Name: "a.exe", Archived: true}, {Name: "b.html", Type: "text/html", PasswordForm: true}},
 	}
 	delivered := want

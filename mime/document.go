@@ -25,6 +25,7 @@ type Document struct {
 	// written them.
 	AuthResults []string
 	AuthservID  string // the verifier that was believed where the message was read
+	Unsigned    bool   // there is such a verifier, but no DKIM signature for it to check
 
 	Subject string // without a spam tag
 	Text    string // what a person sees, as far as the first 16 KB

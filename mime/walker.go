@@ -135,6 +135,7 @@ func (w *walker) document() *Document {
 	var fields identifying
 	d.Headers, fields = w.header.decode(w.charsets, w.options.SubjectTag, &w.notes)
 	d.AuthResults, d.Delivery = w.header.auth.onArrival(), w.header.delivery
+	d.Unsigned = d.AuthservID != "" && !w.header.auth.signed
 	d.Subject = d.Header("subject")
 	d.Identity = w.identity.sum(fields)
 	w.attached.abridge(maxAttachedText)

@@ -101,14 +101,13 @@ func (f *Follower) Sync() error {
 
 // update changes the index in one step, so that no mail meets a part of the known senders.
 func (f *Follower) update(v *model.View, lessons []model.Lesson, all bool) (err error) {
-	var none unique.Handle[profile]
 	changes := map[model.Key]unique.Handle[profile]{}
 	if all {
 		if lessons, err = v.Lessons(); err != nil {
 			return err
 		}
 		for key := range f.taught.lessons { // only this goroutine writes to it
-			changes[key] = none
+			changes[key] = noProfile
 		}
 	}
 	for _, l := range lessons {
@@ -117,7 +116,7 @@ func (f *Follower) update(v *model.View, lessons []model.Lesson, all bool) (err 
 		switch {
 		case l.State != model.Active || l.Label != model.Ham:
 			if delete(changes, key); indexed {
-				changes[key] = none
+				changes[key] = noProfile
 			}
 		case all && indexed:
 			delete(changes, key)
@@ -136,7 +135,7 @@ func (f *Follower) update(v *model.View, lessons []model.Lesson, all bool) (err 
 	defer f.taught.mu.Unlock()
 	for key, p := range changes {
 		f.taught.put(key, p)
-		f.removed = f.removed || p == none
+		f.removed = f.removed || p == noProfile
 	}
 	return nil
 }

@@ -47,6 +47,7 @@ func (f *Finding) forgery() (signals.Name, string) {
 	case f.status == proof.Failed && (local || alwaysProven),
 		f.status == proof.Failed && f.proof.FailsDMARC() && (provenBefore || firm.direct >= established && firm.failed == 0),
 		f.status == proof.Unproven && alwaysProven,
+		alwaysProven && f.Document.Unsigned && sender.signed == sender.direct, // on which OpenDKIM says nothing
 		f.status == proof.Unproven && local && sender.lessons == 0 && f.sendsThroughUs(f.from.address) && f.repliesElsewhere():
 		name = signals.Forged
 	case alwaysProven, // the verifier said nothing, and may be down

@@ -18,30 +18,36 @@ type profile struct {
 	Mailbox, NameKey string
 	Verifier         string
 	Status           proof.Status
+	Signed           bool
 	Posted           bool // it came through a list, so its proof says nothing of its sender's
 	Risky            bool // it has an attachment that would raise a signal
 }
+
+var noProfile unique.Handle[profile]
 
 func profileOf(d *mime.Document) unique.Handle[profile] {
 	from := authorOf(d)
 	// The mail is good, so its topmost results are not forged.
 	verifier := cmp.Or(d.AuthservID, proof.Verifier(d.AuthResults))
 	return unique.Make(profile{
-		Mailbox: from.mailbox, NameKey: from.nameKey, Posted: posted(d), Risky: riskyAttachment(d).Name != "",
+		Mailbox: from.mailbox, NameKey: from.nameKey, Signed: d.AuthservID != "" && !d.Unsigned, Posted: posted(d), Risky: riskyAttachment(d).Name != "",
 		Verifier: strings.ToLower(verifier), Status: proof.Read(verifier, d.AuthResults).Status(from.host),
 	})
 }
 
 // A tally counts ham lessons.
 type tally struct {
-	lessons, risky int32
-	direct         int32 // not through a list, as are those below
-	proven, failed int32
-	unproven       int32
+	lessons, risky   int32
+	direct           int32 // not through a list, as are those below
+	proven, failed   int32
+	unproven, signed int32
 }
 
 func (t tally) plus(u tally) tally {
-	return tally{t.lessons + u.lessons, t.risky + u.risky, t.direct + u.direct, t.proven + u.proven, t.failed + u.failed, t.unproven + u.unproven}
+	return tally{
+		t.lessons + u.lessons, t.risky + u.risky, t.direct + u.direct,
+		t.proven + u.proven, t.failed + u.failed, t.unproven + u.unproven, t.signed + u.signed,
+	}
 }
 
 // tally returns the counts of n lessons.
@@ -53,7 +59,7 @@ func (p profile) tally(n int32) tally {
 		return 0
 	}
 	direct := func(s proof.Status) int32 { return when(!p.Posted && p.Status == s) }
-	return tally{n, when(p.Risky), when(!p.Posted), direct(proof.Proven), direct(proof.Failed), direct(proof.Unproven)}
+	return tally{n, when(p.Risky), when(!p.Posted), direct(proof.Proven), direct(proof.Failed), direct(proof.Unproven), when(!p.Posted && p.Signed)}
 }
 
 // A bearer is a mailbox that has used a name.
@@ -87,7 +93,7 @@ func (t *Taught) Learn(d *mime.Document) {
 	t.put(model.Key{Identity: d.Identity}, profileOf(d))
 }
 
-// put sets a lesson's profile. The zero handle removes it.
+// put sets a lesson's profile. With noProfile it removes it.
 func (t *Taught) put(key model.Key, p unique.Handle[profile]) {
 	if t.lessons == nil {
 		t.lessons = map[model.Key]unique.Handle[profile]{}
@@ -98,7 +104,7 @@ func (t *Taught) put(key model.Key, p unique.Handle[profile]) {
 		t.count(key.Owner, before.Value(), -1)
 		delete(t.lessons, key)
 	}
-	if p != (unique.Handle[profile]{}) {
+	if p != noProfile {
 		t.lessons[key] = p
 		t.count(key.Owner, p.Value(), 1)
 	}
