@@ -26,6 +26,7 @@ var bodyCases = []struct{ name, message, text, defect string }{
 	{"lines that start like a delimiter", asMixed + plainPart + "--b-one\n--b two\n--b--three\n--b--", "--b-one\n--b two\n--b--three", ""},
 	{"inner boundary that extends the outer", asMixed + "--b\nContent-Type: multipart/mixed; boundary=b-1\n\n--b-1\n\none\n--b-1--\n" + plainPart + "two\n--b--", "one\n\ntwo", ""},
 	{"boundary used twice", asMixed + "--b\nContent-Type: multipart/mixed; boundary=b\n\n" + plainPart + "one\n--b--\n" + plainPart + "two\n--b--\nminutes", "one\n\ntwo", ""},
+	{"boundary used twice around text", asMixed + "--b\nContent-Type: multipart/mixed; boundary=b\n\none\n--b--", "one", "boundary-missing"},
 	{"long boundary", envelope + "Content-Type: multipart/mixed; boundary=" + strings.Repeat("b", 300) + "\n\n--" + strings.Repeat("b", 300) + "\n\none", "one", "multipart-unclosed"},
 	{"long line in the preamble", asMixed + strings.Repeat("agenda ", 2000) + "\n" + plainPart + "one\n--b--", "one", ""},
 	{"space before a colon", asMixed + "--b\nContent-Transfer-Encoding \t: base64\n\n" + b64("one") + "\n--b--", "one", ""},

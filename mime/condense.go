@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 	"unicode/utf8"
 
@@ -108,17 +109,10 @@ func abridge(text []byte, size int) []byte {
 // commonPassages returns, in order, what text can best do without to fit in size
 // bytes. That leaves the start, the end, and the passages between that are least
 // like the whole: padding has to be plentiful, so what is hidden in it stands
-// out. A passage is rated by the cross-entropy of its bytes, which needs no model
-// and no language.
+// out.
 func commonPassages(text []byte, size int) (common []htmltext.Range) {
 	from, to := passageEnd(text, maxText), passageEnd(text, len(text)-size/6)
-	var counts, bits [256]float32
-	for _, c := range text {
-		counts[c]++
-	}
-	for c, n := range counts {
-		bits[c] = float32(math.Log2(float64(len(text)) / float64(n+1)))
-	}
+	rarity := newRarity(text)
 	type passage struct {
 		start, end  int
 		own, rating float32
@@ -126,10 +120,7 @@ func commonPassages(text []byte, size int) (common []htmltext.Range) {
 	var passages []passage
 	for start := from; start < to; start = passages[len(passages)-1].end {
 		p := passage{start: start, end: min(passageEnd(text, start+passageSize), to)}
-		for _, c := range text[p.start:p.end] {
-			p.own += bits[c]
-		}
-		p.own /= float32(p.end - p.start)
+		p.own = rarity.of(text[p.start:p.end])
 		passages = append(passages, p)
 	}
 	for i := range passages { // neighbors count too, so that a message stays in one piece
@@ -142,6 +133,39 @@ func commonPassages(text []byte, size int) (common []htmltext.Range) {
 	}
 	slices.SortFunc(common, func(a, b htmltext.Range) int { return cmp.Compare(a.Start, b.Start) })
 	return common
+}
+
+// A rarity rates passages by their cross-entropy against a text, which needs no
+// model and no language. Single bytes show another script or style, and runs of
+// four show other words.
+type rarity struct {
+	bytes [256]float32
+	runs  [1 << 14]uint32 // counts, by a hash
+}
+
+func runHash(run uint32) uint32 { return run * 2654435761 >> (32 - 14) }
+
+func newRarity(text []byte) *rarity {
+	r, run := new(rarity), uint32(0)
+	for _, c := range text {
+		run = run<<8 | uint32(c)
+		r.bytes[c]++
+		r.runs[runHash(run)]++
+	}
+	for c, n := range r.bytes {
+		r.bytes[c] = -float32(math.Log2(float64(n + 1)))
+	}
+	return r
+}
+
+// of returns bits per byte, less a constant.
+func (r *rarity) of(passage []byte) float32 {
+	sum, run := float32(0), uint32(0)
+	for _, c := range passage {
+		run = run<<8 | uint32(c)
+		sum += r.bytes[c] - float32(bits.Len32(r.runs[runHash(run)]))
+	}
+	return sum / float32(len(passage))
 }
 
 // passageEnd returns a place at or soon after from where text can be cut in any

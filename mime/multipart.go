@@ -15,17 +15,8 @@ func (w *walker) readMultipart(r *lineReader, t mediaType, into *content) {
 	boundary, _ := t.param("boundary")
 	// The copy lets go of the header that the string was cut from.
 	m := &multipartRepair{source: r, budget: &w.budget, boundary: strings.Clone(textbuf.TrimRight(boundary))}
-	// In these two cases the parts are read as those of a multipart around them.
-	if i := slices.IndexFunc(w.open, func(outer *multipartRepair) bool { return outer.boundary == m.boundary }); i >= 0 {
-		w.open[i].reused++
-		return
-	}
-	if len(w.open) == maxDepth {
-		w.limits.add(limitDepth)
-		w.open[maxDepth-1].loose = true
-		return
-	}
-	if !w.readPreamble(m, t, into) {
+	outer := w.flattenInto(m.boundary)
+	if !w.readPreamble(m, outer, t, into) || outer != nil {
 		return
 	}
 	w.open = append(w.open, m)
@@ -46,6 +37,23 @@ func (w *walker) readMultipart(r *lineReader, t mediaType, into *content) {
 	if w.open = w.open[:len(w.open)-1]; !m.closed {
 		w.defects.add("multipart-unclosed")
 	}
+}
+
+// flattenInto returns the open multipart that has to read the parts of a new one
+// as its own, if the new one has the same boundary or lies too deep.
+func (w *walker) flattenInto(boundary string) *multipartRepair {
+	for _, outer := range w.open {
+		if outer.boundary == boundary {
+			outer.reused++
+			return outer
+		}
+	}
+	if len(w.open) < maxDepth {
+		return nil
+	}
+	w.limits.add(limitDepth)
+	w.open[maxDepth-1].loose = true
+	return w.open[maxDepth-1]
 }
 
 // eachPart has go-message walk the parts.
@@ -99,13 +107,13 @@ func (w *walker) readRelated(m *multipartRepair, start string, into *content) {
 
 // readPreamble reports whether a part follows. If none does, it reads the body
 // by the boundary that it really uses, or else as text.
-func (w *walker) readPreamble(m *multipartRepair, t mediaType, into *content) bool {
+func (w *walker) readPreamble(m, outer *multipartRepair, t mediaType, into *content) bool {
 	held := w.newHeldText(false)
 	defer held.release()
 	for w.budget.spendLines(1) {
 		l, ok := m.source.peek()
 		kind := m.kindOf(l)
-		if kind == partDelimiter {
+		if kind == partDelimiter || !ok && outer != nil && !outer.ended {
 			return true
 		}
 		if m.source.skip(l); !ok || kind == closeDelimiter {
