@@ -87,7 +87,7 @@ func newExplainCommand(a *app) *cobra.Command {
 func explanationOf(doc *mime.Document, e site.Explained) explanationJSON {
 	features := make([]featureJSON, len(e.Evidence))
 	for i, item := range e.Evidence {
-		features[i] = featureJSON{item.Name, evidence.English.Phrase(item, nil), item.Weight}
+		features[i] = featureJSON{item.Name, evidence.English.Phrase(item, e.Signals), item.Weight}
 	}
 	return explanationJSON{e.Precise, e.Own, e.Verdict.Action, e.Model, doc.Subject, doc.Text, doc.Hidden, doc.Defects, doc.Limits, features, e.Signals}
 }
@@ -133,7 +133,7 @@ func printEvidence(w io.Writer, e site.Explained, top int) {
 	for _, item := range e.Evidence[:shown] {
 		line := item.Name
 		if evidence.HasRawName(item) {
-			line += "  (" + evidence.English.Phrase(item, nil) + ")"
+			line += "  (" + evidence.English.Phrase(item, e.Signals) + ")"
 		}
 		fmt.Fprintf(w, "%+8.2f  %s\n", item.Weight, plain.Line(line))
 	}

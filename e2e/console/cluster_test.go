@@ -2,7 +2,6 @@ package console
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -27,7 +26,7 @@ func (b browser) await(t *testing.T, path, selector string, texts ...string) {
 
 func TestTheClusterPanelFollowsTheNodesAndRedis(t *testing.T) {
 	redis, first, second := startCluster(t)
-	second.Run(append([]string{"train"}, testenv.SampleFolders(t, 0, 12)...)...)
+	second.train(0, 12)
 	b := first.signIn()
 	b.await(t, "/", "#cluster", "Connected", "This node", "In step", "\t12\n")
 	redis.Stop()
@@ -50,14 +49,11 @@ func TestListEditsAndRollbacksReachTheOtherNodesConsole(t *testing.T) {
 	there.Follow("[name=entry]")
 	here.await(t, "/lists", "main", "The lists are empty")
 
-	first.Run(append([]string{"train"}, testenv.SampleFolders(t, 0, 10)...)...)
-	here.visit("/model")
-	version := strings.TrimPrefix(here.Text("tbody tr:first-child b"), "v")
-	first.Run(append([]string{"train"}, testenv.SampleFolders(t, 10, 16)...)...)
+	first.train(0, 10)
+	version := here.liveVersion()
+	first.train(10, 16)
 	there.await(t, "/model", ".tiles", "Spam lessons\n8")
-	here.visit("/model")
-	here.Follow(fmt.Sprintf(`[name=version][value="%s"]`, version))
-	here.Follow(".question button")
+	here.rollBack(version)
 	here.settle(t, "Rolled back", "6")
 	there.await(t, "/model", ".tiles", "Spam lessons\n5", "Ham lessons\n5", "Suspended\n6")
 	if one, other := first.Pipe(testenv.Sample(99), "scan"), second.Pipe(testenv.Sample(99), "scan"); one != other {

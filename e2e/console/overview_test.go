@@ -108,7 +108,7 @@ func TestTheOverviewCountsWhatReportCountsInAnyZone(t *testing.T) {
 
 func TestTheOverviewGivesTheAnswerOfReportAndTheNextStep(t *testing.T) {
 	s := newSite(t)
-	s.Run(append([]string{"train"}, testenv.SampleFolders(t, 0, 400)...)...)
+	s.train(0, 400)
 	p := s.past()
 	for n := range 400 {
 		// All the evidence lies in the first hours of the week.

@@ -43,7 +43,7 @@ func TestReviewByKeyboardWithUndo(t *testing.T) {
 
 func TestMovingAThresholdCountsAtOnceAndGivesCommandsThatWork(t *testing.T) {
 	s := startSite(t, "[actions]\nquarantine = 6")
-	s.Run(append([]string{"train"}, testenv.SampleFolders(t, 0, 40)...)...)
+	s.train(0, 40)
 	for n := 40; n < 60; n++ {
 		s.send(testenv.Sample(n))
 	}
@@ -119,10 +119,11 @@ func TestAMailFullOfScriptIsOnlyText(t *testing.T) {
 
 func TestEveryPageFitsAPhoneInBothLanguagesAndThemes(t *testing.T) {
 	s, postfix, _ := startHoldingSite(t)
-	s.Run(append([]string{"train"}, testenv.SampleFolders(t, 0, 10)...)...)
+	s.train(0, 10)
 	s.Run("model", "retrain", "--candidate")
 	long := strings.Repeat("unbroken", 7)
 	s.Run("lists", "add", "block", long+"."+long+".example")
+	s.Pipe(testenv.Sample(12), "learn", "spam", "--user", long)
 	s.send(testenv.Sample(11))
 	id := postfix.Send(testenv.Envelope{From: long + "@example.org"}, fmt.Sprintf("Subject: %s\n\n%s\n%s\n", long+long, long+long, testenv.GTUBE)).QueueID()
 	b := s.signIn()
@@ -132,7 +133,7 @@ func TestEveryPageFitsAPhoneInBothLanguagesAndThemes(t *testing.T) {
 	for _, choice := range []struct{ language, theme, history string }{{"zh-Hans", "dark", "历史"}, {"en", "light", "History"}} {
 		b.Follow("[name=language][value=" + choice.language + "]")
 		b.Follow("[name=theme][value=" + choice.theme + "]")
-		for _, path := range []string{"/", "/history", "/history/" + id, "/review?queue=flagged", "/quarantine", "/quarantine/" + id, "/lists", "/model", "/explain"} {
+		for _, path := range []string{"/", "/history", "/history/" + id, "/review?queue=flagged", "/quarantine", "/quarantine/" + id, "/reporters", "/reporters/one?name=" + long, "/lists", "/model", "/explain"} {
 			status := b.visit(path)
 			if wider := b.Eval("document.documentElement.scrollWidth - document.documentElement.clientWidth"); status != http.StatusOK || wider != "0" {
 				t.Errorf("%s in %s: status %d, %s pixels too wide", path, choice.language, status, wider)

@@ -18,7 +18,7 @@ func (b browser) choose(path string) {
 
 func TestExplainScoresAFileAsScanDoes(t *testing.T) {
 	s := startSite(t, "")
-	s.Run(append([]string{"train"}, testenv.SampleFolders(t, 0, 20)...)...)
+	s.train(0, 20)
 	b, mail := s.signIn(), testenv.Sample(101)
 	for name, content := range map[string]string{
 		"gbk.txt":   testenv.Must(simplifiedchinese.GBK.NewEncoder().String("本公司有优惠发票可以代开，欢迎来电洽谈。\n")),
@@ -55,5 +55,45 @@ func TestAMissWithoutKeptTextIsCorrectedFromItsFileAndTheSearchIsKept(t *testing
 	s.wantLessons(1, 0)
 	if b.Follow(".back"); b.Eval("location.search") != place {
 		t.Errorf("History is at %s, and was at %s", b.Eval("location.search"), place)
+	}
+}
+
+func TestForgettingACorrectionBringsBackWhatWasTaughtBefore(t *testing.T) {
+	s := startSite(t, "[history]\nkeep_text = \"all\"")
+	s.train(0, 20)
+	s.Pipe(testenv.Sample(21), "learn", "spam", "--user", "ann@example.test")
+	b := s.signIn()
+	for n, earlier := range map[int]string{1: "from training", 21: "reported by ann@example.test"} {
+		s.send(testenv.Sample(n))
+		b.visit("/history")
+		b.Follow(".what a")
+		before := b.Text(".sum")
+		b.Follow("button.ham")
+		wantIn(t, b.Text(".lesson"), "Ham, corrected by an administrator")
+		b.Follow("[value=forget]")
+		wantIn(t, b.Text("main"), "counts again", "Spam, "+earlier)
+		if after := b.Text(".sum"); after != before {
+			t.Errorf("with the lesson %s, the score was %q and is %q", earlier, before, after)
+		}
+	}
+}
+
+func TestEvidenceIsInPhrasesAndItsKindsAddUpToTheScore(t *testing.T) {
+	s := startSite(t, "")
+	s.train(0, 20)
+	b := s.signIn()
+	b.visit("/explain")
+	b.Do(chromedp.SetValue(chromedp.CSS("textarea"), "From: sender1@example.org\nSubject: 优惠发票\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\n发票优惠 http://casino.example.org/\n"))
+	b.Follow("button.primary")
+	wantIn(t, b.Text(".kinds"), "Words", "Headers", "Sender")
+	gap := `Math.abs([...document.querySelectorAll(".kinds .number")].reduce((sum, e) => sum + Number(e.textContent), 0) - document.querySelector(".sum b").textContent)`
+	if b.Eval(gap+" < 0.005") != "true" {
+		t.Errorf("the kinds do not add up:\n%s", b.Text(".kinds, .sum"))
+	}
+	b.Follow("[name=language][value=zh-Hans]")
+	b.Eval(`document.querySelectorAll("details").forEach(e => e.open = true)`)
+	wantIn(t, b.Text("main"), "最后一部分没有结束标记", "词语“发票”", "带有邮件头 from", "header:from")
+	if english := b.Eval(`[...document.querySelectorAll(".weights td > bdi")].map(e => e.textContent).filter(phrase => !/\p{Script=Han}/u.test(phrase))`); english != "" {
+		t.Errorf("not in Chinese: %s", english)
 	}
 }

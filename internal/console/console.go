@@ -73,6 +73,11 @@ func pages() map[string]func(*visit) error {
 		"POST /quarantine/release": (*visit).release,
 		"POST /quarantine/delete":  (*visit).deleteHeld,
 
+		"GET /reporters":         (*visit).reporters,
+		"GET /reporters/one":     (*visit).reporter,
+		"POST /reporters/bar":    (*visit).bar,
+		"POST /reporters/forget": (*visit).forgetReporter,
+
 		"GET /lists":         (*visit).lists,
 		"POST /lists":        (*visit).addToLists,
 		"POST /lists/remove": (*visit).removeFromLists,

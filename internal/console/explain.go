@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 
 	"bayesmilter/internal/corpus"
@@ -47,19 +48,20 @@ func (s *samples) find(id string) (sample, error) {
 
 type explainPage struct {
 	frame
-	Sample  sample
-	Reading *reading
+	Sample    sample
+	Recipient string
+	Reading   *reading
 
 	KeepsLittle bool // history does not keep the text of all mail
 }
 
 func (v *visit) explain() (err error) {
-	page := explainPage{KeepsLittle: v.site.Config().History.KeepText != "all"}
+	page := explainPage{Recipient: v.field("recipient"), KeepsLittle: v.site.Config().History.KeepText != "all"}
 	if id := v.field("sample"); id != "" {
 		if page.Sample, err = v.session.samples.find(id); err != nil {
 			return err
 		}
-		if page.Reading, err = v.read(page.Sample.Document); err != nil {
+		if page.Reading, err = v.read(page.Sample.Document, strings.Fields(page.Recipient)); err != nil {
 			return err
 		}
 	}
@@ -77,6 +79,9 @@ func (v *visit) submit() error {
 		return v.showUpload(u, "")
 	}
 	text := v.field("text")
+	if text == "" && v.field("sample") != "" { // a file, for another recipient
+		return v.showSample(v.field("sample"))
+	}
 	if text == "" {
 		v.session.notify(notice{Text: v.T("Paste something first, or choose a file."), Bad: true})
 		return v.redirect("/explain")
@@ -85,7 +90,7 @@ func (v *visit) submit() error {
 		return v.done("/explain", "", err)
 	}
 	if u == nil {
-		return v.showSample(sample{Pasted: text, Document: mime.FromText(text)})
+		return v.showSample(v.session.samples.add(sample{Pasted: text, Document: mime.FromText(text)}))
 	}
 	return v.showUpload(u, text)
 }
@@ -105,11 +110,11 @@ func (v *visit) showUpload(u *upload, pasted string) error {
 			break
 		}
 	}
-	return v.showSample(s)
+	return v.showSample(v.session.samples.add(s))
 }
 
-func (v *visit) showSample(s sample) error {
-	return v.redirect("/explain?" + url.Values{"sample": {v.session.samples.add(s)}}.Encode())
+func (v *visit) showSample(id string) error {
+	return v.redirect("/explain?" + url.Values{"sample": {id}, "recipient": {v.field("recipient")}}.Encode())
 }
 
 func (v *visit) teachSample() error {

@@ -46,6 +46,12 @@ func (l *language) functions() template.FuncMap {
 		"defect":    evidence.Language(l.phrase).Defect,
 		"limit":     evidence.Language(l.phrase).Limit,
 		"objection": l.objection,
+		"signal":    evidence.Language(l.phrase).Signal,
+		"teacher":   l.teacher,
+		"standing":  l.standing,
+		"unix":      func(seconds int64) time.Time { return time.Unix(seconds, 0) },
+		"suspended": func(l model.Lesson) bool { return l.State == model.Suspended },
+		"unread":    unread,
 		"why":       l.why,
 		"origin":    l.origin,
 	}

@@ -14,8 +14,8 @@ import (
 	"testing"
 
 	"bayesmilter/internal/evidence"
+	"bayesmilter/internal/learner"
 	"bayesmilter/internal/policy"
-	"bayesmilter/internal/site"
 	"bayesmilter/internal/testenv"
 	"bayesmilter/mime"
 	"bayesmilter/model"
@@ -112,8 +112,8 @@ func TestTrainingOfAnySizeIsNamedInTheVisitorsLanguage(t *testing.T) {
 		for n := range size {
 			docs = append(docs, mime.FromText(fmt.Sprint("minutes ", n, " of ", size)))
 		}
-		staged := testenv.Must(v.site.Stage(t.Context(), docs))
-		testenv.Must(v.site.Import(t.Context(), site.Import{Messages: staged, Role: model.ByImport, Candidate: size == 1200}))
+		staged := testenv.Must(v.site.Learner().Stage(t.Context(), docs))
+		testenv.Must(v.site.Learner().Import(t.Context(), learner.Import{Messages: staged, Role: model.ByImport, Candidate: size == 1200}))
 	}
 	v.get("/model").want(200, "Training on 1 message ", "Training on 2 messages", "Training on 1,200 messages", "The empty model", "!train on")
 	v.post("/preferences", "language", "zh-Hans")

@@ -3,10 +3,11 @@ package console
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"net/url"
+	"strconv"
 
 	"bayesmilter/internal/history"
+	"bayesmilter/internal/learner"
 	"bayesmilter/internal/policy"
 	"bayesmilter/internal/site"
 	"bayesmilter/mime"
@@ -18,17 +19,22 @@ type message struct {
 	Frame   *frame // of the page that shows it
 	Entry   history.Record
 	Reading *reading // nil if no text was kept
+	Lessons learner.Lessons
 }
 
 // Rescored reports whether the model has changed its mind since the verdict.
 func (m message) Rescored() bool {
-	return m.Reading != nil && policy.Round(m.Reading.Score) != m.Entry.Score
+	return m.Reading != nil && !m.Entry.ID.IsZero() && policy.Round(m.Reading.Score) != m.Entry.Score
 }
 
-func (v *visit) messageNamed(name string) (m message, err error) {
-	recorded, err := v.site.Verdict(v.ctx, name)
-	if m.Entry = recorded.Record; err == nil && recorded.Document != nil {
-		m.Reading, err = v.read(recorded.Document)
+// unread reports whether a mail was refused at RCPT, before it was sent.
+func unread(r history.Record) bool { return r.Model == "" && r.Reason == policy.ByList }
+
+// messageOf takes a nil document for one that was not kept.
+func (v *visit) messageOf(r history.Record, doc *mime.Document) (m message, err error) {
+	m.Entry = r
+	if m.Lessons, err = v.site.Learner().LessonsOn(v.ctx, r.Identity); err == nil && doc != nil && !unread(r) {
+		m.Reading, err = v.read(doc, r.Recipients)
 	}
 	return m, err
 }
@@ -39,10 +45,14 @@ type messagePage struct {
 }
 
 func (v *visit) message() error {
-	m, err := v.messageNamed(v.r.PathValue("id"))
+	recorded, err := v.site.Verdict(v.ctx, v.r.PathValue("id"))
 	if errors.Is(err, history.ErrShared) {
 		return v.redirect("/history?" + url.Values{"find": {v.r.PathValue("id")}}.Encode())
 	}
+	if err != nil {
+		return err
+	}
+	m, err := v.messageOf(recorded.Record, recorded.Document)
 	if err != nil {
 		return err
 	}
@@ -59,7 +69,7 @@ func (v *visit) teach() error {
 	}
 	here := v.hereOr("/history/" + recorded.Record.ID.String())
 	if v.field("label") == "forget" {
-		return v.forget(here, &recorded.Record)
+		return v.forget(here, recorded.Record.Identity)
 	}
 	label, err := model.ParseLabel(v.field("label"))
 	if err != nil {
@@ -80,11 +90,15 @@ func (v *visit) teach() error {
 }
 
 // forget takes back only the lesson that the page showed.
-func (v *visit) forget(here string, r *history.Record) error {
-	if !r.Mark.Known() || v.field("lesson") != fmt.Sprint(r.Mark.Time.UnixMicro()) {
-		return v.done(here, "", errStale)
+func (v *visit) forget(here string, id model.Identity) error {
+	seen, err := strconv.ParseInt(v.field("lesson"), 10, 64)
+	if err != nil || seen == 0 {
+		return errBadForm
 	}
-	_, err := v.site.Forget(v.ctx, r.Identity)
+	outcome, err := v.site.Learner().Forget(v.ctx, learner.Forgetting{Identity: id, Seen: model.Clock(seen)})
+	if outcome == learner.Reverted {
+		return v.done(here, v.T("The correction is forgotten, and what was taught before it counts again."), err)
+	}
 	return v.done(here, v.T("The lesson is forgotten."), err)
 }
 
@@ -114,6 +128,8 @@ func (l *language) obstacle(o site.Obstacle) string {
 	switch o.Cause {
 	case site.ListDecides:
 		return l.T("But the verdict stays while %s is on the list “%s”.", o.Entry.Match, l.list(o.Entry.List))
+	case site.SignalsDecide:
+		return l.T("But it still scores %s, because of signals, which no lesson changes. Their weights are under `[signals]` in the config.", policy.FormatScore(o.Score))
 	case site.GTUBEDecides:
 		return l.T("But the verdict stays: no lesson outweighs the GTUBE test string.")
 	}

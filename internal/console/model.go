@@ -44,8 +44,8 @@ func (v *visit) retrain() error {
 
 func (v *visit) promote() error {
 	return v.changeCandidate(v.T("Promoting the candidate"), func(ctx context.Context) notice {
-		_, err := v.site.Learner().Promote(ctx, site.None{})
-		return v.outcome(v.T("The candidate is now the live model."), err)
+		result, err := v.site.Learner().Promote(ctx, site.None{})
+		return v.outcome(v.withChanges(v.T("The candidate is now the live model."), result), err)
 	})
 }
 
@@ -62,7 +62,7 @@ func (v *visit) discard() error {
 // changeCandidate refuses if the candidate is not the one that the page showed.
 func (v *visit) changeCandidate(title string, change func(context.Context) notice) error {
 	shown := v.field("candidate")
-	return v.changeModel(title, func(ctx context.Context) notice {
+	return v.changeModel("/model", title, func(ctx context.Context) notice {
 		versions, err := v.site.Learner().Versions(ctx, site.None{})
 		present := ""
 		if versions.Candidate != nil {
@@ -75,9 +75,9 @@ func (v *visit) changeCandidate(title string, change func(context.Context) notic
 	})
 }
 
-func (v *visit) changeModel(title string, change func(context.Context) notice) error {
+func (v *visit) changeModel(back, title string, change func(context.Context) notice) error {
 	return v.start(&job{
-		title: title, back: "/model",
+		title: title, back: back,
 		progress: func() (done, total int64) {
 			p, _ := v.site.Learner().Progress(context.Background(), site.None{})
 			return p.Done, p.Total
@@ -99,16 +99,30 @@ func (v *visit) rollback() error {
 		return v.ask(v.T("Roll back to v%d?", number),
 			v.T("Later lessons are suspended, and can be restored. The present model is kept as a version, so you can return to it."), v.T("Roll back"))
 	}
-	return v.changeModel(v.T("Rolling back to v%d", number), func(ctx context.Context) notice {
+	return v.changeModel("/model", v.T("Rolling back to v%d", number), func(ctx context.Context) notice {
 		result, err := v.site.Learner().Rollback(ctx, number)
-		return v.outcome(v.T("Rolled back to v%d. Lessons suspended: %s.", number, count(result.Suspended)), err)
+		return v.outcome(v.withChanges(v.T("Rolled back to v%d.", number), result), err)
 	})
 }
 
 func (v *visit) restore() error {
 	all := v.field("all") != ""
-	return v.changeModel(v.T("Restoring suspended lessons"), func(ctx context.Context) notice {
+	return v.changeModel("/model", v.T("Restoring suspended lessons"), func(ctx context.Context) notice {
 		result, err := v.site.Learner().Restore(ctx, all)
 		return v.outcome(v.T("Lessons restored: %s.", count(result.Restored)), err)
 	})
+}
+
+// withChanges adds to a sentence what a new version did to the lessons.
+func (l *language) withChanges(text string, r learner.Result) string {
+	if r.Suspended > 0 {
+		text = l.T("%s %s", text, l.T("Lessons suspended: %s.", count(r.Suspended)))
+	}
+	if r.Relabelled > 0 {
+		text = l.T("%s %s", text, l.T("Lessons back at their earlier label: %s.", count(r.Relabelled)))
+	}
+	if r.Restored > 0 {
+		text = l.T("%s %s", text, l.T("Lessons restored: %s.", count(r.Restored)))
+	}
+	return text
 }

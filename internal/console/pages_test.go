@@ -8,11 +8,14 @@ import (
 	"time"
 
 	"bayesmilter/internal/history"
+	"bayesmilter/internal/learner"
 	"bayesmilter/internal/policy"
+	"bayesmilter/internal/signals"
 	"bayesmilter/internal/site"
 	"bayesmilter/internal/testenv"
 	"bayesmilter/milter"
 	"bayesmilter/mime"
+	"bayesmilter/model"
 )
 
 func TestEmptyPagesSayWhatToDoNext(t *testing.T) {
@@ -56,7 +59,6 @@ func TestAMessageIsTaughtFlippedAndForgotten(t *testing.T) {
 	v.post(path, "label", "spam").want(200, "Learned as spam", "corrected by an administrator").find(`<mark class="spam[^>]*>([^<]*(lottery|prize))`)
 	v.wantLessons(1, 0)
 	stale := v.get(path).value("lesson")
-	nextMillisecond(t)
 	lesson := v.post(path, "label", "ham").want(200, "Learned as ham", "The model has changed since").value("lesson")
 	v.post(path, "label", "forget", "lesson", stale).want(200, "out of date", "!forgotten")
 	v.wantLessons(0, 1)
@@ -116,6 +118,7 @@ func TestACorrectionThatCannotChangeTheVerdictSaysSo(t *testing.T) {
 	v.post("/lists", "list", "block", "entries", "192.0.2.0/24")
 	doc := testenv.Must(mime.Parse(strings.NewReader(testenv.Sample(2)), mime.Options{}))
 	blocked := history.Record{ID: history.NewID(time.Now()), Verdict: v.site.Policy().Decide(policy.Input{Client: netip.MustParseAddr("192.0.2.7")})}
+	blocked.Model = "v0"
 	v.site.History().Record(blocked, doc)
 	v.post("/history/"+blocked.ID.String(), "label", "ham").want(200, "while 192.0.2.0/24 is on the list")
 	v.post("/lists/remove", "entry", "192.0.2.0/24")
@@ -127,9 +130,10 @@ func TestACorrectionThatCannotChangeTheVerdictSaysSo(t *testing.T) {
 
 func TestReviewGoesByDoubtAndUndoRestoresTheEarlierLesson(t *testing.T) {
 	v := signedIn(t, "")
-	// A user reported a copy of the first mail before this one came.
+	// A copy of the first mail was trained on before this one came.
 	earlier := testenv.Must(v.site.Verdict(t.Context(), v.mail(30, "Newsletter", "garden tools in spring")))
-	testenv.Must(v.site.Learn(t.Context(), site.Teaching{Document: earlier.Document, User: "ann"}))
+	staged := testenv.Must(v.site.Learner().Stage(t.Context(), []*mime.Document{earlier.Document}))
+	testenv.Must(v.site.Learner().Import(t.Context(), learner.Import{Messages: staged, Role: model.ByImport}))
 	nextMillisecond(t)
 	second, first := v.mail(6, "Invoice", "payment is due on Friday"), v.mail(5, "Newsletter", "garden tools in spring")
 
@@ -141,11 +145,45 @@ func TestReviewGoesByDoubtAndUndoRestoresTheEarlierLesson(t *testing.T) {
 	v.post("/review", "id", second, "label", "skip").want(200, "Only skipped mail is left")
 	v.post("/review/undo", "id", first).want(200, "out of date")
 	v.post("/review/undo", "id", second).want(200, "payment is due")
-	v.post("/review/undo", "id", first).want(200, "garden tools", "!Undo")
+	v.post("/review/undo", "id", first).want(200, "garden tools", "Lesson: Ham, from training", "!Undo")
 	v.wantLessons(0, 1)
-	if n := testenv.Must(v.site.ForgetUser(t.Context(), "ann")); n != 1 {
-		t.Errorf("the lesson is no longer the user's")
-	}
+}
+
+func TestUndoLeavesAnotherAdministratorsLaterLesson(t *testing.T) {
+	v := signedIn(t, "")
+	id := v.mail(5, "Newsletter", "garden tools in spring")
+	v.post("/review", "id", id, "label", "spam")
+	v.post("/history/"+id, "label", "ham")
+	v.post("/review/undo", "id", id).want(200, "out of date", "!Undo")
+	v.wantLessons(0, 1)
+}
+
+func TestAReportWithoutAVerdictIsReviewedSkippedAndUndone(t *testing.T) {
+	v := signedIn(t, "[actions]\ntag = 90")
+	doc := testenv.Must(mime.Parse(strings.NewReader(testenv.Sample(2)), mime.Options{}))
+	testenv.Must(v.site.Learn(t.Context(), site.Teaching{Label: model.Spam, Document: doc, User: "ann@example.test"}))
+	name := v.get("/review").want(200, "1 waiting", "ann@example.test reported this as “Spam”", "no verdict on it", "!has changed").value("id")
+	v.post("/review", "id", name, "label", "skip").want(200, "Only skipped")
+	v.post("/review/undo", "id", name).want(200, "reported this")
+	v.post("/review", "id", name, "label", "ham").want(200, "Nothing to review")
+	v.get("/reporters/one?name=ann@example.test").want(200, "Spam Overruled")
+	v.post("/review/undo", "id", name).want(200, "1 waiting", "Lesson: Spam, reported by ann@example.test", "!administrator")
+}
+
+func TestAVerdictNamesItsSignalsAndARefusalHasNoScore(t *testing.T) {
+	v := signedIn(t, "")
+	impostor := history.Record{ID: history.NewID(time.Now()), Verdict: policy.Verdict{
+		Score: 8, Own: -1.5, Action: policy.Tag, Reason: policy.BySignals, Model: "v1", Signals: []signals.Signal{{Name: signals.LookAlike, Arg: "harbourline.example"}},
+	}}
+	refusal := history.Record{ID: history.NewID(time.Now()), Verdict: policy.Verdict{
+		Action: policy.Reject, Mode: policy.Enforce, Reason: policy.ByList, Entry: policy.Entry{List: policy.Block, Match: "offers.example", Recipient: "example.test"},
+	}}
+	v.site.History().Record(impostor, mime.FromText("statement"))
+	v.site.History().Record(refusal, new(mime.Document))
+	v.get("/history").want(200, "– Refused before it was sent")
+	v.get("/history/"+refusal.ID.String()).want(200, "never came", "offers.example is on the list “Block” for example.test", "!Choose its file", "!0.0")
+	v.get("/history/"+impostor.ID.String()).want(200, "looks like harbourline.example, which you know", "signals.max_action", "-1.5 of the score")
+	v.post("/preferences", "language", "zh-Hans", "here", "/history/"+impostor.ID.String()).want(200, "形似你熟悉的 harbourline.example")
 }
 
 func TestSkippedMailCanBeSeenAgain(t *testing.T) {
@@ -199,7 +237,7 @@ func TestACandidateIsComparedPromotedAndRolledBack(t *testing.T) {
 
 func TestTheComparisonShowsWhereTheCandidateDiffers(t *testing.T) {
 	v := signedIn(t, "")
-	made := testenv.Must(v.site.Retrain(t.Context(), true))
+	made := testenv.Must(v.site.Learner().Retrain(t.Context(), true))
 	doc := mime.FromText("payment is due")
 	doc.Subject = "Invoice"
 	e := history.Record{

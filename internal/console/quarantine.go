@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -52,7 +53,7 @@ func (v *visit) heldMail() error {
 	if err != nil {
 		return err
 	}
-	r, err := v.read(content.Document)
+	r, err := v.read(content.Document, slices.Sorted(maps.Keys(content.Mailboxes)))
 	if err != nil {
 		return err
 	}

@@ -4,8 +4,10 @@ import (
 	"math"
 
 	"bayesmilter/internal/evidence"
+	"bayesmilter/internal/learner"
 	"bayesmilter/internal/plain"
 	"bayesmilter/internal/policy"
+	"bayesmilter/internal/site"
 	"bayesmilter/mime"
 )
 
@@ -18,6 +20,7 @@ type reading struct {
 	Document      *mime.Document
 	Subject, Text []passage
 	Hidden        string
+	Lessons       learner.Lessons
 
 	Kinds, Strongest, Rest []bar
 	RestSum                float64
@@ -33,21 +36,21 @@ type bar struct {
 	X, Width place
 }
 
-func (v *visit) read(doc *mime.Document) (*reading, error) {
-	explained, err := v.site.Explain(v.ctx, doc)
+func (v *visit) read(doc *mime.Document, recipients []string) (*reading, error) {
+	explained, err := v.site.ExplainFor(v.ctx, site.Explaining{Document: doc, Recipients: recipients})
 	if err != nil {
 		return nil, err
 	}
 	all := explained.Evidence
 	r := &reading{
-		Verdict: explained.Verdict, Document: doc, Hidden: plain.Text(doc.Hidden),
+		Verdict: explained.Verdict, Document: doc, Lessons: explained.Lessons, Hidden: plain.Text(doc.Hidden),
 		Subject: highlight(doc.Subject, true, all), Text: highlight(doc.Text, false, all),
 	}
 	for _, sum := range evidence.Sums(all) {
 		r.Kinds = append(r.Kinds, bar{Phrase: v.phrase(string(sum.Kind)), Weight: sum.Weight})
 	}
 	for rank, e := range all {
-		b := bar{Phrase: evidence.Language(v.phrase).Phrase(e, nil), Weight: e.Weight}
+		b := bar{Phrase: evidence.Language(v.phrase).Phrase(e, explained.Signals), Weight: e.Weight}
 		if evidence.HasRawName(e) {
 			b.Name = e.Name
 		}

@@ -1,11 +1,13 @@
 package console
 
 import (
+	"encoding/hex"
 	"errors"
 	"slices"
 	"sync"
 
 	"bayesmilter/internal/history"
+	"bayesmilter/internal/learner"
 	"bayesmilter/internal/site"
 	"bayesmilter/model"
 )
@@ -19,14 +21,38 @@ const (
 type trail struct {
 	mu    sync.Mutex // held through a step, so that a double click is one step
 	steps []step
+
+	// reports are those that were offered, by name. History may have no verdict on them.
+	reports map[string]history.Record
 }
 
 type step struct {
-	ID      history.ID
+	Name    string
 	Subject string
 	Skipped bool
 	Label   model.Label
 	undo    site.Reviewed
+}
+
+// offer returns the name by which forms know a mail of the queue.
+func (t *trail) offer(r history.Record) string {
+	if r.Mark.Source != history.Reported {
+		return r.ID.String()
+	}
+	if t.reports == nil {
+		t.reports = map[string]history.Record{}
+	}
+	name := "report-" + hex.EncodeToString(r.Identity[:])
+	t.reports[name] = r
+	return name
+}
+
+func (v *visit) offered(name string) (history.Record, error) {
+	if r, ok := v.session.trail.reports[name]; ok {
+		return r, nil
+	}
+	recorded, err := v.site.Verdict(v.ctx, name)
+	return recorded.Record, err
 }
 
 func (t *trail) last() *step {
@@ -36,21 +62,22 @@ func (t *trail) last() *step {
 	return new(t.steps[len(t.steps)-1])
 }
 
-func (t *trail) skipped() map[history.ID]bool {
-	ids := map[history.ID]bool{}
+func (t *trail) skipped() map[string]bool {
+	names := map[string]bool{}
 	for _, s := range t.steps {
 		if s.Skipped {
-			ids[s.ID] = true
+			names[s.Name] = true
 		}
 	}
-	return ids
+	return names
 }
 
 type reviewPage struct {
 	frame
 	Flagged bool
-	Waiting int
+	Waiting string
 	Message *message // nil at the end of the queue
+	Name    string
 	Next    verdictList
 	Last    *step
 }
@@ -58,34 +85,48 @@ type reviewPage struct {
 func (v *visit) review() error {
 	t := &v.session.trail
 	t.mu.Lock()
-	skipped, last := t.skipped(), t.last()
-	t.mu.Unlock()
+	defer t.mu.Unlock()
+	skipped := t.skipped()
 
-	page := reviewPage{Flagged: v.field("queue") == "flagged", Last: last}
-	queue, err := v.site.ReviewQueue(v.ctx, site.Selection{Flagged: page.Flagged, Limit: len(skipped) + 1 + upNext})
+	// After an undo, the same mail is shown again.
+	page := reviewPage{Flagged: v.field("queue") == "flagged", Name: v.field("id"), Last: t.last()}
+	selection := site.Selection{Flagged: page.Flagged, Reports: true, Limit: len(skipped) + 1 + upNext}
+	queue, err := v.site.ReviewQueue(v.ctx, selection)
 	if err != nil {
 		return err
 	}
-	page.Waiting = queue.Waiting
-	// After an undo, the same mail is shown again.
-	name := v.field("id")
-	next := slices.DeleteFunc(queue.Records, func(e history.Record) bool { return skipped[e.ID] || e.ID.String() == name })
-	if name == "" && len(next) > 0 {
-		name, next = next[0].ID.String(), next[1:]
+	page.Waiting = count(queue.Waiting)
+	if n := len(queue.Records); n == selection.Limit && queue.Records[n-1].Mark.Source == history.Reported {
+		page.Waiting += "+" // reports are counted only as far as they are listed
+	}
+	next := slices.DeleteFunc(queue.Records, func(r history.Record) bool { return skipped[t.offer(r)] || t.offer(r) == page.Name })
+	if page.Name == "" && len(next) > 0 {
+		page.Name, next = t.offer(next[0]), next[1:]
 	}
 	if !page.Flagged { // else each one is drawn afresh
 		page.Next = verdictList{Records: next[:min(upNext, len(next))]}
 	}
-	if name != "" {
-		m, err := v.messageNamed(name)
+	if page.Name != "" {
+		m, err := v.messageToReview(page.Name)
 		if err != nil {
 			return err
 		}
-		m.Frame = &page.frame
-		page.Message = &m
+		m.Frame, page.Message = &page.frame, &m
 	}
 	page.frame = v.frame(v.T("Review"))
 	return render(v, "review", page)
+}
+
+func (v *visit) messageToReview(name string) (message, error) {
+	r, err := v.offered(name)
+	if err != nil {
+		return message{}, err
+	}
+	doc, err := v.site.ReviewText(v.ctx, site.LabellingOf(&r, r.Mark.Label))
+	if err != nil {
+		return message{}, err
+	}
+	return v.messageOf(r, doc)
 }
 
 func (v *visit) answer() error {
@@ -96,21 +137,21 @@ func (v *visit) answer() error {
 		t.steps = slices.DeleteFunc(t.steps, func(s step) bool { return s.Skipped })
 		return v.backToReview(nil, "")
 	}
-	recorded, err := v.site.Verdict(v.ctx, v.field("id"))
+	record, err := v.offered(v.field("id"))
 	if err != nil {
 		return v.backToReview(err, "")
 	}
-	s := step{ID: recorded.Record.ID, Subject: recorded.Record.Subject, Skipped: v.field("label") == "skip"}
+	s := step{Name: v.field("id"), Subject: record.Subject, Skipped: v.field("label") == "skip"}
 	if !s.Skipped {
 		if s.Label, err = model.ParseLabel(v.field("label")); err != nil {
 			return errBadForm
 		}
 	}
-	if last := t.last(); last != nil && last.ID == s.ID && last.Skipped == s.Skipped && last.Label == s.Label {
+	if last := t.last(); last != nil && last.Name == s.Name && last.Skipped == s.Skipped && last.Label == s.Label {
 		return v.backToReview(nil, "")
 	}
 	if !s.Skipped {
-		s.undo, err = v.site.Review(v.ctx, site.Labelling{ID: s.ID, Label: s.Label})
+		s.undo, err = v.site.Review(v.ctx, site.LabellingOf(&record, s.Label))
 	}
 	if err == nil {
 		t.steps = append(t.steps[max(0, len(t.steps)+1-maxSteps):], s)
@@ -124,17 +165,17 @@ func (v *visit) undo() (err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	last := t.last()
-	if last == nil || last.ID.String() != v.field("id") {
+	if last == nil || last.Name != v.field("id") {
 		return v.backToReview(errStale, "")
 	}
 	if !last.Skipped {
 		_, err = v.site.UndoReview(v.ctx, last.undo)
 	}
-	// A step whose mail has expired would bar the way to those before it.
-	if err == nil || errors.Is(err, history.ErrNotFound) || errors.Is(err, history.ErrNoText) {
+	// A step that someone else has overtaken would bar the way to those before it.
+	if err == nil || errors.Is(err, learner.ErrChanged) {
 		t.steps = t.steps[:len(t.steps)-1]
 	}
-	return v.backToReview(err, last.ID.String())
+	return v.backToReview(err, last.Name)
 }
 
 func (v *visit) backToReview(err error, id string) error {

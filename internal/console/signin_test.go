@@ -88,8 +88,8 @@ func TestEveryLinkOfEveryPageLeadsToAPage(t *testing.T) {
 			}
 		}
 	}
-	if len(seen) != 9 {
-		t.Errorf("reached %v, not seven sections and two messages", seen)
+	if len(seen) != 10 {
+		t.Errorf("reached %v, not eight sections and two messages", seen)
 	}
 }
 

@@ -38,7 +38,7 @@ func (l *language) troubleOf(err error) trouble {
 		return trouble{http.StatusBadRequest, l.T("The form could not be read"), l.T("Nothing was changed. Load the page again."), ""}
 	case errors.Is(err, errForeignForm):
 		return trouble{http.StatusForbidden, l.T("The form is not from this session"), l.T("Nothing was changed. Load the page again."), ""}
-	case errors.Is(err, errStale), errors.Is(err, learner.ErrNoCandidate):
+	case errors.Is(err, errStale), errors.Is(err, learner.ErrChanged), errors.Is(err, learner.ErrNoCandidate):
 		return trouble{http.StatusConflict, l.T("The page was out of date"), l.T("Something changed meanwhile. Look again before you go on."), ""}
 	case errors.Is(err, history.ErrOff):
 		return trouble{http.StatusOK, l.T("History is off"), l.T("Set `days` under `[history]` in the config to keep verdicts."), ""}

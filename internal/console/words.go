@@ -31,27 +31,46 @@ func (l *language) list(list policy.List) string {
 	return string(list)
 }
 
-func (l *language) source(s history.Source) string {
-	switch s {
+func (l *language) source(m history.Mark) string {
+	switch m.Source {
 	case history.Reported:
-		return l.T("reported by a user")
+		return l.teacher(model.Teacher{Role: model.ByUser, User: m.User})
 	case history.Reviewed:
 		return l.T("from the review")
 	case history.Imported:
-		return l.T("from training")
+		return l.teacher(model.Teacher{Role: model.ByImport})
 	}
-	return l.T("corrected by an administrator")
+	return l.teacher(model.Teacher{Role: model.ByAdmin})
+}
+
+func (l *language) teacher(t model.Teacher) string {
+	switch {
+	case t.Role == model.ByAdmin:
+		return l.T("corrected by an administrator")
+	case t.Role == model.ByImport:
+		return l.T("from training")
+	case t.Role == model.ByFilter:
+		return l.T("learned by the filter itself")
+	case t.User == "":
+		return l.T("reported by a user")
+	}
+	return l.T("reported by %s", t.User)
 }
 
 // why is [policy.Verdict.Why] as a sentence in this language.
 func (l *language) why(v policy.Verdict) string {
 	switch v.Reason {
 	case policy.ByList:
+		if v.Entry.Recipient != "" {
+			return l.T("%s is on the list “%s” for %s.", v.Entry.Match, l.list(v.Entry.List), v.Entry.Recipient)
+		}
 		return l.T("%s is on the list “%s”.", v.Entry.Match, l.list(v.Entry.List))
 	case policy.ByGTUBE:
 		return l.T("The mail holds the GTUBE test string.")
 	case policy.NotReady:
 		return l.T("The model is not ready, so mail is at most tagged.")
+	case policy.BySignals:
+		return l.T("Signals raised the score, and the setting signals.max_action limits what they do.")
 	case policy.RoleRecipient:
 		return l.T("Mail to postmaster@ or abuse@ is at most tagged.")
 	case policy.ByScore:

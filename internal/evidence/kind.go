@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"bayesmilter/classify"
+	"bayesmilter/internal/personal"
 )
 
 // A Kind is a group of evidence, named in English.
@@ -19,16 +20,22 @@ const (
 	Links       Kind = "Links"
 	Sender      Kind = "Sender"
 	Layout      Kind = "Layout and attachments"
+	Own         Kind = "The recipient's own reports"
 	Adjustments Kind = "Adjustments"
 )
 
 // Kinds returns them in the order in which they are shown.
-func Kinds() []Kind { return []Kind{Words, Headers, Links, Sender, Layout, Adjustments} }
+func Kinds() []Kind { return []Kind{Words, Headers, Links, Sender, Layout, Own, Adjustments} }
+
+var ownReports = personal.Adjustments()
 
 // KindOf goes by what a feature is about, which is not always where it was found.
 func KindOf(e classify.Evidence) Kind {
 	if strings.HasPrefix(string(e.Adjustment), signalPrefix) {
 		return Sender
+	}
+	if ownReports[e.Adjustment] != "" {
+		return Own
 	}
 	if e.Adjustment != "" {
 		return Adjustments

@@ -110,7 +110,7 @@ var patterns = sync.OnceValue(func() map[string]*regexp.Regexp {
 
 // Formats returns all that a [Language] must translate.
 func Formats() []string {
-	formats := slices.Concat(slices.Collect(maps.Values(markers)), classify.AdjustmentNames())
+	formats := slices.Concat(slices.Collect(maps.Values(markers)), slices.Collect(maps.Values(ownReports)), classify.AdjustmentNames())
 	for _, kind := range Kinds() {
 		formats = append(formats, string(kind))
 	}

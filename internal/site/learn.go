@@ -68,8 +68,3 @@ func checkUser(name string) error {
 	}
 	return nil
 }
-
-// Forget takes back the lesson for a message.
-func (s *Site) Forget(ctx context.Context, id model.Identity) (learner.Outcome, error) {
-	return s.learner.Forget(ctx, learner.Forgetting{Identity: id})
-}

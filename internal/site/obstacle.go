@@ -7,6 +7,7 @@ import (
 
 	"bayesmilter/internal/history"
 	"bayesmilter/internal/policy"
+	"bayesmilter/internal/signals"
 	"bayesmilter/mime"
 	"bayesmilter/model"
 )
@@ -18,6 +19,7 @@ type Cause string
 const (
 	ListDecides    Cause = "list"
 	GTUBEDecides   Cause = "gtube"
+	SignalsDecide  Cause = "signals"
 	WeightIsCapped Cause = "cap"
 )
 
@@ -36,6 +38,8 @@ func (o Obstacle) String() string {
 		return fmt.Sprintf("the verdict stays, as %s is on the %s list; `lists remove` takes it off", o.Entry.Match, o.Entry.List)
 	case GTUBEDecides:
 		return "the verdict stays, as it holds the GTUBE test string, which no lesson outweighs"
+	case SignalsDecide:
+		return fmt.Sprintf("it still scores %s, because of signals, which no lesson changes; `explain` names them, and [signals] has their weights", policy.FormatScore(o.Score))
 	case WeightIsCapped:
 		return fmt.Sprintf("it still scores %s, as one lesson can count for only so much; `explain` shows why, and `lists` can decide by sender", policy.FormatScore(o.Score))
 	}
@@ -44,14 +48,19 @@ func (o Obstacle) String() string {
 
 // Obstacle looks at a message after [Site.Learn] has corrected it.
 func (s *Site) Obstacle(ctx context.Context, t Teaching) (Obstacle, error) {
-	verdicts, err := s.Scan(ctx, []*mime.Document{t.Document})
+	// The document alone shows neither the client nor the envelope. History may be off.
+	var last history.Record
+	if found, err := s.history.Search(ctx, history.Query{Identity: t.Document.Identity, Limit: 1}); err == nil && len(found.Records) > 0 {
+		last = found.Records[0]
+	}
+	verdicts, err := s.ScanFor(ctx, Scanning{[]*mime.Document{t.Document}, last.Recipients})
 	if err != nil {
 		return Obstacle{}, err
 	}
 	v, spam := verdicts[0], t.Label == model.Spam
 	o := Obstacle{Score: v.Score, Entry: v.Entry}
-	if entry, listed := s.lastListed(ctx, t.Document); listed {
-		o.Entry = entry
+	if last.Reason == policy.ByList && slices.Contains(s.Policy().Lists.Entries(), last.Entry) {
+		o.Entry = last.Entry
 	}
 	switch {
 	case o.Entry != (policy.Entry{}):
@@ -61,19 +70,10 @@ func (s *Site) Obstacle(ctx context.Context, t Teaching) (Obstacle, error) {
 	case (v.Score >= v.Thresholds.SpamLine()) == spam:
 	case v.Reason == policy.ByGTUBE:
 		o.Cause = GTUBEDecides
+	case slices.ContainsFunc(v.Signals, func(signal signals.Signal) bool { return (signal.Weight > 0) != spam }):
+		o.Cause = SignalsDecide
 	default:
 		o.Cause = WeightIsCapped
 	}
 	return o, nil
-}
-
-// lastListed returns the entry that decided a message's last verdict, if it still
-// stands. The document alone shows neither the client nor the envelope.
-func (s *Site) lastListed(ctx context.Context, doc *mime.Document) (policy.Entry, bool) {
-	last, err := s.history.Search(ctx, history.Query{Identity: doc.Identity, Limit: 1})
-	if err != nil || len(last.Records) == 0 { // history may be off
-		return policy.Entry{}, false
-	}
-	entry := last.Records[0].Entry
-	return entry, slices.Contains(s.Policy().Lists.Entries(), entry)
 }
