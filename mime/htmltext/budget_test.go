@@ -22,6 +22,13 @@ func TestPageTooCostlyForATreeIsStillRead(t *testing.T) {
 	}
 }
 
+func TestPagesOfOneMessageShareTheBytesThatAreStyled(t *testing.T) {
+	b, markup := new(Budget), "a<p hidden>x</p>"+strings.Repeat(" ", maxStyledBytes*2/3)
+	first, second := Read(markup, b), Read(markup, b)
+	equal(t, "text", []string{first.Text, second.Text}, []string{"a", "a\nx"})
+	equal(t, "limits", []bool{first.CutMarkup, second.CutMarkup}, []bool{false, true})
+}
+
 func TestRepeatedBodyTagsCostNoTree(t *testing.T) {
 	markup := fill("<body a#=1>", 70_000) + "a<p hidden>x"
 	d := read(markup)

@@ -15,22 +15,38 @@ type cssReader struct {
 	source string
 	at     int
 	seen   int // the next significant byte, if it has been looked for
+
+	lexing bool // input holds the source
 	input  parse.Input
 	lexer  css.Lexer
 	buffer []byte
 }
 
-func (r *cssReader) reset(source string) {
-	r.buffer = append(append(r.buffer[:0], source...), 0) // the lexer wants room for a NUL
-	r.source, r.at, r.seen, r.input = source, 0, -1, *parse.NewInputBytes(r.buffer[:len(source)])
-	r.lexer = *css.NewLexer(&r.input)
-}
+func (r *cssReader) reset(source string) { r.source, r.at, r.seen, r.lexing = source, 0, -1, false }
 
 func (r *cssReader) token() (kind css.TokenType, text string) {
-	kind, data := r.lexer.Next()
-	r.at += len(data)
-	return kind, r.source[r.at-len(data) : r.at]
+	if r.at == len(r.source) {
+		return css.ErrorToken, ""
+	}
+	size := 1
+	if kind = punctuation[r.source[r.at]]; kind == css.ErrorToken {
+		if !r.lexing {
+			r.buffer = append(append(r.buffer[:0], r.source...), 0) // the lexer wants room for a NUL
+			r.input = *parse.NewInputBytes(r.buffer[:len(r.source)])
+			r.lexer, r.lexing = *css.NewLexer(&r.input), true
+		}
+		r.input.Move(r.at - r.input.Offset())
+		r.input.Skip()
+		var data []byte
+		kind, data = r.lexer.Next()
+		size = len(data)
+	}
+	r.at += size
+	return kind, r.source[r.at-size : r.at]
 }
+
+// punctuation is all that most style attributes would need the lexer for.
+var punctuation = [256]css.TokenType{';': css.SemicolonToken, '{': css.LeftBraceToken, '}': css.RightBraceToken}
 
 // statement reads up to a semicolon or brace outside brackets, and returns the
 // text before it without comments. At the end of the source, end is ErrorToken.
@@ -55,7 +71,10 @@ func (r *cssReader) statement() (text string, end css.TokenType) {
 			closers = append(closers, css.RightBracketToken)
 		case css.SemicolonToken, css.LeftBraceToken, css.RightBraceToken, css.ErrorToken:
 			if len(closers) == 0 || kind == css.ErrorToken {
-				return textbuf.Trim(string(before) + r.source[from:r.at-len(token)]), kind
+				if text = r.source[from : r.at-len(token)]; len(before) > 0 {
+					text = string(before) + text
+				}
+				return textbuf.Trim(text), kind
 			}
 			if kind == css.LeftBraceToken {
 				closers = append(closers, css.RightBraceToken)
@@ -91,8 +110,6 @@ func (r *cssReader) skipPlainWords() {
 			size--
 		}
 	}
-	r.input.Move(size)
-	r.input.Skip()
 	r.at += size
 }
 
@@ -157,5 +174,11 @@ func unescapeName(s string, allowed func(rune) bool) string {
 // foldValue spells a property's name or value in one way. An escape stands for
 // part of a word, never for a digit or a "#".
 func foldValue(s string) string {
-	return strings.ToLower(unescapeName(textbuf.Trim(s), func(r rune) bool { return r == '-' || isLetter(byte(r)) }))
+	s = textbuf.Trim(s)
+	for i := range len(s) {
+		if s[i]-'A' <= '\\'-'A' { // the backslash follows the capitals
+			return strings.ToLower(unescapeName(s, func(r rune) bool { return r == '-' || isLetter(byte(r)) }))
+		}
+	}
+	return s
 }

@@ -28,7 +28,7 @@ func (t *tree) matchRules(b *Budget) {
 	}
 	m := matcher{tree: t, budget: b}
 	m.index(t.root)
-	t.matches = map[*html.Node][]*rule{}
+	t.matches = make(map[*html.Node][]*rule, 32)
 	for i := range rules {
 		for _, n := range m.apply(rules[i].selector) {
 			t.matches[n] = append(t.matches[n], &rules[i])

@@ -2,6 +2,7 @@ package htmltext
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"sync"
 
@@ -15,6 +16,7 @@ type draft struct {
 	tokens    []token
 	elements  []*element
 	sheets    []styleElement
+	sheet     sheet
 	doctype   string
 	textBytes int
 
@@ -65,10 +67,12 @@ func (d *draft) release() {
 	clear(d.keyLists)
 	clear(d.byTag)
 	clear(d.styles)
+	clear(d.sheet.rules)
 	d.markup.Reset()
 	*d = draft{
 		tokens: d.tokens[:0], elements: d.elements[:0], keys: d.keys, keyLists: d.keyLists[:0],
 		elementArena: d.elementArena.emptied(), styleArena: d.styleArena.emptied(),
+		sheet: sheet{rules: d.sheet.rules[:0]},
 		byTag: d.byTag, styles: d.styles, css: cssReader{buffer: d.css.buffer}, markup: d.markup,
 	}
 	drafts.Put(d)
@@ -77,6 +81,7 @@ func (d *draft) release() {
 func newDraft(markup string, p *Page, b *Budget) *draft {
 	d, _ := drafts.Get().(*draft)
 	b.bytes += len(markup)
+	d.tokens = slices.Grow(d.tokens, strings.Count(markup, "<"))
 	d.page, d.styled = p, b.bytes <= maxStyledBytes
 	d.keys.reset()
 	var roots rootTags

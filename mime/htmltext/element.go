@@ -55,7 +55,9 @@ func (d *draft) element(s *scanner) *element {
 
 func (d *draft) newElement(t *tag, name string, all attributes) *element {
 	from := len(d.keyLists)
-	d.keyLists = d.keys.appendKeys(d.keyLists, name, all)
+	if d.styled {
+		d.keyLists = d.keys.appendKeys(d.keyLists, name, all)
+	}
 	e := d.elementArena.next()
 	e.tag, e.name, e.number, e.keys = t, name, len(d.elements), d.keyLists[from:]
 	d.elements = append(d.elements, e)

@@ -46,6 +46,9 @@ func omit(out []byte, markup string, ranges []Range, careful bool) []byte {
 			}
 		case s.tag.is(void), s.kind == html.CommentToken, !careful && !s.tag.is(rawText):
 		case s.starts():
+			if len(open) == parserDepth {
+				open = open[:0]
+			}
 			open = append(open, startTag{s.name, len(out)})
 			out = append(out, s.raw...)
 		default:

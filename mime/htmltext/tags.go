@@ -70,7 +70,13 @@ var (
 		return all
 	}()
 
-	cellTag, rowTag, tableTag, sectionTag, divTag = tags["td"], tags["tr"], tags["table"], tags["tbody"], tags["div"]
+	// buckets hold the tags again, for a map takes several times as long.
+	buckets = func() (all [256][]*tag) {
+		for name, t := range tags {
+			all[bucket(name)] = append(all[bucket(name)], t)
+		}
+		return all
+	}()
 )
 
 func newTag(name string, traits trait) *tag {
@@ -79,22 +85,14 @@ func newTag(name string, traits trait) *tag {
 	return t
 }
 
-// lookupTag takes a name in lower case.
+func bucket(name string) byte { return name[0]*29 + name[len(name)-1]*5 + byte(len(name)) }
+
+// lookupTag takes a name in lower case, which is not empty.
 func lookupTag(name string) *tag {
-	switch name { // most of a newsletter
-	case "td":
-		return cellTag
-	case "tr":
-		return rowTag
-	case "table":
-		return tableTag
-	case "tbody":
-		return sectionTag
-	case "div":
-		return divTag
-	}
-	if t := tags[name]; t != nil {
-		return t
+	for _, t := range buckets[bucket(name)] {
+		if t.name == name {
+			return t
+		}
 	}
 	return unknownTag
 }

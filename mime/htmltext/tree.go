@@ -12,7 +12,7 @@ import (
 type tree struct {
 	root     *html.Node
 	elements []*element
-	sheet    sheet
+	sheet    *sheet
 	matches  map[*html.Node][]*rule
 	quirks   bool // it is laid out as old browsers did
 }
@@ -29,7 +29,7 @@ func (d *draft) tree(b *Budget) *tree {
 
 // plan reads the style sheets, and so learns which elements the tree needs.
 func (d *draft) plan() *tree {
-	t := &tree{elements: d.elements, quirks: inQuirksMode(d.doctype)}
+	t := &tree{elements: d.elements, sheet: &d.sheet, quirks: inQuirksMode(d.doctype)}
 	t.sheet.read(d)
 	for _, e := range d.elements {
 		if t.quirks && e.name == "table" {
@@ -69,7 +69,8 @@ func (t *tree) element(n *html.Node) *element {
 // inQuirksMode tells by a page's doctype. The parser knows which ones ask for
 // it, and gives that away by letting a table into a paragraph.
 func inQuirksMode(doctype string) bool {
-	if doctype == "" || strings.EqualFold(doctype, "<!doctype html>") {
+	// The usual ones need no probe.
+	if doctype == "" || strings.EqualFold(doctype, "<!doctype html>") || hasPrefixFold(doctype, `<!doctype html public "-//W3C//DTD XHTML 1.`) {
 		return doctype == ""
 	}
 	doc, err := goquery.NewDocumentFromReader(strings.NewReader(doctype + "<p><table>"))

@@ -80,7 +80,10 @@ func (l *looks) best() *look {
 
 // restyle turns the looks of an element's parent into its own.
 func (t *tree) restyle(l *looks, n *html.Node, e *element) {
-	rules := t.matches[n]
+	var rules []*rule
+	if e.needs&needNumber != 0 || e.keys == nil {
+		rules = t.matches[n]
+	}
 	everywhere := !slices.ContainsFunc(rules, func(r *rule) bool { return r.screens != allScreens })
 	var s style
 	for i := range l.count {
