@@ -6,65 +6,60 @@ import (
 	"bayesmilter/model"
 )
 
-// Two bounds keep one user from spoiling the pool, however much they report.
-var (
-	// A user's reports of one class count as this many at most. More only
-	// spread the same say thinner.
-	sayOfUser int64 = 20
+// sayOfUser is how many reports of one class a user's count as in the pool, at
+// most. More only spread the same say thinner.
+const sayOfUser = 20
 
-	// They count as this many at most for any one feature.
-	sayOnFeature int64 = 4
-
-	lone int64 = 0
-)
-
-// A pool is the layer that all mail gets from all users' reports. A feature
-// that n users have reported counts for (n-1)/n of their sum, so what only one
-// user says counts for nothing.
+// A pool is the layer that all mail gets from all users' reports. Each feature
+// counts as far as users bear each other out: see [share.borneOut].
 //
 // Like a table it holds only integer sums, and may be read while one goroutine
 // changes it.
 type pool struct {
-	cells  []atomic.Uint64 // a share for each key
+	cells
 	totals atomic.Pointer[model.Totals]
 
 	all [2]share // of a feature that every report has, by label
 }
 
-// A share is what some users add to one key, in sixteenths.
-type share struct{ users, lessons, weight int64 }
+// A share is what some users add to one feature in one class.
+type share struct {
+	lessons int64 // in sixteenths
+	squares int64 // the sum of the square of each user's lessons
+	grains  int64
+}
 
 const sixteenths = 16
 
-// The fields have room for 30,000 users who all report the same feature.
-func (s share) pack() uint64 { return uint64(s.users<<45 + s.lessons<<23 + s.weight) }
-
-func unpack(cell uint64) share {
-	return share{int64(cell >> 45), int64(cell >> 23 & (1<<22 - 1)), int64(cell & (1<<23 - 1))}
-}
-
-// shareOf returns one user's count, scaled and then cut to most lessons.
-func shareOf(c count, scale, most int64) share {
-	scale = min(scale, most*whole/max(c.lessons, 1))
+// shareOf returns one user's count, scaled.
+func shareOf(c count, scale int64) share {
 	lessons := c.lessons * scale * sixteenths / whole
-	return share{min(lessons, sixteenths), lessons, c.grains * scale / whole}
+	if lessons == 0 {
+		return share{}
+	}
+	return share{lessons, lessons * lessons, c.grains * scale / whole}
 }
 
-func (s share) times(sign int64) share {
-	return share{sign * s.users, sign * s.lessons, sign * s.weight}
+func (s share) plus(other share, sign int64) share {
+	return share{s.lessons + sign*other.lessons, s.squares + sign*other.squares, s.grains + sign*other.grains}
 }
 
-// borneOut returns the lessons and the weight that a share counts for.
+// borneOut returns the lessons and the weight that a share counts for: its sums
+// times the chance that two of its lessons, drawn at random, are from different
+// users (the Gini-Simpson index). One user alone gets nothing, and n equal users
+// get (n-1)/n. However much one user adds, the lessons stay under twice the sum
+// of the others'.
 func (s share) borneOut() (lessons, weight int64) {
-	others := s.users - sixteenths + lone
-	if others <= 0 {
+	pairs := s.lessons * s.lessons
+	if s.squares >= pairs {
 		return 0, 0
 	}
-	return (s.lessons*others/s.users + sixteenths/2) / sixteenths, s.weight * grain * others / s.users
+	mixed := (pairs - s.squares) * whole / pairs
+	return (s.lessons*mixed/whole + sixteenths/2) / sixteenths, s.grains * grain * mixed / whole
 }
 
 func newPool() *pool {
-	p := &pool{cells: make([]atomic.Uint64, 2*model.Slots)}
+	p := &pool{cells: cells{narrow: make([]atomic.Uint32, 1<<keyBits)}}
 	p.totals.Store(new(model.Totals))
 	return p
 }
@@ -79,15 +74,15 @@ func (p *pool) change(u *User, sign int64) {
 	var scale [2]int64
 	for label, reports := range u.words.totals.Lessons {
 		scale[label] = min(whole, sayOfUser*whole/max(reports, 1)) * standing / whole
-		s, all := shareOf(count{reports, u.words.totals.Weight[label] / grain}, scale[label], sayOfUser).times(sign), &p.all[label]
-		*all = share{all.users + s.users, all.lessons + s.lessons, all.weight + s.weight}
-		totals.Lessons[label], totals.Weight[label] = all.borneOut()
+		p.all[label] = p.all[label].plus(shareOf(count{reports, u.words.totals.Weight[label] / grain}, scale[label]), sign)
+		totals.Lessons[label], totals.Weight[label] = p.all[label].borneOut()
 	}
 	for k, c := range u.words.counts() {
-		change := shareOf(c, scale[k.label()], sayOnFeature).times(sign).pack()
-		cell := p.cells[k].Add(change)
-		lessons, weight := unpack(cell).borneOut()
-		lessonsBefore, weightBefore := unpack(cell - change).borneOut()
+		before := p.load(k)
+		after := before.plus(shareOf(c, scale[k.label()]), sign)
+		p.store(k, after)
+		lessons, weight := after.borneOut()
+		lessonsBefore, weightBefore := before.borneOut()
 		totals.Features[k.label()] += lessons - lessonsBefore
 		totals.Mass[k.label()] += weight - weightBefore
 	}
@@ -96,12 +91,23 @@ func (p *pool) change(u *User, sign int64) {
 
 // AddTo implements [model.Layer].
 func (p *pool) AddTo(counts []model.Counts, slots []model.Slot) {
-	for i, s := range slots {
-		for label := model.Ham; label <= model.Spam; label++ {
-			lessons, weight := unpack(p.cells[keyOf(s, label)].Load()).borneOut()
-			counts[i].Lessons[label] += uint32(lessons)
-			counts[i].Weight[label] += uint32(weight)
+	// The cells are fetched first, so that the processor waits for many at once.
+	var fetched [128][2]uint32
+	for len(slots) > 0 {
+		n := min(len(slots), len(fetched))
+		for i, s := range slots[:n] {
+			fetched[i] = [2]uint32{p.narrow[keyOf(s, model.Ham)].Load(), p.narrow[keyOf(s, model.Spam)].Load()}
 		}
+		for i := range n {
+			for label, cell := range fetched[i] {
+				if cell != 0 {
+					lessons, weight := p.unpack(cell).borneOut()
+					counts[i].Lessons[label] += uint32(lessons)
+					counts[i].Weight[label] += uint32(weight)
+				}
+			}
+		}
+		counts, slots = counts[n:], slots[n:]
 	}
 }
 

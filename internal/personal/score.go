@@ -61,7 +61,7 @@ func (us *Users) Judge(c *classify.Classifier, site *model.Table, d *mime.Docume
 	from, ready := originOf(d), !others || classify.Ready(table.Totals())
 	mildest := Result{Result: common}
 	for i, r := range readers {
-		own := r.result(common, each[i], r.ruleOn(d.Identity, from), to.Thresholds)
+		own := r.result(common, each[i], r.ruleOn(site, d.Identity, from), to.Thresholds)
 		if own.Score < mildest.Score || i == 0 && !others {
 			mildest = own
 		}

@@ -70,9 +70,13 @@ func newSparse(entries []entry, totals model.Totals) sparse {
 	return t
 }
 
+// featuresPerReport bounds a user's memory. It leaves out only the end of a long text.
+const featuresPerReport = 640
+
 // changed returns the table with a report added, or with sign -1 taken out.
 // One that weighs less than half a grain told nothing new, and takes no room.
 func (t *sparse) changed(features []model.Slot, label model.Label, weight model.Weight, sign int64) sparse {
+	features = features[:min(len(features), featuresPerReport)]
 	grains := (int64(weight) + grain/2) / grain
 	totals := t.totals
 	totals.Lessons[label] += sign

@@ -22,6 +22,7 @@ type User struct {
 type report struct {
 	Counted
 	Origin    origin
+	Slots     originSlots
 	SiteScore int8
 	Overruled bool
 }
@@ -50,10 +51,13 @@ func (u *User) Weigh(c *classify.Classifier, site *model.Table, l model.Lesson, 
 	return l
 }
 
+func newReport(l model.Lesson, m Message) report {
+	return report{Counted: counted(l), Origin: originOf(m.Document), Slots: originSlotsOf(m.Features), SiteScore: l.SiteScore}
+}
+
 // With returns the user with one more report.
 func (u *User) With(l model.Lesson, m Message) *User {
-	r := report{Counted: counted(l), Origin: originOf(m.Document), SiteScore: l.SiteScore}
-	return &User{u.words.changed(m.Features.Slots, l.Label, l.Weight, 1), append(slices.Clip(u.reports), r)}
+	return &User{u.words.changed(m.Features.Slots, l.Label, l.Weight, 1), append(slices.Clip(u.reports), newReport(l, m))}
 }
 
 // Without returns the user without their report of a message, if they have one.
@@ -78,24 +82,25 @@ func (u *User) Revise(reports []model.Report, read func(model.Digest) (Message, 
 	if err != nil {
 		return nil, err
 	}
-	origins := make(map[model.Identity]origin, len(reports))
+	known := make(map[model.Identity]report, len(reports))
 	for _, r := range next.reports {
-		origins[r.Identity] = r.Origin
+		known[r.Identity] = r
 	}
 	reports = slices.SortedFunc(slices.Values(reports), func(a, b model.Report) int {
 		return cmp.Or(cmp.Compare(a.Taught, b.Taught), cmp.Compare(a.Stamp.Teaching.Clock, b.Stamp.Teaching.Clock), a.Key().Compare(b.Key()))
 	})
 	next = &User{words: next.words, reports: make([]report, len(reports))}
 	for i, r := range reports {
-		from, has := origins[r.Identity]
+		summed, has := known[r.Identity]
 		if !has {
 			m, err := read(r.Document)
 			if err != nil {
 				return nil, err
 			}
-			from, next.words = originOf(m.Document), next.words.changed(m.Features.Slots, r.Label, r.Weight, 1)
+			summed, next.words = newReport(r.Lesson, m), next.words.changed(m.Features.Slots, r.Label, r.Weight, 1)
 		}
-		next.reports[i] = report{counted(r.Lesson), from, r.SiteScore, r.Overruled}
+		summed.SiteScore, summed.Overruled = r.SiteScore, r.Overruled
+		next.reports[i] = summed
 	}
 	if slices.Equal(next.reports, u.reports) {
 		return u, nil
