@@ -140,8 +140,15 @@ func (s *Set) Len() (n int) {
 	return n
 }
 
+// search is an interpolation search: hashes spread evenly, so it starts near its goal.
 func search(bucket []record, r record) (at int, found bool) {
-	at, _ = slices.BinarySearch(bucket, r&^(briefBit-1))
+	at = int(uint64(r) << bucketBits >> 32 * uint64(len(bucket)) >> 32)
+	for at > 0 && bucket[at-1].hash() >= r.hash() {
+		at--
+	}
+	for at < len(bucket) && bucket[at].hash() < r.hash() {
+		at++
+	}
 	return at, at < len(bucket) && bucket[at].hash() == r.hash()
 }
 

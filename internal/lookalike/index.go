@@ -18,15 +18,15 @@ const (
 )
 
 // Keys returns what an index must hold for [Search] and [Recover] to find a
-// domain: its label, the label's skeleton, and the skeleton with each third
-// blanked out. One edit leaves one of those three as it is.
+// domain: its label, the label's skeleton, and the skeleton with each pair of
+// letters blanked out, which spares trying every letter in every place.
 func Keys(registered string) []string {
 	label, _ := Split(registered)
 	skeleton := Skeleton(label)
 	keys := []string{"=" + label, Key(skeleton)}
 	if n := len(skeleton); n >= minIndexed && n <= maxLabel && isASCII(skeleton) {
-		for third := range 3 {
-			keys = append(keys, blanked(skeleton, n, third))
+		for at := 0; at < n; at += 2 {
+			keys = append(keys, blanked(skeleton, n, at))
 		}
 	}
 	return keys
@@ -35,14 +35,10 @@ func Keys(registered string) []string {
 // Key returns the one of a domain's [Keys] that stands for its skeleton.
 func Key(skeleton string) string { return "~" + skeleton }
 
-// blank returns where a third of n letters lies. Thirds overlap by a letter, so
-// that a swap falls within one.
-func blank(n, third int) (start, end int) { return n * third / 3, min(n, n*(third+1)/3+1) }
-
 // blanked returns the key of a skeleton of n letters that starts and ends like s.
-func blanked(s string, n, third int) string {
-	start, end := blank(n, third)
-	return s[:start] + strings.Repeat("?", end-start) + s[len(s)-(n-end):]
+func blanked(s string, n, at int) string {
+	end := min(at+2, n)
+	return s[:at] + "??"[:end-at] + s[len(s)-(n-end):]
 }
 
 // Search returns the skeletons in an index that a suspect domain may imitate.
@@ -61,34 +57,31 @@ func Search(suspect string, has func(key string) bool) (skeletons []string) {
 	for _, part := range parts(label) {
 		try(Skeleton(part))
 	}
-	for n := max(len(s)-1, minIndexed); n <= len(s)+1 && isASCII(s); n++ {
-		for third := range 3 {
-			if has(blanked(s, n, third)) {
-				start, end := blank(n, third)
-				edits(s, n, start, end, try)
-			}
-		}
+	if isASCII(s) {
+		edits(s, has, try)
 	}
 	return skeletons
 }
 
-// edits passes on the texts of n letters that are one edit from s, between start and end.
-func edits(s string, n, start, end int, try func(string)) {
-	for i := start; i <= min(end, len(s)); i++ {
-		switch {
-		case n > len(s):
-			for c := range len(alphabet) {
-				try(s[:i] + alphabet[c:c+1] + s[i:])
-			}
-		case i == len(s):
-		case n < len(s):
+// edits passes on the texts that are one edit from s and may be in an index.
+func edits(s string, has func(string) bool, try func(string)) {
+	for i := range len(s) {
+		if len(s) > minIndexed {
 			try(s[:i] + s[i+1:])
-		default:
-			for c := range len(alphabet) {
-				try(s[:i] + alphabet[c:c+1] + s[i+1:])
+		}
+		if len(s) >= minIndexed && i > 0 {
+			try(s[:i-1] + s[i:i+1] + s[i-1:i] + s[i+1:])
+		}
+	}
+	for n := max(len(s), minIndexed); n <= len(s)+1; n++ { // a letter changed, or one dropped
+		for at := 0; at < n; at += 2 {
+			if !has(blanked(s, n, at)) {
+				continue
 			}
-			if i+1 < len(s) {
-				try(s[:i] + s[i+1:i+2] + s[i:i+1] + s[i+2:])
+			for i := at; i < min(at+2, n); i++ {
+				for c := range len(alphabet) {
+					try(s[:i] + alphabet[c:c+1] + s[len(s)-(n-i-1):])
+				}
 			}
 		}
 	}

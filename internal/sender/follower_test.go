@@ -77,7 +77,8 @@ func TestIndexEqualsOneMadeAfreshWhateverWasTaughtAndStored(t *testing.T) {
 		_, err = l.Forget(t.Context(), learner.Forgetting{Identity: d.Identity})
 		check(t, err)
 	}
-	check(t, errors.Join(follower.Sync(), follower.Scrub()))
+	_, err = l.ForgetUser(t.Context(), ann)
+	check(t, errors.Join(err, follower.Sync(), follower.Scrub()))
 	if stored, err := os.ReadFile(path); err != nil || bytes.Contains(stored, []byte("harbourline")) {
 		t.Errorf("the snapshot names a forgotten sender, or cannot be read: %v", err)
 	}
