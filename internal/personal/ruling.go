@@ -68,6 +68,7 @@ func (r *report) objects(taught model.Counts, otherwise bool) bool {
 type run struct {
 	label           model.Label // of the latest
 	length, objects int         // of the latest run with that label
+	streak          int         // of objections in a row; it stays once it is full
 	earlier, turns  int         // the reports before it, and the changes of label
 }
 
@@ -76,7 +77,9 @@ func (r *run) add(label model.Label, objects bool) {
 		*r = run{earlier: r.earlier + r.length, turns: r.turns + 1}
 	}
 	if r.label, r.length = label, r.length+1; objects {
-		r.objects++
+		r.objects, r.streak = r.objects+1, r.streak+1
+	} else if r.streak < movesToDecide {
+		r.streak = 0
 	}
 }
 
@@ -84,7 +87,8 @@ func (r *run) add(label model.Label, objects bool) {
 // mind once, with a full run that outnumbers what they said before. One who goes
 // back and forth gets both classes from there, and is left to the words.
 func (r *run) moves() int {
-	if r.turns > 1 || r.turns == 1 && r.objects < max(r.earlier, movesToDecide) || 2*r.objects < r.length {
+	scattered := 2*r.objects < r.length && r.streak < movesToDecide
+	if scattered || r.turns > 1 || r.turns == 1 && r.objects < max(r.earlier, movesToDecide) {
 		return 0
 	}
 	return min(r.objects, movesToDecide)
