@@ -1,7 +1,7 @@
 package corpus
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -14,19 +14,19 @@ import (
 // each one, as in a forward.
 func Attached(ctx context.Context, paths []string, stdin io.Reader, options mime.Options) iter.Seq2[Item, error] {
 	return func(yield func(Item, error) bool) {
-		for forward, err := range RawMessages(ctx, paths, stdin) {
-			var docs []*mime.Document
-			if err == nil {
-				docs, err = mime.ParseAttached(bytes.NewReader(forward.Data), options)
-			}
-			if err != nil {
+		r := reader{options: options, hold: headBytes, stdin: stdin, attached: true}
+		for forward, err := range r.entries(findNamed(paths, file{})) {
+			if err = cmp.Or(err, ctx.Err()); err != nil {
 				yield(Item{}, err)
 				return
 			}
-			if len(docs) == 0 && !yield(Item{Name: forward.Name, Skip: "no message is attached: forward it as an attachment, not inline"}, nil) {
-				return
+			if forward.Skip != "" || len(forward.attached) == 0 {
+				if !yield(Item{Name: forward.Name, Skip: cmp.Or(forward.Skip, skipInline)}, nil) {
+					return
+				}
+				continue
 			}
-			for i, doc := range docs {
+			for i, doc := range forward.attached {
 				if !yield(Item{Name: fmt.Sprintf("%s, attachment %d", forward.Name, i+1), Document: doc}, nil) {
 					return
 				}

@@ -1,5 +1,6 @@
-// Package corpus reads the mail that people already have: Maildirs, mboxes,
-// folders of messages, an index in the TREC layout, and CSV files.
+// Package corpus reads the mail that people already have: a server's whole
+// store, Maildirs, mboxes, folders of messages, an index in the TREC layout, and
+// CSV files.
 package corpus
 
 import (
@@ -9,6 +10,7 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"bayesmilter/mime"
@@ -35,7 +37,11 @@ type Item struct {
 	Labelled bool // false if the source does not say, and Label means nothing
 	Document *mime.Document
 	Skip     string // why Document is nil; items skipped for one reason have the same text
+	Key      Key    // of a message from [ReadStored]
 }
+
+// Unreadable reports whether the item was skipped for a fault that may pass.
+func (i Item) Unreadable() bool { return strings.HasPrefix(i.Skip, skipUnreadable) }
 
 // SkipDeleted is the reason to skip a message that waits to be expunged. Most
 // such messages were moved, so the folder no longer gives their label.
@@ -46,6 +52,10 @@ const SkipDeleted = "marked as deleted"
 const (
 	skipEmpty      = "empty"
 	skipNotMail    = "not a mail"
+	skipBinary     = "binary data, not a mail"
+	skipInline     = "no message is attached: forward it as an attachment, not inline"
+	skipGmailSpam  = "labelled Spam or Trash in Gmail"
+	skipGmailHam   = "not labelled Spam in Gmail"
 	skipUnreadable = "unreadable"
 	skipInternal   = "the mailbox's own bookkeeping"
 	skipTitle      = "a title above the table"
@@ -135,16 +145,18 @@ func (c *Corpus) Raw(ctx context.Context) iter.Seq2[Raw, error] {
 
 // Messages yields the messages in files, mboxes and folders, without labels.
 // With no paths, or for the path "-", it reads stdin. A file that is named
-// itself is always read as mail, however broken, and failing to open it is an
-// error.
+// itself is read as mail however broken, binary data as an empty message, and
+// failing to read it is an error.
 func Messages(ctx context.Context, paths []string, stdin io.Reader, options mime.Options) iter.Seq2[Item, error] {
 	r := reader{options: options, hold: holdBytes, stdin: stdin}
-	return items(parseAll(ctx, r.entries(findUnlabelled(paths)), options))
+	return items(parseAll(ctx, r.entries(findNamed(paths, file{})), options))
 }
 
-// RawMessages yields what [Messages] does, unparsed and without what it skips.
-func RawMessages(ctx context.Context, paths []string, stdin io.Reader) iter.Seq2[Raw, error] {
-	return rawMessages(ctx, findUnlabelled(paths), stdin)
+// MessagesAs is [Messages] for mail that is to be taught. As [Corpus.Items]
+// does, it skips the folders and Gmail labels that contradict the label.
+func MessagesAs(ctx context.Context, label model.Label, paths []string, stdin io.Reader, options mime.Options) iter.Seq2[Item, error] {
+	r := reader{options: options, hold: holdBytes, stdin: stdin}
+	return items(parseAll(ctx, r.entries(findNamed(paths, file{label: label, labelled: true})), options))
 }
 
 // Texts yields the rows of a table that has a column of text and need not

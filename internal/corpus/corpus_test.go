@@ -154,7 +154,7 @@ func TestASourceInsideAnotherIsReadOnceWithItsOwnLabel(t *testing.T) {
 func TestEverySkippedFileHasAReason(t *testing.T) {
 	enter(t, map[string]string{
 		"d/a/b/deep.eml": message("deep"), "d/bom.eml": "\ufeff" + message("bom"),
-		"d/empty.eml": "", "d/notes.txt": "From here on, notes.\n\nSubject: none\n", "d/photo.jpg": "\xff\xd8\xff\xe0",
+		"d/empty.eml": "", "d/notes.txt": "From here on, notes.\n\nSubject: none\n", "d/photo.jpg": "\xff\xd8\xff\xe0\x00\x10JFIF",
 	})
 	testenv.Check(t, os.Symlink("gone", "d/dangling"))
 	testenv.Check(t, os.Symlink("..", "d/a/loop"))
@@ -167,7 +167,7 @@ func TestEverySkippedFileHasAReason(t *testing.T) {
 		"d/dangling spam (unreadable: no such file or directory)",
 		"d/empty.eml spam (empty)",
 		"d/notes.txt spam (not a mail)",
-		"d/photo.jpg spam (not a mail)",
+		"d/photo.jpg spam (binary data, not a mail)",
 		"d/pipe spam (not a mail)")
 }
 

@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"iter"
@@ -26,12 +27,18 @@ type file struct {
 	table    bool
 	encoding string // of a table
 
+	key    Key                 // of a message from a mailbox
+	folder *Folder             // of an mbox from a mailbox, of which only
+	picks  map[Key]model.Label // these messages are wanted
+
 	skip     string // why it is not read
 	skipMbox string // why it is not read, should it turn out to be an mbox
 	err      error  // why it cannot be read
 }
 
-func (f file) item() Item { return Item{Name: f.path, Label: f.label, Labelled: f.labelled} }
+func (f file) item() Item {
+	return Item{Name: f.path, Label: f.label, Labelled: f.labelled, Key: f.key}
+}
 
 func (f file) skipped(why string) entry {
 	e := entry{Item: f.item()}
@@ -72,16 +79,19 @@ func findLabelled(spam, ham []string) ([]file, error) {
 	return w.files, nil
 }
 
-func findUnlabelled(paths []string) iter.Seq[file] {
+// findNamed finds the files of a command's arguments, which take their label from like.
+func findNamed(paths []string, like file) iter.Seq[file] {
 	if len(paths) == 0 {
 		paths = []string{"-"}
 	}
 	return func(yield func(file) bool) {
 		for _, path := range paths {
 			w := finder{taken: map[string]bool{}}
+			root := file{path: path, label: like.label, labelled: like.labelled, trusted: true}
 			if path == "-" {
-				w.files = []file{{path: "stdin", stdin: true, named: true, trusted: true}}
-			} else if err := w.addRoot(file{path: path, trusted: true}); err != nil {
+				root.path, root.stdin, root.named = "stdin", true, true
+				w.files = []file{root}
+			} else if err := w.addRoot(root); err != nil {
 				w.files = []file{{named: true, err: err}}
 			}
 			for _, f := range w.files {
@@ -112,6 +122,7 @@ func (w *finder) addRoot(f file) error {
 		return err
 	}
 	if info.IsDir() {
+		f.named = true
 		return w.addFolder(f, realPath(f.path))
 	}
 	f.named, f.size, f.single = true, info.Size(), isSingle(f.path)
@@ -125,7 +136,17 @@ func (w *finder) addFolder(folder file, resolved string) error {
 		return err
 	}
 	w.taken[resolved] = true
+	switch {
+	case slices.ContainsFunc(children, func(child fs.DirEntry) bool { return child.Name() == "storage" }) && isMdbox(folder.path):
+		return refusal{fmt.Errorf("%s: %w", folder.path, ErrMdbox)}
+	case folder.labelled && folder.label == model.Spam && !folder.named && hasJunkFolder(children) && !isSpecialFolder(filepath.Base(folder.path)):
+		return refusal{fmt.Errorf("%s is a whole mailbox, whose inbox would be learned as spam: use train --mailboxes", folder.path)}
+	}
 	maildir := isMaildir(children)
+	var index dboxIndex
+	if filepath.Base(folder.path) == dboxMails {
+		index = readDboxIndex(folder.path)
+	}
 	for _, child := range children {
 		name := child.Name()
 		if isBookkeeping(name) || (maildir && name == "tmp") {
@@ -136,14 +157,29 @@ func (w *finder) addFolder(folder file, resolved string) error {
 		if child.Type()&fs.ModeSymlink != 0 {
 			target = realPath(target)
 		}
-		if !w.taken[target] {
-			w.addChild(f, target)
+		if w.taken[target] {
+			continue
+		}
+		_, has := maildirFlags(name)
+		if uid, ok := dboxUID(name); ok {
+			has, _ = index.flags(uid)
+		}
+		if has&flagDeleted != 0 { // a client that moves a message by copying it leaves the original behind
+			f.skip = SkipDeleted
+			w.files = append(w.files, f)
+		} else if err := w.addChild(f, target); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (w *finder) addChild(f file, resolved string) {
+// A refusal is a reason to read nothing at all, however deep in a source it was found.
+type refusal struct{ error }
+
+func (r refusal) Unwrap() error { return r.error }
+
+func (w *finder) addChild(f file, resolved string) error {
 	info, err := os.Stat(f.path)
 	switch {
 	case err != nil:
@@ -152,13 +188,12 @@ func (w *finder) addChild(f file, resolved string) {
 		if f.skip = f.whyNotFolder(); f.skip != "" {
 			break
 		}
-		if f.err = w.addFolder(f, resolved); f.err == nil {
-			return
+		f.err = w.addFolder(f, resolved)
+		if _, refused := errors.AsType[refusal](f.err); refused || f.err == nil {
+			return f.err
 		}
 	case !info.Mode().IsRegular(): // opening a pipe would wait for ever
 		f.skip = skipNotMail
-	case inMaildir(f.path) && isTrashed(info.Name()):
-		f.skip = SkipDeleted
 	default:
 		f.size, f.single = info.Size(), isSingle(f.path)
 		f.trusted = f.size > 0 && inMaildir(f.path) && strings.Contains(info.Name(), ":2,")
@@ -167,6 +202,7 @@ func (w *finder) addChild(f file, resolved string) {
 		}
 	}
 	w.files = append(w.files, f)
+	return nil
 }
 
 // realPath gives one spelling to all the ways of naming a file. A path that

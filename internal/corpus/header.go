@@ -3,7 +3,6 @@ package corpus
 import (
 	"bytes"
 	"iter"
-	"strconv"
 )
 
 // whyNotMail tells a message from the other files that lie around in folders.
@@ -23,43 +22,38 @@ func whyNotMail(head []byte) string {
 	return skipNotMail
 }
 
-// whyNotLive finds the entries of an mbox that no mail client shows. A message
-// that was moved to another folder stays behind, flagged, until the mbox is
-// compacted; it would be learned with the label that its owner took from it.
-func whyNotLive(message []byte) string {
-	if len(bytes.TrimSpace(message)) == 0 {
-		return skipEmpty
-	}
-	const mozillaExpunged = 0x0008
-	for name, value := range fields(message) {
-		switch string(name) {
-		case "X-IMAP":
-			return skipInternal
-		case "X-Status":
-			if bytes.ContainsRune(value, 'D') && len(bytes.Trim(value, "ADFT")) == 0 {
-				return SkipDeleted
-			}
-		case "X-Mozilla-Status":
-			if flags, err := strconv.ParseUint(string(value), 16, 16); err == nil && flags&mozillaExpunged != 0 {
-				return SkipDeleted
-			}
-		}
-	}
-	return ""
-}
-
-// fields yields the name and first line of each field above the first empty line.
+// fields yields the name and value of each field above the first empty line.
+// A folded value keeps its line breaks.
 func fields(message []byte) iter.Seq2[[]byte, []byte] {
 	return func(yield func(name, value []byte) bool) {
-		for line := range bytes.Lines(message) {
-			if isBlank(line) {
+		for len(message) > 0 {
+			end := 0
+			for line := range bytes.Lines(message) {
+				if end == 0 && isBlank(line) {
+					return
+				}
+				if end > 0 && line[0] != ' ' && line[0] != '\t' {
+					break
+				}
+				end += len(line)
+			}
+			if name, value, ok := cutField(message[:end]); ok && !yield(name, bytes.TrimSpace(value)) {
 				return
 			}
-			if name, value, ok := cutField(line); ok && !yield(name, bytes.TrimSpace(value)) {
-				return
-			}
+			message = message[end:]
 		}
 	}
+}
+
+// headerOf returns a message as far as its first empty line.
+func headerOf(message []byte) []byte {
+	end := 0
+	for line := range bytes.Lines(message) {
+		if end += len(line); isBlank(line) {
+			break
+		}
+	}
+	return message[:end]
 }
 
 // cutField splits a line that starts a header field (RFC 5322, 2.2).

@@ -15,7 +15,7 @@ import (
 
 func splitMbox(t rapid.TB, box string) []string {
 	var messages []string
-	for raw, err := range RawMessages(context.Background(), nil, iotest.HalfReader(strings.NewReader(box))) {
+	for raw, err := range rawMessages(context.Background(), findNamed(nil, file{}), iotest.HalfReader(strings.NewReader(box))) {
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -92,7 +92,7 @@ func FuzzMbox(f *testing.F) {
 	f.Add(manyMessages(3))
 	f.Add("\r\nFrom \r\nA: b\r\n\r\n>>From x\r\n\r\nFrom -\r\nX-Status: D\r\n")
 	f.Fuzz(func(t *testing.T, data string) {
-		if read := strings.Join(splitMbox(t, data), ""); len(read) > len(data) && !hasBOM([]byte(data)) {
+		if read := strings.Join(splitMbox(t, fromLine+data), ""); len(read) > len(fromLine+data) {
 			t.Errorf("%d bytes gave %d", len(data), len(read))
 		}
 		want := []string{"Subject: s\n\n" + data + "\n", message("next")}

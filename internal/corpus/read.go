@@ -1,7 +1,6 @@
 package corpus
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -9,9 +8,6 @@ import (
 	"io/fs"
 	"iter"
 	"os"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"bayesmilter/mime"
 )
@@ -27,9 +23,10 @@ const (
 // An entry is an item on its way to being parsed.
 type entry struct {
 	Item
-	data     []byte // a message, or
-	row      *row   // a row of a table
-	progress int64  // bytes of the sources read since the entry before
+	data     []byte           // a message, or
+	row      *row             // a row of a table
+	attached []*mime.Document // for a reader of attached messages
+	progress int64            // bytes of the sources read since the entry before
 }
 
 func (e *entry) size() int {
@@ -58,6 +55,9 @@ type reader struct {
 	options mime.Options
 	hold    int64 // see holdBytes
 	stdin   io.Reader
+
+	headerOnly bool // drop each message's body
+	attached   bool // read the messages attached to each message
 }
 
 // errStop unwinds the reading when the caller wants no more.
@@ -65,15 +65,15 @@ var errStop = errors.New("stopped")
 
 func (r reader) entries(files iter.Seq[file]) iter.Seq2[entry, error] {
 	return func(yield func(entry, error) bool) {
-		p := pass{reader: r, yield: yield, in: bufio.NewReaderSize(nil, headBytes)}
+		p := pass{reader: r, yield: yield}
 		for f := range files {
 			err := p.readFile(f)
-			if err != nil && !errors.Is(err, errStop) && !f.named {
+			if err != nil && !errors.Is(err, errStop) && !f.named && !errors.Is(err, ErrMdbox) {
 				err = p.emit(f.skipped(unreadable(err)))
 			}
 			if err != nil {
 				if !errors.Is(err, errStop) {
-					yield(entry{}, err)
+					yield(entry{}, f.explain(err))
 				}
 				return
 			}
@@ -84,9 +84,9 @@ func (r reader) entries(files iter.Seq[file]) iter.Seq2[entry, error] {
 // A pass is one reading of the files, with the buffers that they share.
 type pass struct {
 	reader
-	yield   func(entry, error) bool
-	source  countingReader
-	in      *bufio.Reader
+	yield  func(entry, error) bool
+	source countingReader
+	unwrapper
 	message bytes.Buffer
 }
 
@@ -115,123 +115,130 @@ func (p *pass) readFile(f file) error {
 		p.source.Reader = opened
 	}
 	if f.table {
-		return readTable(f, &p.source, p.emit)
+		err := p.start(&p.source)
+		if err == nil {
+			err = p.decompress()
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", f.path, err)
+		}
+		return readTable(f, p.in, p.emit)
 	}
 	return p.readMail(f)
 }
 
 func (p *pass) readMail(f file) error {
-	in := p.in
-	in.Reset(&p.source)
-	head, err := peek(in)
-	if err == nil && hasBOM(head) { // saved by a Windows editor
-		in = bufio.NewReaderSize(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), headBytes)
-		head, err = peek(in)
-	}
-	if err == nil && bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(head, '\r') >= 0 { // or by a classic Mac
-		in = bufio.NewReaderSize(crReader{in}, headBytes)
-		head, err = peek(in)
+	framed, err := p.openMail(f.path, &p.source)
+	if err == nil {
+		err = checkFormat(f.path, p.head)
 	}
 	if err != nil {
 		return err
 	}
-	envelope := envelopeLength(head)
-	if envelope > 0 && !f.single {
-		if f.skipMbox != "" {
+	envelope := envelopeLength(p.head)
+	head, message := p.head[envelope:], io.Reader(p.in)
+	_, _ = p.in.Discard(envelope) // peeked, so it is there
+	switch {
+	case envelope > 0 && !f.single && !framed:
+		// Takeout's "All mail Including Spam and Trash" has its folders inside.
+		if f.skipMbox != "" && !stateOf(head).gmail {
 			return p.emit(f.skipped(f.skipMbox))
 		}
-		_, _ = in.Discard(envelope) // peeked, so it is there
-		return p.readMbox(f, in)
+		return p.readMbox(f)
+	case isBinary(head):
+		if !f.named || !f.trusted {
+			return p.emit(f.skipped(skipBinary))
+		}
+		message = bytes.NewReader(nil)
+	case !f.trusted:
+		if why := whyNotMail(head); why != "" {
+			return p.emit(f.skipped(why))
+		}
 	}
-	if why := whyNotMail(head[envelope:]); why != "" && !f.trusted {
-		return p.emit(f.skipped(why))
+	e := entry{Item: f.item()}
+	if err = p.begin(message); err == nil {
+		err = p.finish(&e, message)
 	}
-	_, _ = in.Discard(envelope)
-	e, err := p.load(f, in)
 	if err != nil {
 		return err
 	}
 	return p.emit(e)
 }
 
-func (p *pass) readMbox(f file, in *bufio.Reader) error {
-	box := mbox{in: in}
-	for number := 1; ; number++ {
-		e, err := p.load(f, &box)
-		if err != nil {
+func (p *pass) readMbox(f file) error {
+	box := mbox{in: p.in}
+	for number, more := 1, true; more; number++ {
+		if err := p.begin(&box); err != nil {
 			return err
 		}
-		more := box.next()
+		e, wanted := entry{Item: f.item()}, true
+		if f.picks != nil {
+			e.Key, e.Labelled = f.folder.entryKey(p.message.Bytes()), true
+			e.Label, wanted = f.picks[e.Key]
+		}
+		if wanted {
+			if err := p.finish(&e, &box); err != nil {
+				return err
+			}
+		}
+		if _, err := io.Copy(io.Discard, &box); err != nil {
+			return err
+		}
+		more = box.next()
 		alone := number == 1 && !more
 		if !alone {
 			e.Name = fmt.Sprintf("%s#%d", e.Name, number)
 		}
-		if !alone || !f.trusted {
-			e.Skip = whyNotLive(p.message.Bytes())
+		if e.Skip = f.whyNotEntry(p.message.Bytes()); alone && f.trusted && e.Skip != skipBinary {
+			e.Skip = ""
 		}
-		if err := p.emit(e); err != nil || !more {
-			return err
+		if wanted {
+			if err := p.emit(e); err != nil {
+				return err
+			}
 		}
 	}
+	return nil
 }
 
-// load reads one message to its end, and leaves its start in p.message.
-func (p *pass) load(f file, message io.Reader) (entry, error) {
-	e := entry{Item: f.item()}
+// begin reads as much of a message into p.message as may be held.
+func (p *pass) begin(message io.Reader) error {
 	p.message.Reset()
-	n, err := p.message.ReadFrom(io.LimitReader(message, p.hold))
+	_, err := p.message.ReadFrom(io.LimitReader(message, p.hold))
+	return err
+}
+
+// finish gives e the message that was begun.
+func (p *pass) finish(e *entry, rest io.Reader) (err error) {
+	start := p.message.Bytes()
 	switch {
-	case err != nil:
-	case n < p.hold:
-		e.data = bytes.Clone(p.message.Bytes())
+	case p.attached:
+		e.attached, err = mime.ParseAttached(io.MultiReader(bytes.NewReader(start), rest), p.options)
+	case p.headerOnly:
+		e.data = bytes.Clone(headerOf(start))
+	case int64(len(start)) < p.hold:
+		e.data = bytes.Clone(start)
 	default:
-		e.Document, err = mime.Parse(io.MultiReader(bytes.NewReader(p.message.Bytes()), message), p.options)
+		e.Document, err = mime.Parse(io.MultiReader(bytes.NewReader(start), rest), p.options)
 	}
-	return e, err
+	return err
 }
 
-// peek returns as much of what follows as in can hold.
-func peek(in *bufio.Reader) ([]byte, error) {
-	head, err := in.Peek(in.Size())
-	if errors.Is(err, io.EOF) {
-		err = nil
+// explain adds the file's name to an error that lacks it.
+func (f file) explain(err error) error {
+	if _, named := errors.AsType[*fs.PathError](err); named || f.table || f.err != nil {
+		return err
 	}
-	return head, err
-}
-
-func hasBOM(head []byte) bool {
-	return bytes.HasPrefix(head, []byte("\xef\xbb\xbf")) ||
-		bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff"))
+	return fmt.Errorf("%s: %w", f.path, err)
 }
 
 // unreadable words a reason without the path, so that it can be tallied.
 func unreadable(err error) string {
+	if format, ok := errors.AsType[FormatError](err); ok {
+		return format.Error()
+	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
 	return skipUnreadable + ": " + err.Error()
-}
-
-// A crReader reads a file whose lines end in CR alone.
-type crReader struct{ io.Reader }
-
-func (r crReader) Read(p []byte) (int, error) {
-	n, err := r.Reader.Read(p)
-	for i, c := range p[:n] {
-		if c == '\r' {
-			p[i] = '\n'
-		}
-	}
-	return n, err
-}
-
-type countingReader struct {
-	io.Reader
-	count int64
-}
-
-func (r *countingReader) Read(p []byte) (int, error) {
-	n, err := r.Reader.Read(p)
-	r.count += int64(n)
-	return n, err
 }

@@ -1,0 +1,215 @@
+package corpus
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"iter"
+	"net/mail"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"bayesmilter/mime"
+	"bayesmilter/model"
+)
+
+// A Key stands for a message in a mailbox, whatever becomes of its flags.
+type Key uint64
+
+// A Stored is a message in a [Folder], as listed without parsing it.
+type Stored struct {
+	Key     Key
+	Arrived int64 // in Unix nanoseconds
+	Role    Role  // its folder's, unless its own flags or labels say otherwise
+	Read    bool
+
+	folder *Folder
+	file   string // below the folder; "" in an mbox
+}
+
+// Label is what the message's place says that it is.
+func (s Stored) Label() model.Label {
+	if s.Role == Junk {
+		return model.Spam
+	}
+	return model.Ham
+}
+
+// settled is the age from which a message whose flags are lost counts as read.
+const settled = 14 * 24 * time.Hour
+
+// List calls visit for each message of the folder that is not marked as deleted.
+func (f *Folder) List(ctx context.Context, visit func(Stored)) error {
+	add := func(s Stored, has flags) {
+		if s.folder, s.Read = f, has&flagSeen != 0; has&flagDraft != 0 {
+			s.Role = Drafts
+		}
+		if has&flagDeleted == 0 {
+			visit(s)
+		}
+	}
+	switch f.format {
+	case mboxFormat:
+		return f.listMbox(ctx, add)
+	case dboxFormat:
+		return f.listDbox(ctx, add)
+	default:
+		return errors.Join(f.listMaildir(ctx, "cur", add), f.listMaildir(ctx, "new", add))
+	}
+}
+
+func (f *Folder) listMaildir(ctx context.Context, part string, add func(Stored, flags)) error {
+	return eachFile(ctx, filepath.Join(f.path, part), func(name string, modified time.Time) {
+		// Copying a store resets the files' times, and migrating it over IMAP their names.
+		digits, _, _ := strings.Cut(name, ".")
+		if seconds, err := strconv.ParseInt(digits, 10, 64); err == nil && seconds > 1e8 && seconds < modified.Unix() {
+			modified = time.Unix(seconds, 0)
+		}
+		unique, has := maildirFlags(name)
+		add(Stored{Key: f.key(unique), Arrived: modified.UnixNano(), Role: f.Role, file: part + "/" + name}, has)
+	})
+}
+
+func (f *Folder) listDbox(ctx context.Context, add func(Stored, flags)) error {
+	folder := filepath.Join(f.path, dboxMails)
+	index := readDboxIndex(folder)
+	return eachFile(ctx, folder, func(name string, modified time.Time) {
+		uid, ok := dboxUID(name)
+		if !ok {
+			return
+		}
+		has, known := index.flags(uid)
+		if !known && time.Since(modified) > settled {
+			has = flagSeen
+		}
+		add(Stored{Key: f.key(name), Arrived: modified.UnixNano(), Role: f.Role, file: dboxMails + "/" + name}, has)
+	})
+}
+
+func dboxUID(name string) (uint32, bool) {
+	digits, ok := strings.CutPrefix(name, "u.")
+	uid, err := strconv.ParseUint(digits, 10, 32)
+	return uint32(uid), ok && err == nil
+}
+
+func (f *Folder) key(unique string) Key {
+	return Key(xxh3.HashStringSeed(unique, xxh3.HashString(f.Name)))
+}
+
+// eachFile visits the regular files of a directory of any size, which need not exist.
+func eachFile(ctx context.Context, path string, visit func(name string, modified time.Time)) error {
+	if info, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
+		return nil
+	}
+	dir, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	for ctx.Err() == nil {
+		files, err := dir.Readdir(1024)
+		for _, file := range files {
+			if file.Mode().IsRegular() && file.Name()[0] != '.' {
+				visit(file.Name(), file.ModTime())
+			}
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+func (f *Folder) listMbox(ctx context.Context, add func(Stored, flags)) error {
+	r := reader{hold: headBytes, headerOnly: true}
+	for e, err := range r.entries(func(yield func(file) bool) { yield(file{path: f.path, named: true}) }) {
+		if err = errors.Join(err, ctx.Err()); err != nil {
+			return err
+		}
+		if e.Skip != "" {
+			continue
+		}
+		s, noted := Stored{Key: f.entryKey(e.data), Arrived: arrivalOf(e.data), Role: f.Role}, stateOf(e.data)
+		if noted.gmail {
+			s.Role = noted.role
+		}
+		if !noted.hasFlags && s.Role != Inbox { // an archive that a program wrote
+			noted.flags |= flagSeen
+		}
+		add(s, noted.flags)
+	}
+	return nil
+}
+
+// entryKey goes by fields that stay when an mbox is rewritten.
+func (f *Folder) entryKey(message []byte) Key {
+	key := uint64(f.key(""))
+	for name, value := range fields(message) {
+		switch strings.ToLower(string(name)) {
+		case "message-id", "date", "from", "subject", "received":
+			key = xxh3.HashSeed(value, key)
+		}
+	}
+	return Key(key)
+}
+
+// arrivalOf prefers the top Received field to Date, in which spam often lies.
+func arrivalOf(message []byte) int64 {
+	for _, field := range []string{"received", "date"} {
+		for name, value := range fields(message) {
+			if !strings.EqualFold(string(name), field) {
+				continue
+			}
+			date := strings.Join(strings.Fields(string(value[bytes.LastIndexByte(value, ';')+1:])), " ")
+			if t, err := mail.ParseDate(date); err == nil && t.Unix() > 0 && time.Until(t) < 24*time.Hour {
+				return t.UnixNano()
+			}
+			break
+		}
+	}
+	return 0
+}
+
+// ReadStored yields the messages with their labels and keys, in any order.
+func ReadStored(ctx context.Context, messages []Stored, options mime.Options) iter.Seq2[Item, error] {
+	r := reader{options: options, hold: holdBytes}
+	return items(parseAll(ctx, r.entries(filesOf(messages)), options))
+}
+
+// ReadHeaders is [ReadStored] without the messages' bodies.
+func ReadHeaders(ctx context.Context, messages []Stored, options mime.Options) iter.Seq2[Item, error] {
+	r := reader{options: options, hold: headBytes, headerOnly: true}
+	return items(parseAll(ctx, r.entries(filesOf(messages)), options))
+}
+
+func filesOf(messages []Stored) iter.Seq[file] {
+	return func(yield func(file) bool) {
+		var mboxes []file
+		picks := map[*Folder]map[Key]model.Label{}
+		for _, s := range messages {
+			if s.file == "" {
+				if picks[s.folder] == nil {
+					picks[s.folder] = map[Key]model.Label{}
+					mboxes = append(mboxes, file{path: s.folder.path, named: true, folder: s.folder, picks: picks[s.folder]})
+				}
+				picks[s.folder][s.Key] = s.Label()
+			} else if !yield(file{path: s.folder.path + "/" + s.file, label: s.Label(), labelled: true, single: true, key: s.Key}) {
+				return
+			}
+		}
+		for _, f := range mboxes {
+			if !yield(f) {
+				return
+			}
+		}
+	}
+}
