@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -44,10 +43,7 @@ func (i *imapFlags) train(cmd *cobra.Command, client *control.Client, reading mi
 	if err != nil {
 		return err
 	}
-	err = train(cmd, client, source.Items(ctx), source.Progress, model.ByImport, candidate)
-	if errors.Is(err, training.ErrNothing) { // no news is no fault in a nightly run
-		_, err = fmt.Fprintln(cmd.OutOrStdout(), "There is no new mail to learn.")
-	}
+	err = allowNothingNew(cmd, train(cmd, client, source.Items(ctx), source.Progress, model.ByImport, candidate))
 	if err != nil || candidate { // a candidate may be discarded, and its lessons with it
 		return err
 	}

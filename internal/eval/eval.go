@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 
 	"bayesmilter/classify"
 	"bayesmilter/internal/corpus"
@@ -22,6 +23,7 @@ const MaxFolds = 20
 // Options say what to measure and how.
 type Options struct {
 	Sources  corpus.Sources
+	Mail     iter.Seq2[corpus.Item, error] // read in place of Sources, if set
 	Reading  mime.Options
 	Features classify.Settings
 	Tag      float64 // the threshold that the figures are given for

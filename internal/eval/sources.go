@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"runtime"
 	"slices"
 	"strings"
@@ -29,6 +30,7 @@ const (
 type source struct {
 	kind    kind
 	paths   corpus.Sources
+	items   iter.Seq2[corpus.Item, error]
 	samples run
 	spread  bool // its classes were ordered apart, and not by the clock
 }
@@ -80,6 +82,10 @@ func (e *evaluation) read(ctx context.Context) error {
 		if corpora[i], err = corpus.Open(src.paths, e.Reading); err != nil {
 			return err
 		}
+		e.sources[i].items = corpora[i].Items(ctx)
+	}
+	if e.Mail != nil {
+		e.sources = []*source{{kind: folderSource, items: e.Mail}}
 	}
 
 	type job struct {
@@ -99,8 +105,8 @@ func (e *evaluation) read(ctx context.Context) error {
 		})
 	}
 
-	for i, src := range e.sources {
-		for item, err := range corpora[i].Items(ctx) {
+	for _, src := range e.sources {
+		for item, err := range src.items {
 			if err != nil {
 				return err
 			}

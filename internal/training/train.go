@@ -28,8 +28,23 @@ type Batch struct {
 	pending []*mime.Document
 	seen    map[model.Identity]sighting
 
-	Repeats [2]int              // further copies of a message, indexed by label
-	Skipped map[string][]string // names, by reason
+	Repeats [2]int             // further copies of a message, indexed by label
+	Skipped map[string]Skipped // by reason
+}
+
+// Skipped counts the items that were passed over for one reason.
+type Skipped struct {
+	Count int
+	First []string // a few of their names
+}
+
+func (b *Batch) skip(why, name string) {
+	const examples = 3
+	s := b.Skipped[why]
+	if s.Count++; s.Count <= examples {
+		s.First = append(s.First, name)
+	}
+	b.Skipped[why] = s
 }
 
 type sighting struct {
@@ -41,7 +56,7 @@ type sighting struct {
 // Gather reads labelled items and stores them at the site. Nothing is learned
 // until [Batch.Teach], so an error in the last source leaves the model alone.
 func Gather(ctx context.Context, client *control.Client, items iter.Seq2[corpus.Item, error]) (*Batch, error) {
-	b := &Batch{client: client, seen: map[model.Identity]sighting{}, Skipped: map[string][]string{}}
+	b := &Batch{client: client, seen: map[model.Identity]sighting{}, Skipped: map[string]Skipped{}}
 	for item, err := range items {
 		if err != nil {
 			return nil, err
@@ -61,7 +76,11 @@ func Gather(ctx context.Context, client *control.Client, items iter.Seq2[corpus.
 
 func (b *Batch) add(item corpus.Item) {
 	if item.Document == nil {
-		b.Skipped[item.Skip] = append(b.Skipped[item.Skip], item.Name)
+		b.skip(item.Skip, item.Name)
+		return
+	}
+	if d := item.Document; len(d.Headers) == 0 && d.Text == "" {
+		b.skip("empty, or not a mail", item.Name)
 		return
 	}
 	id := item.Document.Identity
@@ -70,10 +89,11 @@ func (b *Batch) add(item corpus.Item) {
 		b.seen[id] = sighting{name: item.Name, label: item.Label}
 		b.pending = append(b.pending, item.Document)
 	case first.conflicted:
-		b.Skipped[bothLabels] = append(b.Skipped[bothLabels], item.Name)
+		b.skip(bothLabels, item.Name)
 	case first.label != item.Label:
 		b.seen[id] = sighting{conflicted: true}
-		b.Skipped[bothLabels] = append(b.Skipped[bothLabels], first.name, item.Name)
+		b.skip(bothLabels, first.name)
+		b.skip(bothLabels, item.Name)
 	default:
 		b.Repeats[item.Label]++
 	}
