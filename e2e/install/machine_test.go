@@ -128,10 +128,15 @@ func (m *machine) obeyDoctor() {
 // send passes a mail to port 25, and returns its queue ID.
 func (m *machine) send(body string) string {
 	m.t.Helper()
+	return m.submit(`From: ann@example.org\r\nSubject: hello\r\n\r\n`+body, "ann@example.org", "reader")
+}
+
+func (m *machine) submit(message, from string, users ...string) string {
+	m.t.Helper()
 	replies := m.run(`exec 3<>/dev/tcp/127.0.0.1/25
 		say() { printf '%b\r\n' "$1" >&3; head -n 1 <&3; }
-		head -n 1 <&3; say 'HELO client.example.org'; say 'MAIL FROM:<ann@example.org>'; say 'RCPT TO:<reader@example.test>'; say DATA
-		say 'From: ann@example.org\r\nSubject: hello\r\n\r\n` + body + `\r\n.'`)
+		head -n 1 <&3; say 'HELO client.example.org'; say 'MAIL FROM:<` + from + `>'; for user in ` + strings.Join(users, " ") + `; do say "RCPT TO:<$user@example.test>"; done; say DATA
+		say '` + message + `\r\n.'`)
 	_, id, queued := strings.Cut(replies, "queued as ")
 	if !queued {
 		m.t.Fatalf("Postfix answered:\n%s", replies)

@@ -34,7 +34,7 @@ func TestThePackageInstallsFiltersUpgradesAndGoesWithoutLoss(t *testing.T) {
 	if m.run("cat /etc/postfix/*.cf") != postfix {
 		t.Error("the package changed Postfix's configuration")
 	}
-	m.run("for unit in bayesmilter{.service,.socket,-helper.socket,-report.timer,-retrain.timer}; do systemctl is-active $unit; systemctl is-enabled $unit; done")
+	m.run("for unit in bayesmilter{.service,.socket,-helper.socket,-digest.timer,-report.timer,-retrain.timer}; do systemctl is-active $unit; systemctl is-enabled $unit; done")
 	m.want("stat -c '%U %a' /var/lib/bayesmilter", "bayesmilter 700")
 	m.want("grep -E 'NoNewPrivs|CapEff' /proc/$(systemctl show --value -p MainPID bayesmilter)/status", "NoNewPrivs:\t1", "CapEff:\t0000000000000000")
 	m.run("systemd-analyze verify --man=no /lib/systemd/system/bayesmilter*")
@@ -54,6 +54,19 @@ func TestThePackageInstallsFiltersUpgradesAndGoesWithoutLoss(t *testing.T) {
 	m.want(asDaemon+"quarantine delete "+bad, "deleted")
 	m.delivered(good)
 	m.run("systemctl start bayesmilter-retrain.service bayesmilter-report.service")
+
+	t.Log("The digest's unit sends mail, and its link has the helper release one recipient's copy.")
+	m.run("bayesmilter config set quarantine.digest_from root@example.test; systemctl reload bayesmilter; rm /home/reader/Maildir/new/*")
+	shared := m.submit(`\r\nFor two.\r\n`+testenv.GTUBE, "ann@example.org", "reader", "root")
+	m.run("systemctl start bayesmilter-digest.service")
+	var digest testenv.Mail
+	testenv.Eventually(t, "the digest", func() bool {
+		digest = testenv.Mail(m.try("cat /home/reader/Maildir/new/*").Stdout)
+		return digest != ""
+	})
+	m.submit("Subject: "+digest.Mailtos()[0].Header("Subject"), "reader@example.test", "root")
+	m.delivered("'For two'")
+	m.want("bayesmilter quarantine list", shared, "root@example.test")
 
 	t.Log("Mail that comes while the daemon is down starts it, and is filtered.")
 	m.run("systemctl stop bayesmilter.service")
