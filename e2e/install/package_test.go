@@ -88,7 +88,7 @@ func TestThePackageInstallsFiltersUpgradesAndGoesWithoutLoss(t *testing.T) {
 	const socket, daemon = "systemctl show -p InvocationID bayesmilter.socket", "systemctl show -p InvocationID bayesmilter.service"
 	before, oldSocket, oldDaemon := m.run(kept), m.run(socket), m.run(daemon)
 	m.run("dpkg -i /mnt/new/*.deb")
-	if m.run(kept) != before || !strings.Contains(before, "1 spam, 1 ham") || m.run(socket) != oldSocket || m.run(daemon) == oldDaemon {
+	if m.run(kept) != before || !strings.Contains(before, "1 spam, 2 ham") || m.run(socket) != oldSocket || m.run(daemon) == oldDaemon {
 		t.Errorf("before the upgrade:\n%s\nafter it:\n%s", before+oldSocket+oldDaemon, m.run(kept)+m.run(socket)+m.run(daemon))
 	}
 	m.awaitFiltering()
