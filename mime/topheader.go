@@ -54,6 +54,8 @@ func (h *topHeader) needs(name []byte) int {
 	case start == "authentication-results", start == "delivered-to", start == "x-original-to",
 		len(name) == len(h.prefix)+len("verdict") && strings.EqualFold(string(name), h.prefix+"verdict"):
 		return maxRawField
+	case start == "dkim-signature":
+		return len("dkim-signature: v=1") // it matters only that there is one
 	case addedOnDelivery(start):
 		return 0
 	default: // folding may take half

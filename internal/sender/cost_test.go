@@ -12,10 +12,10 @@ import (
 )
 
 func madeUpDomain(r *rand.Rand) string {
+	const letters = "eeeeetttaaaooonnniiisssrrrhhlldcumfpgwybvkx" // about as frequent as in English
 	var label strings.Builder
-	for range 3 + r.IntN(4) {
-		label.WriteByte("bcdfghklmnprstvw"[r.IntN(16)])
-		label.WriteByte("aeiou"[r.IntN(5)])
+	for range 5 + r.IntN(10) {
+		label.WriteByte(letters[r.IntN(len(letters))])
 	}
 	return label.String() + ".com"
 }

@@ -80,7 +80,7 @@ func (f *Finding) relayed() bool {
 			return false
 		}
 	}
-	return posted(d) || hasHeader(d, "list-id", "resent-from", "resent-to", "x-forwarded-to", "x-forwarded-for", "x-sieve-redirected-from") ||
+	return posted(d) || hasHeader(d, "list-id", "resent-from", "resent-to", "x-forwarded-to", "x-forwarded-for") ||
 		f.proof.Forwarded() || proof.IsSRS(f.Sender) || len(f.recipients) > 0 && f.receivedFor(others)
 }
 

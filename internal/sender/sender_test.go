@@ -172,6 +172,14 @@ func TestForgeryOfAKnownSender(t *testing.T) {
 	f.want("", bank, toAnn, results("dkim=temperror header.d=harbourline.example"))
 }
 
+func TestSilenceOfTheVerifierIsForgeryOnlyWithoutASignature(t *testing.T) {
+	const signature = "DKIM-Signature: v=1; d=harbourline.example"
+	f := newSite(t)
+	f.teach(3, bank, signature, signedBy("harbourline.example"))
+	f.want("forged=harbourline.example", bank, toAnn)
+	f.want("unproven=harbourline.example", bank, toAnn, signature)
+}
+
 func TestProvenHamMakesADomainKnownWithoutLessons(t *testing.T) {
 	f := newSite(t)
 	for range established {

@@ -159,5 +159,5 @@ func answersAutomatically(d *mime.Document) bool {
 func automatic(d *mime.Document) bool {
 	submitted, precedence := strings.ToLower(d.Header("auto-submitted")), strings.ToLower(d.Header("precedence"))
 	return submitted != "" && !strings.HasPrefix(submitted, "no") || precedence == "bulk" || precedence == "junk" || precedence == "list" ||
-		hasHeader(d, "list-id", "list-unsubscribe", "x-sieve-redirected-from")
+		hasHeader(d, "list-id", "list-unsubscribe")
 }
