@@ -65,20 +65,22 @@ func Search(suspect string, has func(key string) bool) (skeletons []string) {
 
 // edits passes on the texts that are one edit from s and may be in an index.
 func edits(s string, has func(string) bool, try func(string)) {
-	for i := range len(s) {
-		if len(s) > minIndexed {
-			try(s[:i] + s[i+1:])
-		}
-		if len(s) >= minIndexed && i > 0 {
-			try(s[:i-1] + s[i:i+1] + s[i-1:i] + s[i+1:])
-		}
-	}
-	for n := max(len(s), minIndexed); n <= len(s)+1; n++ { // a letter changed, or one dropped
+	swapped := func(i int) string { return s[:i-1] + s[i:i+1] + s[i-1:i] + s[i+1:] }
+	for n := max(len(s)-1, minIndexed); n <= len(s)+1; n++ {
 		for at := 0; at < n; at += 2 {
+			if n == len(s) && at > 0 {
+				try(swapped(at)) // across two pairs
+			}
 			if !has(blanked(s, n, at)) {
 				continue
 			}
-			for i := at; i < min(at+2, n); i++ {
+			if n == len(s) && at+1 < n {
+				try(swapped(at + 1))
+			}
+			for i := at; n < len(s) && i <= min(at+2, n); i++ {
+				try(s[:i] + s[i+1:])
+			}
+			for i := at; n >= len(s) && i < min(at+2, n); i++ { // a letter was changed or dropped
 				for c := range len(alphabet) {
 					try(s[:i] + alphabet[c:c+1] + s[len(s)-(n-i-1):])
 				}

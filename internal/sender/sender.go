@@ -76,7 +76,9 @@ func (m *Memory) Examine(a Arrival) *Finding {
 	f.replyTo = cmp.Or(addressesIn(d.Header("reply-to"))...)
 	// Without authserv_id, anyone may have written the results. Then a failure
 	// still counts, as no forger gains by claiming one, but a pass does not.
-	f.verifier = cmp.Or(a.AuthservID, proof.Verifier(d.AuthResults))
+	if f.verifier = a.AuthservID; f.verifier == "" {
+		f.verifier = proof.Verifier(d.AuthResults)
+	}
 	f.proof = proof.Read(f.verifier, d.AuthResults)
 	f.status = f.proof.Status(f.from.host)
 	if a.AuthservID == "" && f.status != proof.Failed || f.status == proof.Proven && SeveralAuthors(d) {
