@@ -183,6 +183,9 @@ that you have read the mail and that it is good.`,
 		Example: "  bayesmilter quarantine release 4dQm1x0Zk9z5Wq\n  bayesmilter quarantine release --ham 4dQm1x0Zk9z5Wq",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: a.withQuarantine(func(cmd *cobra.Command, q *quarantine.Quarantine, ids []string) error {
+			if cmd.Flags().Changed("recipient") && release.Mailbox == "" {
+				return errors.New("--recipient is empty; leave it out to deliver to all")
+			}
 			done := "released"
 			if ham {
 				done += ", and learned as ham"

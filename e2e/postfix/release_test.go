@@ -88,6 +88,7 @@ func TestAReleaseToOneMailboxLeavesTheOthersCopyHeld(t *testing.T) {
 			for _, nobody := range []string{"archive@example.test", "sales@example.test", "dan@example.test"} {
 				testenv.WantFailure(t, s.Try("", "quarantine", "release", "--recipient", nobody, id), "not in quarantine for "+nobody)
 			}
+			testenv.WantFailure(t, s.Try("", "quarantine", "release", "--recipient", "", id), "--recipient is empty")
 			s.Run("quarantine", "release", "--recipient", "ANN@example.test", id)
 			s.wantDelivered("ann", "ann+shop", "archive")
 			if mails := s.list(); len(mails) != 1 || mails[0].ID != id ||
@@ -111,9 +112,10 @@ func TestReleasesAtTheSameTimeDeliverOnceToEach(t *testing.T) {
 	to := []string{"a@example.test", "b@example.test", "c@example.test"}
 	id := s.hold(testenv.Envelope{To: to}, "Subject: for three")
 	var releases sync.WaitGroup
-	for _, recipient := range slices.Concat(to, to, []string{""}) {
+	for _, recipient := range slices.Concat(to, to) {
 		releases.Go(func() { s.Try("", "quarantine", "release", "--recipient", recipient, id) })
 	}
+	releases.Go(func() { s.Try("", "quarantine", "release", id) })
 	releases.Wait()
 	s.wantDelivered("a", "archive", "b", "c")
 }

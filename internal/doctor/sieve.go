@@ -34,7 +34,10 @@ var (
 )
 
 // A script is a Sieve script without its comments.
-type script struct{ path, text string }
+type script struct {
+	path, text string
+	named      bool // by Dovecot's config itself, so it is no user's
+}
 
 // sieveScripts returns the scripts that this machine's Dovecot runs, as far as
 // its config tells where they are.
@@ -74,7 +77,7 @@ func sieveScripts(ctx context.Context) (scripts []script) {
 	slices.Sort(paths)
 	for _, path := range slices.Compact(paths) {
 		if text := readScript(path); text != "" {
-			scripts = append(scripts, script{path, sieveComment.ReplaceAllString(text, "")})
+			scripts = append(scripts, script{path, sieveComment.ReplaceAllString(text, ""), slices.Contains(patterns, path)})
 		}
 	}
 	return scripts
@@ -148,7 +151,7 @@ func (e *exam) sieveKeep() []Finding {
 	}}
 }
 
-func (s script) isOurs() bool { return filepath.Base(s.path) == filingScript }
+func (s script) isOurs() bool { return s.named && filepath.Base(s.path) == filingScript }
 
 // sievePrefix finds our own script left behind by a change of header_prefix.
 func (e *exam) sievePrefix() []Finding {
