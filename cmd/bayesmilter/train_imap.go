@@ -24,12 +24,13 @@ func (i *imapFlags) add(cmd *cobra.Command) {
 	f.StringArrayVar(&i.Spam, "imap-spam", nil, "IMAP `FOLDER` of spam (repeatable)")
 	f.StringArrayVar(&i.Ham, "imap-ham", nil, "IMAP `FOLDER` of good mail (repeatable)")
 	f.StringVar(&i.PasswordFile, "imap-password-file", "", "`FILE` that holds the account's password")
+	f.StringVar(&i.TokenFile, "imap-token-file", "", "`FILE` that holds an OAuth access token, in place of a password")
 	f.StringVar(&i.CAFile, "imap-ca-file", "", "trust the certificates in `FILE` and not the system's")
 	f.BoolVar(&i.fromStart, "imap-from-start", false, "read the folders in full, and not from where the last run stopped")
 }
 
 func (i *imapFlags) given() bool {
-	return i.URL+i.PasswordFile+i.CAFile != "" || len(i.Spam)+len(i.Ham) > 0 || i.fromStart
+	return i.URL+i.PasswordFile+i.TokenFile+i.CAFile != "" || len(i.Spam)+len(i.Ham) > 0 || i.fromStart
 }
 
 var errIMAPAndFiles = errors.New("--imap does not go with --spam, --ham, --index or --csv: name IMAP folders with --imap-spam and --imap-ham, and give files in a run of their own")

@@ -11,7 +11,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapclient"
+	"github.com/emersion/go-sasl"
 
 	"bayesmilter/internal/credentials"
 )
@@ -23,7 +25,8 @@ const patience = 2 * time.Minute
 type account struct {
 	address  string // host:port
 	user     string
-	password string
+	secret   string // the password or the token
+	oauth    bool
 	startTLS bool
 	tls      *tls.Config
 }
@@ -50,11 +53,20 @@ func newAccount(s Settings) (*account, error) {
 		port = map[string]string{"imaps": "993", "imap": "143"}[u.Scheme]
 	}
 	a.address = net.JoinHostPort(strings.ToLower(u.Hostname()), port)
-	if s.PasswordFile == "" {
-		return nil, errors.New("--imap needs --imap-password-file")
+	flag, file := "--imap-password-file", s.PasswordFile
+	if a.oauth = s.TokenFile != ""; a.oauth {
+		flag, file = "--imap-token-file", s.TokenFile
 	}
-	if a.password, err = credentials.Password(s.PasswordFile); err != nil {
-		return nil, fmt.Errorf("--imap-password-file: %w", err)
+	if a.oauth == (s.PasswordFile != "") {
+		return nil, errors.New("--imap needs --imap-password-file or --imap-token-file, and not both")
+	}
+	if a.secret, err = credentials.Password(file); err != nil {
+		return nil, fmt.Errorf("%s: %w", flag, err)
+	}
+	if a.oauth {
+		if a.secret = strings.TrimPrefix(strings.TrimSpace(a.secret), "Bearer "); strings.ContainsAny(a.secret, "{\" ") {
+			return nil, fmt.Errorf("%s: %s must hold the access token alone, not the JSON around it", flag, file)
+		}
 	}
 	if s.CAFile != "" {
 		if a.tls.RootCAs, err = credentials.Authorities(s.CAFile); err != nil {
@@ -76,11 +88,44 @@ func (a *account) login(ctx context.Context) (*imapclient.Client, error) {
 	if err != nil {
 		return nil, explainTLS(err)
 	}
-	if err := client.Login(a.user, a.password).Wait(); err != nil {
+	if err := a.authenticate(client); err != nil {
 		// Some servers quote the command that they refuse.
-		return nil, fmt.Errorf("logging in as %s: %s", a.user, strings.ReplaceAll(err.Error(), a.password, "…"))
+		return nil, fmt.Errorf("logging in as %s: %s", a.user, strings.ReplaceAll(err.Error(), a.secret, "…"))
 	}
+	// 163.com and 126.com open no folder for a client that has not named itself
+	// (RFC 2971). Servers that do not know the command lose nothing by refusing it.
+	_, _ = client.ID(&imap.IDData{Name: "bayesmilter"}).Wait()
 	return client, nil
+}
+
+func (a *account) authenticate(client *imapclient.Client) error {
+	if !a.oauth {
+		return client.Login(a.user, a.secret).Wait()
+	}
+	var mechanism sasl.Client = xoauth2{a.user, a.secret}
+	switch caps := client.Caps(); {
+	case caps.Has(imap.AuthCap("XOAUTH2")):
+	case caps.Has(imap.AuthCap(sasl.OAuthBearer)):
+		mechanism = sasl.NewOAuthBearerClient(&sasl.OAuthBearerOptions{Username: a.user, Token: a.secret})
+	default:
+		return errors.New("the server takes no OAuth token: use --imap-password-file")
+	}
+	if err := client.Authenticate(mechanism); err != nil {
+		return fmt.Errorf("%w; a token lasts about an hour, so it may have expired", err)
+	}
+	return nil
+}
+
+// xoauth2 is the forerunner of OAUTHBEARER, and all that Microsoft 365 takes.
+type xoauth2 struct{ user, token string }
+
+func (x xoauth2) Start() (mechanism string, response []byte, err error) {
+	return "XOAUTH2", []byte("user=" + x.user + "\x01auth=Bearer " + x.token + "\x01\x01"), nil
+}
+
+// Next is only called with the details of a refusal.
+func (xoauth2) Next(challenge []byte) ([]byte, error) {
+	return nil, fmt.Errorf("the token was refused: %q", challenge)
 }
 
 func (a *account) secure(ctx context.Context, conn net.Conn) (*imapclient.Client, error) {

@@ -1,9 +1,7 @@
 package imapsource
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,13 +9,8 @@ import (
 	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapclient"
 
-	"bayesmilter/internal/corpus"
-	"bayesmilter/mime"
 	"bayesmilter/model"
 )
-
-// fetchSize keeps a FETCH command within the line length that servers take.
-const fetchSize = 500
 
 type folder struct {
 	name  string
@@ -34,6 +27,11 @@ type backlog struct {
 // examine opens the folder read-only, so that the server itself sees to it
 // that no flag changes.
 func (f folder) examine(client *imapclient.Client) (*imap.SelectData, error) {
+	// Such a server takes names in modified UTF-7 until IMAP4rev2 is enabled
+	// (RFC 9051, appendix A), but go-imap sends UTF-8 once it sees the offer.
+	if caps := client.Caps(); caps.Has(imap.CapIMAP4rev1) {
+		delete(caps, imap.CapIMAP4rev2)
+	}
 	return client.Select(f.name, &imap.SelectOptions{ReadOnly: true}).Wait()
 }
 
@@ -45,20 +43,21 @@ func (f folder) findUnread(client *imapclient.Client, from Bookmark) (backlog, e
 	if from.UIDValidity != status.UIDValidity {
 		from = Bookmark{UIDValidity: status.UIDValidity}
 	}
-	b := backlog{end: from}
+	b := backlog{end: Bookmark{UIDValidity: from.UIDValidity, UID: from.UID}}
 	if status.NumMessages == 0 {
 		return b, nil
 	}
 	later := imap.UIDSet{{Start: from.UID + 1}}
+	later.AddNum(from.Failed...)
 	found, err := client.UIDSearch(&imap.SearchCriteria{UID: []imap.UIDSet{later}}, nil).Wait()
 	if err != nil {
 		return backlog{}, fmt.Errorf("folder %q: %w", f.name, err)
 	}
 	// "N:*" takes in the last message even if it lies before N (RFC 9051, 6.4.9).
-	b.uids = slices.DeleteFunc(found.AllUIDs(), func(uid imap.UID) bool { return uid <= from.UID })
+	b.uids = slices.DeleteFunc(found.AllUIDs(), func(uid imap.UID) bool { return uid <= from.UID && !slices.Contains(from.Failed, uid) })
 	slices.Sort(b.uids)
 	if len(b.uids) > 0 {
-		b.end.UID = b.uids[len(b.uids)-1]
+		b.end.UID = max(from.UID, b.uids[len(b.uids)-1])
 	}
 	return b, nil
 }
@@ -79,62 +78,4 @@ func listFolders(client *imapclient.Client) string {
 		names = append(names[:shown], "…")
 	}
 	return "; the account has " + strings.Join(names, ", ")
-}
-
-func (f folder) fetch(client *imapclient.Client, b backlog, options mime.Options, yield func(corpus.Item) bool) error {
-	status, err := f.examine(client)
-	if err != nil {
-		return err
-	}
-	if status.UIDValidity != b.end.UIDValidity {
-		return errors.New("it was replaced while being read: try again")
-	}
-	wanted := &imap.FetchOptions{UID: true, Flags: true, BodySection: []*imap.FetchItemBodySection{{Peek: true}}}
-	for uids := range slices.Chunk(b.uids, fetchSize) {
-		command := client.Fetch(imap.UIDSetNum(uids...), wanted)
-		for message := command.Next(); message != nil; message = command.Next() {
-			item, err := f.readMessage(message, options)
-			if err == nil && (item.Document != nil || item.Skip != "") && !yield(item) {
-				err = errStop
-			}
-			if err != nil {
-				// The client's reader ends only once its responses are taken.
-				go func() { _ = command.Close() }()
-				return err
-			}
-		}
-		if err := command.Close(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// readMessage gives neither a document nor a reason for a response without a
-// body, which only tells of what another client did meanwhile.
-func (f folder) readMessage(message *imapclient.FetchMessageData, options mime.Options) (corpus.Item, error) {
-	item := corpus.Item{Label: f.label, Labelled: true}
-	deleted := false
-	for part := message.Next(); part != nil; part = message.Next() {
-		switch part := part.(type) {
-		case imapclient.FetchItemDataUID:
-			item.Name = fmt.Sprintf("%s#%d", f.name, part.UID)
-		case imapclient.FetchItemDataFlags:
-			deleted = slices.Contains(part.Flags, imap.FlagDeleted)
-		case imapclient.FetchItemDataBodySection:
-			if part.Literal == nil {
-				continue
-			}
-			parser := mime.NewParser(options)
-			// CopyN, because a body that a lost connection cut short must not be learned.
-			if _, err := io.CopyN(parser, part.Literal, part.Literal.Size()); err != nil {
-				return item, fmt.Errorf("reading a message: %w", err)
-			}
-			item.Document = parser.Document()
-		}
-	}
-	if item.Document != nil && deleted {
-		item.Document, item.Skip = nil, corpus.SkipDeleted
-	}
-	return item, nil
 }

@@ -22,14 +22,16 @@ import (
 type Settings struct {
 	URL          string // imaps://USER@HOST[:PORT], or imap://… for STARTTLS
 	PasswordFile string
+	TokenFile    string // an OAuth access token, in place of the password
 	CAFile       string // "" trusts the system's authorities
 	Spam, Ham    []string
 }
 
 // A Bookmark is how far a folder has been read.
 type Bookmark struct {
-	UIDValidity uint32   `json:"uidvalidity"` // once the folder's differs, UID means nothing
-	UID         imap.UID `json:"uid"`
+	UIDValidity uint32     `json:"uidvalidity"` // once the folder's differs, UID means nothing
+	UID         imap.UID   `json:"uid"`
+	Failed      []imap.UID `json:"failed,omitempty"` // could not be fetched, and are tried again
 }
 
 // Bookmarks holds a [Bookmark] for each server, user, folder and label.
@@ -103,31 +105,27 @@ func (s *Source) Items(ctx context.Context) iter.Seq2[corpus.Item, error] {
 var errStop = errors.New("stopped")
 
 func (s *Source) read(ctx context.Context, yield func(corpus.Item) bool) error {
-	ctx, hangUp := context.WithCancel(ctx)
-	defer hangUp()
-	client, err := s.account.login(ctx)
+	d := download{Source: s, yield: yield}
+	err := d.connect(ctx)
+	defer func() { d.hangUp() }()
 	if err != nil {
 		return err
 	}
 	// Every folder is looked at first, so that a misspelt one costs no download.
 	unread := make([]backlog, len(s.folders))
 	for i, f := range s.folders {
-		if unread[i], err = f.findUnread(client, s.Bookmarks[f.key]); err != nil {
+		if unread[i], err = f.findUnread(d.client, s.Bookmarks[f.key]); err != nil {
 			return err
 		}
 		s.total.Add(int64(len(unread[i].uids)))
 	}
 	for i, f := range s.folders {
-		err := f.fetch(client, unread[i], s.options, func(item corpus.Item) bool {
-			s.done.Add(1)
-			return yield(item)
-		})
-		if err != nil {
+		if err := d.folder(ctx, f, &unread[i]); err != nil {
 			return fmt.Errorf("folder %q: %w", f.name, err)
 		}
 		s.Bookmarks[f.key] = unread[i].end
 	}
-	_ = client.Logout().Wait() // a courtesy: everything has been read
+	_ = d.client.Logout().Wait() // a courtesy: everything has been read
 	return nil
 }
 

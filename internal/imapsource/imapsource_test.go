@@ -113,7 +113,7 @@ func TestReadingGoesOnFromTheBookmarks(t *testing.T) {
 }
 
 func moved(bookmarks Bookmarks) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(bookmarks)), func(b Bookmark) bool { return b != Bookmark{} })
+	return slices.ContainsFunc(slices.Collect(maps.Values(bookmarks)), func(b Bookmark) bool { return b.UID != 0 || b.UIDValidity != 0 })
 }
 
 // cutOff relays one connection to address, and drops it after n bytes from there.
@@ -125,6 +125,7 @@ func cutOff(t *testing.T, address string, n int64) string {
 	t.Cleanup(func() { listener.Close() })
 	go func() {
 		client, err := listener.Accept()
+		listener.Close()
 		if err != nil {
 			return
 		}
