@@ -53,7 +53,7 @@ func TestListEditsAndRollbacksReachTheOtherNodesConsole(t *testing.T) {
 	version := here.liveVersion()
 	first.train(10, 16)
 	there.await(t, "/model", ".tiles", "Spam lessons\n8")
-	here.rollBack(version)
+	here.rollBack(t, version, "every host of the cluster (2)")
 	here.settle(t, "Rolled back", "6")
 	there.await(t, "/model", ".tiles", "Spam lessons\n5", "Ham lessons\n5", "Suspended\n6")
 	if one, other := first.Pipe(testenv.Sample(99), "scan"), second.Pipe(testenv.Sample(99), "scan"); one != other {

@@ -18,9 +18,11 @@ func (s site) mislabel(from, to int) {
 	s.Run("train", "--spam", folders[1], "--ham", folders[3])
 }
 
-func (b browser) rollBack(version string) {
+func (b browser) rollBack(t *testing.T, version string, question ...string) {
+	t.Helper()
 	b.visit("/model")
 	b.Follow(fmt.Sprintf(`[name=version][value="%s"]`, version))
+	wantIn(t, b.Text(".question"), question...)
 	b.Follow(".question button")
 }
 
@@ -58,6 +60,6 @@ func TestARollbackCountsTheFlipsThatItUndoes(t *testing.T) {
 	b := s.signIn()
 	good := b.liveVersion()
 	s.mislabel(0, 30)
-	b.rollBack(good)
+	b.rollBack(t, good)
 	b.settle(t, "Rolled back to v"+good+". Lessons back at their earlier label: 30.")
 }

@@ -9,17 +9,23 @@ import (
 	"testing"
 	"time"
 
+	"bayesmilter/internal/site"
 	"bayesmilter/internal/testenv"
 	"bayesmilter/mime"
+	"bayesmilter/model"
 )
 
 // BenchmarkPages makes each page over a million verdicts of 29 days, a quarter
-// of them spam, with a candidate beside the live model.
+// of them spam, with ten users' reports and a candidate beside the live model.
 func BenchmarkPages(b *testing.B) {
-	const verdicts, span = 1_000_000, 29 * 24 * time.Hour
+	const verdicts, reports, span = 1_000_000, 2000, 29 * 24 * time.Hour
 	v, r := signedIn(b, ""), rand.New(rand.NewPCG(1, 1))
 	for n := range 100 {
 		v.post("/history/"+v.mail(6, fmt.Sprint(n), testenv.Sample(n)), "label", []string{"ham", "spam"}[n%2])
+	}
+	for n := range reports {
+		doc := testenv.Must(mime.Parse(strings.NewReader(testenv.Sample(1000+n)+strings.Repeat(testenv.Sample(n%2), 10)), mime.Options{}))
+		testenv.Must(v.site.Learn(b.Context(), site.Teaching{Label: model.Label(n % 2), Document: doc, User: fmt.Sprint("user", n/200)}))
 	}
 	v.post("/model/retrain")
 	start := time.Now().Add(-span)
@@ -41,7 +47,7 @@ func BenchmarkPages(b *testing.B) {
 		{"overview of 7 days", "/"}, {"overview of 30 days", "/?period=30d"},
 		{"history", "/history"}, {"search without a match", "/history?find=发票"},
 		{"message", "/history/" + long}, {"review", "/review"}, {"review of flagged mail", "/review?queue=flagged"},
-		{"model", "/model"}, {"lists", "/lists"},
+		{"model", "/model"}, {"lists", "/lists"}, {"reporter", "/reporters/one?name=user1"},
 	} {
 		b.Run(page[0], func(b *testing.B) {
 			before := cpuTime()

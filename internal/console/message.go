@@ -34,7 +34,11 @@ func unread(r history.Record) bool { return r.Model == "" && r.Reason == policy.
 func (v *visit) messageOf(r history.Record, doc *mime.Document) (m message, err error) {
 	m.Entry = r
 	if m.Lessons, err = v.site.Learner().LessonsOn(v.ctx, r.Identity); err == nil && doc != nil && !unread(r) {
-		m.Reading, err = v.read(doc, r.Recipients)
+		recipients := r.Recipients
+		if r.ID.IsZero() { // a report without a verdict, which has its score for the others
+			recipients = nil
+		}
+		m.Reading, err = v.read(doc, recipients)
 	}
 	return m, err
 }

@@ -96,8 +96,15 @@ func (v *visit) rollback() error {
 		return errBadForm
 	}
 	if !v.confirmed() {
-		return v.ask(v.T("Roll back to v%d?", number),
-			v.T("Later lessons are suspended, and can be restored. The present model is kept as a version, so you can return to it."), v.T("Roll back"))
+		consequence := v.T("Later lessons are suspended, and can be restored. The present model is kept as a version, so you can return to it.")
+		var hosts []string
+		if status, _ := v.site.Status(v.ctx, site.None{}); status.Cluster != nil { // it fails only over a socket
+			for _, node := range status.Cluster.Nodes {
+				hosts = append(hosts, node.Name)
+			}
+			consequence = v.T("%s %s", consequence, v.T("This changes every host of the cluster (%d):", len(hosts)))
+		}
+		return v.ask(v.T("Roll back to v%d?", number), consequence, v.T("Roll back"), hosts...)
 	}
 	return v.changeModel("/model", v.T("Rolling back to v%d", number), func(ctx context.Context) notice {
 		result, err := v.site.Learner().Rollback(ctx, number)

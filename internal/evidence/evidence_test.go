@@ -34,7 +34,7 @@ func TestPhrases(t *testing.T) {
 	}
 	found := []signals.Signal{{Name: signals.Program, Arg: "a.exe"}, {Name: signals.LookAlike, Arg: "harbourline.example"}}
 	e := classify.Evidence{Adjustment: classify.Adjustment(signalPrefix + signals.LookAlike)}
-	if got := English.Phrase(e, found); got != "looks like harbourline.example, which you know" || KindOf(e) != Sender {
+	if got := English.Phrase(e, found); got != "looks like harbourline.example, which you know" || KindOf(e) != Signals {
 		t.Errorf("a signal is %q, of the kind %s", got, KindOf(e))
 	}
 }

@@ -20,19 +20,20 @@ const (
 	Links       Kind = "Links"
 	Sender      Kind = "Sender"
 	Layout      Kind = "Layout and attachments"
+	Signals     Kind = "Signals"
 	Own         Kind = "The recipient's own reports"
 	Adjustments Kind = "Adjustments"
 )
 
 // Kinds returns them in the order in which they are shown.
-func Kinds() []Kind { return []Kind{Words, Headers, Links, Sender, Layout, Own, Adjustments} }
+func Kinds() []Kind { return []Kind{Words, Headers, Links, Sender, Layout, Signals, Own, Adjustments} }
 
 var ownReports = personal.Adjustments()
 
 // KindOf goes by what a feature is about, which is not always where it was found.
 func KindOf(e classify.Evidence) Kind {
 	if strings.HasPrefix(string(e.Adjustment), signalPrefix) {
-		return Sender
+		return Signals
 	}
 	if ownReports[e.Adjustment] != "" {
 		return Own
