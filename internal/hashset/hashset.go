@@ -34,7 +34,7 @@ type Kind uint8
 
 const (
 	bucketBits = 10
-	bucketSize = 2048 // with 8 bytes a fact, a full set takes 16 MB
+	bucketSize = 2000 // with 8 bytes a fact, a full set takes 16 MB
 	maxKeys    = 16
 )
 
@@ -122,12 +122,16 @@ func (s *Set) Has(today Day, kind Kind, parts ...string) bool {
 	return ok
 }
 
-// Crowded reports whether facts that were added since a day may have been dropped
-// for lack of room. Hashes spread evenly, so one bucket speaks for all.
+// Crowded reports whether brief facts that were added since a day may have been
+// dropped for lack of room. Hashes spread evenly, so one bucket speaks for all.
 func (s *Set) Crowded(since Day) bool {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return len(s.buckets[0]) >= bucketSize*9/10 && slices.MinFunc(s.buckets[0], byAge).day() >= since
+	if len(s.buckets[0]) < bucketSize*9/10 {
+		return false
+	}
+	oldest := victim(s.buckets[0])
+	return oldest&briefBit != 0 && oldest.day() >= since
 }
 
 // Len returns the number of facts.
@@ -152,7 +156,22 @@ func search(bucket []record, r record) (at int, found bool) {
 	return at, at < len(bucket) && bucket[at].hash() == r.hash()
 }
 
-func byAge(a, b record) int { return cmp.Or(cmp.Compare(a.day(), b.day()), cmp.Compare(a, b)) }
+// victim returns the oldest of the brief facts or of the long ones, whichever are
+// more, so that a flood of one sort leaves the other half the room.
+func victim(bucket []record) record {
+	var count [2]int
+	var oldest [2]record
+	for _, r := range bucket {
+		sort := r.hash() & 1
+		if count[sort]++; count[sort] == 1 || r.day() < oldest[sort].day() {
+			oldest[sort] = r
+		}
+	}
+	if count[1] >= count[0] {
+		return oldest[1]
+	}
+	return oldest[0]
+}
 
 // insert reports whether the record changed the set.
 func (s *Set) insert(r record) bool {
@@ -163,17 +182,15 @@ func (s *Set) insert(r record) bool {
 		bucket[at] = max(bucket[at], r)
 		return later
 	}
-	if len(bucket) == bucketSize {
-		oldest := slices.MinFunc(bucket, byAge)
-		if byAge(r, oldest) < 0 {
-			return false
-		}
-		gone, _ := search(bucket, oldest)
-		bucket = slices.Delete(bucket, gone, gone+1)
-		at, _ = search(bucket, r)
+	bucket = slices.Insert(bucket, at, r)
+	var dropped record
+	if len(bucket) > bucketSize {
+		dropped = victim(bucket)
+		at, _ = search(bucket, dropped)
+		bucket = slices.Delete(bucket, at, at+1)
 	}
-	s.buckets[r.bucket()] = slices.Insert(bucket, at, r)
-	return true
+	s.buckets[r.bucket()] = bucket
+	return dropped != r
 }
 
 func (s *Set) mergeKey(k key) {

@@ -68,13 +68,15 @@ func TestSetsThatBeganApartAgreeOnceMerged(t *testing.T) {
 	})
 }
 
-func TestFullBucketDropsItsOldestFact(t *testing.T) {
+func TestFloodOfBriefFactsDropsTheOldestOfThemAndNoLongOne(t *testing.T) {
 	var s Set
-	for i := range record(bucketSize + 10) {
-		s.insert((i+1)<<(dayBits+1) | (record(day) + i))
+	old := record(day - 100)
+	s.insert(old)
+	for i := range record(bucketSize + 9) {
+		s.insert((i+1)<<(dayBits+1) | briefBit | (record(day) + i))
 	}
-	if s.Len() != bucketSize || slices.MinFunc(s.buckets[0], byAge).day() != day+10 {
-		t.Errorf("%d facts, the oldest of day %d", s.Len(), slices.MinFunc(s.buckets[0], byAge).day())
+	if bucket := s.buckets[0]; len(bucket) != bucketSize || bucket[0] != old || bucket[1].day() != day+10 {
+		t.Errorf("%d facts, the first of the days %d and %d", len(bucket), bucket[0].day(), bucket[1].day())
 	}
 	if !s.Crowded(day+5) || s.Crowded(day+11) {
 		t.Error("the set does not know since when it is whole")

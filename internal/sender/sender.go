@@ -87,17 +87,19 @@ func (m *Memory) Examine(a Arrival) *Finding {
 
 	m.Taught.mu.RLock()
 	defer m.Taught.mu.RUnlock()
-	bounce := isReport(d) || f.from.daemon() && d.ReturnedID != ""
-	if bounce && f.ownBounce() {
+	bounce := isReport(d) || d.ReturnedID != "" && (f.from.daemon() || f.from.automated())
+	taught := m.Taught.isHam(d.Identity, a.Owners)
+	// A mail server's own notices are seldom signed.
+	if !taught && f.from.domain != "" && (!bounce || !f.from.daemon()) {
+		f.impostor()
+	}
+	if !f.suspect && (bounce || f.from.daemon()) && f.ownBounce() {
 		return f
 	}
-	if !m.Taught.isHam(d.Identity, a.Owners) {
-		if bounce {
-			f.backscatter()
-		}
-		if f.from.domain != "" && (!bounce || !f.from.daemon()) {
-			f.impostor()
-		}
+	if !taught && !f.suspect && bounce && (isReport(d) || f.from.daemon()) {
+		f.backscatter()
+	}
+	if !taught {
 		f.attachments()
 	}
 	if !f.suspect && f.from.domain != "" {

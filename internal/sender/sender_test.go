@@ -132,6 +132,8 @@ func TestBackscatterNeedsAMailboxWhoseMailAllPassesThroughUs(t *testing.T) {
 	foreign := bounceOf("never@x", "victim@far.example")
 	f.send(ann, "dana@far.example", "1@x")
 	f.want("own_bounce", bounceOf("1@x", "dana@far.example")...)
+	f.want("own_bounce", "From: postmaster@far.example", "References: <1@x>")
+	f.want("look_alike=northwind.example", append([]string{"From: bob@northvvind.example"}, bounceOf("1@x", "dana@far.example")[1:]...)...)
 	f.want("", foreign...)
 
 	f.send(ann, "dana@far.example", "2@x")
