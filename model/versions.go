@@ -16,7 +16,7 @@ type Version struct {
 	Number   int    `json:"number"`
 	Parent   int    `json:"parent"`  // the version that it was made from, or 0
 	Created  Clock  `json:"created"` // in effect Unix microseconds
-	Reason   string `json:"reason"`
+	Origin   Origin `json:"origin"`
 	Settings string `json:"settings"`
 	Ham      int64  `json:"ham"`
 	Spam     int64  `json:"spam"`
@@ -54,8 +54,8 @@ func (v *Version) Describe(lessons []Lesson) {
 }
 
 // SaveVersion records the active ones among lessons as the current version.
-func (t *Tx) SaveVersion(reason string, now Clock, lessons []Lesson) error {
-	version := Version{Parent: t.Head.Version, Created: now, Reason: reason, Settings: t.Head.Settings}
+func (t *Tx) SaveVersion(origin Origin, now Clock, lessons []Lesson) error {
+	version := Version{Parent: t.Head.Version, Created: now, Origin: origin, Settings: t.Head.Settings}
 	version.Describe(lessons)
 	if err := t.tx.QueryRow("SELECT coalesce(max(number), 0) + 1 FROM versions").Scan(&version.Number); err != nil {
 		return err

@@ -67,7 +67,7 @@ func printVersions(out io.Writer, list learner.Versions) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(w, "VERSION\tMADE\tSPAM\tHAM\tBY")
 	row := func(name string, v model.Version, note string) {
-		fmt.Fprintf(w, "%s\t%s\t%d\t%d\t%s%s\n", name, time.UnixMicro(int64(v.Created)).Format("2006-01-02 15:04"), v.Spam, v.Ham, v.Reason, note)
+		fmt.Fprintf(w, "%s\t%s\t%d\t%d\t%s%s\n", name, time.UnixMicro(int64(v.Created)).Format("2006-01-02 15:04"), v.Spam, v.Ham, v.Origin, note)
 	}
 	for _, v := range list.Kept {
 		note := ""
@@ -124,7 +124,7 @@ func printResult(cmd *cobra.Command, client *control.Client, r learner.Result) e
 	if err != nil {
 		return err
 	}
-	if r.Version.Reason == "" {
+	if r.Version.Origin.Event == "" {
 		fmt.Fprint(w, "Nothing changed. ")
 	}
 	fmt.Fprintf(w, "Model %s has %d spam and %d ham, and is %s.\n", s.Model, s.Lessons.Spam, s.Lessons.Ham, s.Readiness())

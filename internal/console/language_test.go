@@ -120,17 +120,10 @@ func TestTrainingOfAnySizeIsNamedInTheVisitorsLanguage(t *testing.T) {
 	v.get("/model").want(200, "用 1 封邮件训练", "用 2 封邮件训练", "用 1,200 封邮件训练", "!train on", "!empty")
 }
 
-// These reach the console as English text, so the compiler misses a new or reworded one.
-func TestEveryReasonForAVersionIsTranslated(t *testing.T) {
-	chinese, found := loadLanguages()[1], 0
-	for name, source := range sources("../learner/*.go") {
-		for _, match := range regexp.MustCompile(`(?:\breason:|\bleft :?=) "([^"]+)"`).FindAllStringSubmatch(source, -1) {
-			if found++; chinese.origin(model.Version{Reason: match[1]}) == match[1] {
-				t.Errorf("%q of %s is shown in English", match[1], name)
-			}
+func TestEveryOriginOfAVersionHasWords(t *testing.T) {
+	for _, event := range model.Events() {
+		if loadLanguages()[0].origin(model.Origin{Event: event}) == "" {
+			t.Errorf("%s has none", event)
 		}
-	}
-	if found == 0 {
-		t.Error("found no reason")
 	}
 }

@@ -1,8 +1,6 @@
 package console
 
 import (
-	"regexp"
-
 	"bayesmilter/internal/history"
 	"bayesmilter/internal/policy"
 	"bayesmilter/model"
@@ -82,28 +80,20 @@ func (l *language) why(v policy.Verdict) string {
 	return l.T("The mail was accepted without a score.")
 }
 
-// The number has its thousands set apart already, as [count] would.
-var trainingReason = regexp.MustCompile(`^train on ([0-9,]+) messages$`)
-
-// origin says what made a version. The store keeps that in English.
-func (l *language) origin(v model.Version) string {
-	if match := trainingReason.FindStringSubmatch(v.Reason); match != nil {
-		return l.T("Training on %s messages", match[1])
+func (l *language) origin(o model.Origin) string {
+	if o.Event == model.Training && o.Messages == 1 {
+		return l.T("Training on 1 message")
 	}
-	known, ok := map[string]string{
-		"train on 1 message":        l.T("Training on 1 message"),
-		"retrain":                   l.T("Retraining"),
-		"rollback":                  l.T("Rollback"),
-		"promote the candidate":     l.T("Promotion of the candidate"),
-		"restore suspended lessons": l.T("Restoring suspended lessons"),
-		"import a backup":           l.T("Import of a backup"),
-		"new feature settings":      l.T("New feature settings"),
-		"changes from another node": l.T("Changes from another node"),
-		"empty":                     l.T("The empty model"),
-		"single lessons":            l.T("Single lessons"),
-	}[v.Reason]
-	if !ok {
-		return v.Reason
-	}
-	return known
+	return map[model.Event]string{
+		model.Training:      l.T("Training on %s messages", count(o.Messages)),
+		model.Retraining:    l.T("Retraining"),
+		model.Rollback:      l.T("Rollback"),
+		model.Promotion:     l.T("Promotion of the candidate"),
+		model.Restoring:     l.T("Restoring suspended lessons"),
+		model.BackupImport:  l.T("Import of a backup"),
+		model.NewSettings:   l.T("New feature settings"),
+		model.OtherNode:     l.T("Changes from another node"),
+		model.Empty:         l.T("The empty model"),
+		model.SingleLessons: l.T("Single lessons"),
+	}[o.Event]
 }

@@ -28,7 +28,7 @@ type BackupLoad struct {
 // LoadBackup makes the model that of a backup, as a new version or as the candidate.
 // Lessons that the backup lacks are suspended.
 func (l *Learner) LoadBackup(ctx context.Context, b BackupLoad) (Result, error) {
-	result, err := l.run(ctx, plan{reason: "import a backup", candidate: b.Candidate, fill: func(ctx context.Context, d *draft) error {
+	result, err := l.run(ctx, plan{origin: model.Origin{Event: model.BackupImport}, candidate: b.Candidate, fill: func(ctx context.Context, d *draft) error {
 		theirs := make(map[model.Key]bool, len(b.Lessons))
 		for _, lesson := range b.Lessons {
 			if err := lesson.Validate(); err != nil {

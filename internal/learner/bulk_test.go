@@ -177,7 +177,7 @@ func TestCandidateLeavesTheLiveModelAloneUntilPromoted(t *testing.T) {
 func TestLessonsTaughtDuringBulkWorkAreKept(t *testing.T) {
 	f := newFixture(t)
 	f.train(0, 20)
-	testenv.Must(f.run(t.Context(), plan{reason: "test", fill: func(ctx context.Context, d *draft) error {
+	testenv.Must(f.run(t.Context(), plan{origin: model.Origin{Event: model.Retraining}, fill: func(ctx context.Context, d *draft) error {
 		testenv.Must(f.Learn(user, model.Spam, message(101)))
 		testenv.Must(f.Learn(admin, model.Spam, message(2)))
 		f.forget(message(4).Identity)
@@ -254,7 +254,7 @@ func TestWorkAfterARollbackToTheOldestVersionCanBeUndone(t *testing.T) {
 	oldest := f.train(0, 10).Version.Number
 	f.check(f.store.Update(func(tx *model.Tx) error {
 		for range model.KeptVersions - 1 {
-			f.check(tx.SaveVersion("test", f.tick().Clock, testenv.Must(tx.Lessons())))
+			f.check(tx.SaveVersion(model.Origin{Event: model.Retraining}, f.tick().Clock, testenv.Must(tx.Lessons())))
 		}
 		return nil
 	}))

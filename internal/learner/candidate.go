@@ -16,9 +16,9 @@ var ErrNoCandidate = errors.New("there is no candidate model: make one with `mod
 func (l *Learner) Candidate() *Model { return l.candidate.Load() }
 
 // propose stores a draft as the candidate.
-func (l *Learner) propose(d *draft, reason string) error {
+func (l *Learner) propose(d *draft, origin model.Origin) error {
 	all := sorted(d.lessons)
-	version := model.Version{Parent: d.view.Head.Version, Created: l.tick().Clock, Reason: reason, Settings: d.settings}
+	version := model.Version{Parent: d.view.Head.Version, Created: l.tick().Clock, Origin: origin, Settings: d.settings}
 	version.Describe(all)
 	var own []model.Lesson
 	for _, lesson := range all {
@@ -112,7 +112,7 @@ func (l *Learner) loadCandidate(ctx context.Context) error {
 	}
 	return l.withDraft(ctx, plan{fill: l.fillCandidate}, func(d *draft) error {
 		if head.Candidate.Settings != d.settings {
-			return l.propose(d, head.Candidate.Reason) // to store the new weights
+			return l.propose(d, head.Candidate.Origin) // to store the new weights
 		}
 		l.setCandidate(d)
 		return nil
@@ -122,7 +122,7 @@ func (l *Learner) loadCandidate(ctx context.Context) error {
 // Promote makes the candidate the live model, as a new version. What has been
 // imported since it was made is suspended.
 func (l *Learner) Promote(ctx context.Context, _ None) (Result, error) {
-	return l.run(ctx, plan{reason: "promote the candidate", fill: func(ctx context.Context, d *draft) error {
+	return l.run(ctx, plan{origin: model.Origin{Event: model.Promotion}, fill: func(ctx context.Context, d *draft) error {
 		d.promotes = true
 		return l.fillCandidate(ctx, d)
 	}})

@@ -15,8 +15,8 @@ import (
 
 // A plan is one piece of bulk work.
 type plan struct {
-	reason    string // names the resulting version
-	candidate bool   // keep the result as the candidate
+	origin    model.Origin // of the resulting version
+	candidate bool         // keep the result as the candidate
 
 	// fill edits the draft's lessons, and gives it a table that is the sum of
 	// the site's.
@@ -72,15 +72,15 @@ func (l *Learner) run(ctx context.Context, p plan) (result Result, err error) {
 		switch changed = d.Table != nil; {
 		case !changed:
 		case p.candidate:
-			err = l.propose(d, p.reason)
+			err = l.propose(d, p.origin)
 		default:
-			err = l.commit(d, p.reason)
+			err = l.commit(d, p.origin)
 		}
 		result = d.result
 		return err
 	})
 	if v := result.Version; err == nil && changed {
-		l.audit("new model", "reason", v.Reason, "candidate", result.Candidate, "version", v.Number, "ham", v.Ham, "spam", v.Spam)
+		l.audit("new model", "reason", v.Origin, "candidate", result.Candidate, "version", v.Number, "ham", v.Ham, "spam", v.Spam)
 	}
 	if err != nil || !changed || p.candidate {
 		return result, err
@@ -242,17 +242,17 @@ func sorted(lessons map[model.Key]model.Lesson) []model.Lesson {
 }
 
 // commit stores a draft as a new version and makes it the live model.
-func (l *Learner) commit(d *draft, reason string) error {
+func (l *Learner) commit(d *draft, origin model.Origin) error {
 	all := sorted(d.lessons)
 	var changed []model.Lesson
 	err := l.store.Update(func(tx *model.Tx) error {
 		// The state that is being left must be one to return to.
 		if tx.Head.Changed || tx.Head.Version == 0 {
-			left := "single lessons"
+			left := model.SingleLessons
 			if !tx.Head.Changed {
-				left = "empty"
+				left = model.Empty
 			}
-			if err := tx.SaveVersion(left, l.tick().Clock, sorted(d.base)); err != nil {
+			if err := tx.SaveVersion(model.Origin{Event: left}, l.tick().Clock, sorted(d.base)); err != nil {
 				return err
 			}
 		}
@@ -281,7 +281,7 @@ func (l *Learner) commit(d *draft, reason string) error {
 		tx.Head.Settings, tx.Head.Imported = d.settings, d.imported
 		if d.returnsTo != 0 {
 			tx.Head.Version = d.returnsTo
-		} else if err := tx.SaveVersion(reason, l.tick().Clock, all); err != nil {
+		} else if err := tx.SaveVersion(origin, l.tick().Clock, all); err != nil {
 			return err
 		}
 		if err := tx.TrimVersions(); err != nil {
@@ -293,7 +293,7 @@ func (l *Learner) commit(d *draft, reason string) error {
 		return err
 	}
 	d.Version, d.swapped = l.store.Head().Version, true
-	d.result.Version = model.Version{Number: d.Version, Reason: reason}
+	d.result.Version = model.Version{Number: d.Version, Origin: origin}
 	d.result.Version.Describe(all)
 	live := d.Model // a copy, which lets the rest of the draft go
 	l.live.Store(&live)

@@ -6,8 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/dustin/go-humanize/english"
-
 	"bayesmilter/mime"
 	"bayesmilter/model"
 )
@@ -89,8 +87,8 @@ func (l *Learner) Import(ctx context.Context, i Import) (Result, error) {
 	if teacher.Role == model.ByUser {
 		return Result{}, errors.New("a user's reports are not imported in bulk")
 	}
-	reason := "train on " + english.Plural(len(i.Messages), "message", "")
-	return l.run(ctx, plan{reason: reason, candidate: i.Candidate, fill: func(ctx context.Context, d *draft) error {
+	origin := model.Origin{Event: model.Training, Messages: len(i.Messages)}
+	return l.run(ctx, plan{origin: origin, candidate: i.Candidate, fill: func(ctx context.Context, d *draft) error {
 		d.result.Outcomes = map[Outcome][2]int{}
 		fresh := map[model.Key]model.Lesson{}
 		for _, s := range i.Messages {

@@ -131,8 +131,8 @@ func (l *Learner) load(ctx context.Context) error {
 // adopt makes a plan's model the live one, even if it cannot be stored.
 func (l *Learner) adopt(ctx context.Context, p plan) error {
 	return l.withDraft(ctx, p, func(d *draft) error {
-		if p.reason != "" && l.store.Writable() == nil {
-			err := l.commit(d, p.reason)
+		if p.origin.Event != "" && l.store.Writable() == nil {
+			err := l.commit(d, p.origin)
 			if err == nil {
 				return nil
 			}

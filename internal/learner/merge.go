@@ -143,7 +143,7 @@ func (e *edit) merge(settings string, theirs []model.Lesson) error {
 }
 
 func (l *Learner) mergeAsVersion(ctx context.Context, settings string, theirs []model.Lesson) error {
-	_, err := l.run(ctx, plan{reason: "changes from another node", fill: func(ctx context.Context, d *draft) error {
+	_, err := l.run(ctx, plan{origin: model.Origin{Event: model.OtherNode}, fill: func(ctx context.Context, d *draft) error {
 		if d.remote = true; settings != d.settings {
 			return ErrOtherSettings
 		}

@@ -13,7 +13,7 @@ import (
 // Retrain computes every weight afresh, after suspending the lessons that are
 // past the age limit. It leaves each owner enough of each class to be ready.
 func (l *Learner) Retrain(ctx context.Context, candidate bool) (Result, error) {
-	return l.run(ctx, plan{reason: "retrain", candidate: candidate, fill: func(ctx context.Context, d *draft) error {
+	return l.run(ctx, plan{origin: model.Origin{Event: model.Retraining}, candidate: candidate, fill: func(ctx context.Context, d *draft) error {
 		l.ageOut(d)
 		return l.reweigh(ctx, d)
 	}})
@@ -21,7 +21,7 @@ func (l *Learner) Retrain(ctx context.Context, candidate bool) (Result, error) {
 
 // retrainPlan retrains under the feature settings of next.
 func (l *Learner) retrainPlan(next *Model) plan {
-	return plan{reason: "new feature settings", fill: func(ctx context.Context, d *draft) error {
+	return plan{origin: model.Origin{Event: model.NewSettings}, fill: func(ctx context.Context, d *draft) error {
 		d.Classifier, d.settings = next.Classifier, next.settings
 		return l.reweigh(ctx, d)
 	}}

@@ -16,7 +16,7 @@ import (
 // Version 0 means one step back: to the current version if lessons have been
 // taught since, and else to the one that it was made from.
 func (l *Learner) Rollback(ctx context.Context, number int) (Result, error) {
-	return l.run(ctx, plan{reason: "rollback", fill: func(ctx context.Context, d *draft) error {
+	return l.run(ctx, plan{origin: model.Origin{Event: model.Rollback}, fill: func(ctx context.Context, d *draft) error {
 		target, err := rollbackTarget(d.view, number)
 		if err != nil {
 			return err
@@ -97,7 +97,7 @@ func (d *draft) revert(lesson model.Lesson) {
 // undid, and retrains. What came by import, the usual reason for a rollback,
 // returns only if all is set.
 func (l *Learner) Restore(ctx context.Context, all bool) (Result, error) {
-	return l.run(ctx, plan{reason: "restore suspended lessons", fill: func(ctx context.Context, d *draft) error {
+	return l.run(ctx, plan{origin: model.Origin{Event: model.Restoring}, fill: func(ctx context.Context, d *draft) error {
 		taught, err := d.asTaught()
 		if err != nil {
 			return err
