@@ -35,6 +35,9 @@ func Keys(registered string) []string {
 // Key returns the one of a domain's [Keys] that stands for its skeleton.
 func Key(skeleton string) string { return "~" + skeleton }
 
+// Vague reports whether a key leaves so few letters that many domains share it.
+func Vague(key string) bool { return len(key) < Distinctive && strings.Contains(key, "?") }
+
 // blanked returns the key of a skeleton of n letters that starts and ends like s.
 func blanked(s string, n, at int) string {
 	end := min(at+2, n)

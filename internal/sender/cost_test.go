@@ -28,7 +28,7 @@ func heapMB() float64 {
 }
 
 // BenchmarkExamine is the worst case of 100,000 correspondents: each has a domain
-// of its own, and each message is from a stranger.
+// of its own, and each message is from a stranger. With -index it examines real ham.
 func BenchmarkExamine(b *testing.B) {
 	r, empty := rand.New(rand.NewPCG(1, 2)), heapMB()
 	f := newSite(b)
@@ -40,6 +40,9 @@ func BenchmarkExamine(b *testing.B) {
 	for i := range mail {
 		domain := madeUpDomain(r)
 		mail[i] = f.parse("From: Pat Quillfeather <pat@"+domain+">", toAnn, signedBy(domain), "In-Reply-To: <1@"+domain+">")
+	}
+	if *indexes != "" {
+		mail = readHam(b, *indexes)
 	}
 	a := Arrival{Time: today, Envelope: Envelope{Recipients: []string{ann}}, AuthservID: verifier, Weights: signals.DefaultWeights()}
 	b.ReportAllocs()

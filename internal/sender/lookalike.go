@@ -48,7 +48,7 @@ func (f *Finding) resembled(suspect string) (known []string) {
 	for _, skeleton := range lookalike.Search(suspect, func(key string) bool { return len(f.taught.domains[key]) > 0 }) {
 		known = append(known, f.taught.domains[lookalike.Key(skeleton)]...)
 	}
-	has := func(key string) bool { return f.has(domainKey, key) }
+	has := func(key string) bool { return f.has(domainKey, key, f.from.scope(key)) }
 	for _, skeleton := range lookalike.Search(suspect, has) {
 		known = append(known, lookalike.Recover(suspect, skeleton, has, func(guess string) bool { return f.has(knownDomain, guess) })...)
 	}

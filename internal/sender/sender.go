@@ -147,7 +147,7 @@ func (f *Finding) Remember(score float64) {
 	}
 	f.noteOtherWayOut(id)
 	if f.status == proof.Proven && f.count(provenHam, f.from.domain, true) {
-		f.addDomain(f.from.domain)
+		f.addDomain(f.from.address)
 		if brand(f.from.nameKey, f.from.domain) {
 			f.add(brandName, f.from.nameKey)
 			f.add(nameOwner, f.from.nameKey, f.from.domain)

@@ -245,6 +245,9 @@ func TestShortAndCommonDomainsResembleByChance(t *testing.T) {
 		f.want("", "From: "+from)
 	}
 	f.want("look_alike=acme.example", "From: Dana Whitfield <d@acne.example>")
+	f.send(ann, "dana@tavola.example", "2@x")
+	f.want("", "From: pat@tavela.example")
+	f.want("look_alike=tavola.example", "From: dana@tavela.example")
 	f.want("look_alike=gmail.com", "From: dana@gmai1.com")
 }
 

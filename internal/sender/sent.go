@@ -22,7 +22,7 @@ const (
 	wroteTo       hashset.Kind = 2  // our mailbox, and theirs
 	knownMailbox  hashset.Kind = 4  // theirs: somebody here has written to it
 	knownDomain   hashset.Kind = 6  // of a correspondent or a frequent sender
-	domainKey     hashset.Kind = 8  // one of that domain's [lookalike.Keys]
+	domainKey     hashset.Kind = 8  // one of that domain's [lookalike.Keys], and its scope
 	colleagueName hashset.Kind = 10 // our domain, and a name's key
 	brandName     hashset.Kind = 12 // a name's key
 	nameOwner     hashset.Kind = 14 // a name's key, and its mailbox or the brand's domain
@@ -67,14 +67,20 @@ func (f facts) count(kind hashset.Kind, subject string, daily bool) bool {
 	return true
 }
 
-func (f facts) addDomain(registered string) {
-	if last, _ := f.set.Last(f.today, knownDomain, registered); last == f.today {
-		return
+func (f facts) addDomain(a address) {
+	f.add(knownDomain, a.domain)
+	for _, key := range lookalike.Keys(a.domain) {
+		f.add(domainKey, key, a.scope(key))
 	}
-	f.add(knownDomain, registered)
-	for _, key := range lookalike.Keys(registered) {
-		f.add(domainKey, key)
+}
+
+// scope narrows a vague key to one user. An edit of a short label is a look-alike
+// only with the same user anyway, and so most strangers cost no search.
+func (a address) scope(key string) string {
+	if lookalike.Vague(key) {
+		return a.user
 	}
+	return ""
 }
 
 // A Sent is a message that somebody here has sent. It needs only the header.
@@ -128,7 +134,7 @@ func (m *Memory) NoteSent(s Sent) {
 		f.add(nameOwner, from.nameKey, from.mailbox)
 	}
 	if personal && from.domain != "" && s.Account != "" { // a trusted relay may also pass on strangers' mail
-		f.addDomain(from.domain)
+		f.addDomain(from.address)
 	}
 }
 
@@ -139,7 +145,7 @@ func (f facts) addCorrespondent(ours []address, theirs address) {
 		}
 	}
 	f.add(knownMailbox, theirs.mailbox)
-	f.addDomain(theirs.domain)
+	f.addDomain(theirs)
 }
 
 var automaticSubjects = []string{"auto:", "automatic reply", "auto-reply", "autoreply", "out of office", "自动回复", "自動回覆", "自动答复"}
