@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"runtime"
-	"strings"
 	"sync"
 )
 
@@ -128,25 +127,4 @@ func Parse(r io.Reader, o Options) (*Document, error) {
 		return nil, err
 	}
 	return p.Document(), nil
-}
-
-// FromText makes a document of plain text, such as a comment or an SMS. It has
-// the text and the identity of a mail with that body and no header.
-func FromText(s string) *Document {
-	var (
-		d Document
-		n notes
-	)
-	id, text := newIdentity(), []byte(s)
-	id.add(text)
-	d.Identity = id.sum(identifying{})
-	cut := len(text) > maxPartBytes
-	if cut {
-		text, cut = makeRoom(text)
-	}
-	c := plainContent(strings.ToValidUTF8(string(text), "\uFFFD"))
-	c.cut = c.cut || cut
-	c.fill(&d, &n)
-	d.Limits, d.GTUBE = n.limits, strings.Contains(s, gtube)
-	return &d
 }

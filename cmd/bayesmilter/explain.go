@@ -15,6 +15,7 @@ import (
 	"bayesmilter/internal/policy"
 	"bayesmilter/internal/signals"
 	"bayesmilter/internal/site"
+	"bayesmilter/internal/training"
 	"bayesmilter/mime"
 	"bayesmilter/model"
 )
@@ -54,10 +55,10 @@ func newExplainCommand(a *app) *cobra.Command {
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.withSite(cmd, site.Read, func(client *control.Client) error {
-				if len(args) == 1 && !asText && namesVerdict(args[0]) {
+				if len(args) == 1 && !asText && training.NamesVerdict(args[0]) {
 					return explainVerdict(cmd, client, args[0], recipients, asJSON, top)
 				}
-				input := readMessages(cmd, client, args, false)
+				input := readMessages(cmd, client, training.Input{Args: args})
 				if asText {
 					input = readTexts(cmd, args)
 				}

@@ -3,11 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"iter"
 	"os"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -15,8 +12,7 @@ import (
 	"bayesmilter/internal/control"
 	"bayesmilter/internal/corpus"
 	"bayesmilter/internal/plain"
-	"bayesmilter/internal/site"
-	"bayesmilter/mime"
+	"bayesmilter/internal/training"
 )
 
 type items = iter.Seq2[corpus.Item, error]
@@ -31,24 +27,14 @@ func addSourceFlags(cmd *cobra.Command, s *corpus.Sources) {
 	f.StringVar(&s.Encoding, "encoding", "", "`CHARSET` of the CSV files, such as GBK (default UTF-8)")
 }
 
-// readMessages yields the messages in the named files, or on stdin, read the
-// way that the site reads mail.
-func readMessages(cmd *cobra.Command, client *control.Client, paths []string, attached bool) items {
-	return func(yield func(corpus.Item, error) bool) {
-		reading, err := control.Call(cmd.Context(), client, (*site.Site).Reading, site.None{})
-		if err == nil && len(paths) == 0 && isTerminal(cmd.InOrStdin()) {
-			err = errors.New("name a file, or pipe a message in")
+// readMessages yields the messages that a command was given.
+func readMessages(cmd *cobra.Command, client *control.Client, input training.Input) items {
+	if input.Stdin = cmd.InOrStdin(); len(input.Args) == 0 && isTerminal(input.Stdin) {
+		return func(yield func(corpus.Item, error) bool) {
+			yield(corpus.Item{}, errors.New("name a file, or pipe a message in"))
 		}
-		if err != nil {
-			yield(corpus.Item{}, err)
-			return
-		}
-		read := corpus.Messages
-		if attached {
-			read = corpus.Attached
-		}
-		withoutSkipped(cmd, read(cmd.Context(), paths, cmd.InOrStdin(), reading))(yield)
 	}
+	return withoutSkipped(cmd, input.Items(cmd.Context(), client))
 }
 
 // withoutSkipped reports what could not be read on stderr, and ends with an
@@ -79,31 +65,12 @@ func readTexts(cmd *cobra.Command, args []string) items {
 	}
 	return func(yield func(corpus.Item, error) bool) {
 		for _, arg := range args {
-			item, err := readText(cmd, arg)
+			item, err := corpus.Text(arg, cmd.InOrStdin())
 			if !yield(item, err) || err != nil {
 				return
 			}
 		}
 	}
-}
-
-func readText(cmd *cobra.Command, arg string) (corpus.Item, error) {
-	name, source := arg, cmd.InOrStdin()
-	if info, err := os.Stat(arg); arg != "-" && (err != nil || info.IsDir()) {
-		name, source = "text", strings.NewReader(arg)
-	} else if arg != "-" {
-		f, err := os.Open(arg)
-		if err != nil {
-			return corpus.Item{}, err
-		}
-		defer f.Close()
-		source = f
-	}
-	text, err := io.ReadAll(source)
-	if err == nil && !utf8.Valid(text) {
-		err = fmt.Errorf("%s is not UTF-8: convert it with iconv", name)
-	}
-	return corpus.Item{Name: name, Document: mime.FromText(string(text))}, err
 }
 
 func isTerminal[T any](stream T) bool {

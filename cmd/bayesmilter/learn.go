@@ -51,10 +51,11 @@ everyone else's once other users or an administrator bear it out.`,
 				return errors.New("a report needs --user with a name")
 			}
 			teach := func(client *control.Client) error {
-				if socket != "" { // it gives no access to history
-					return learn(cmd, client, (*site.Site).Report, readMessages(cmd, client, args[1:], attached), label, user)
-				}
-				return learn(cmd, client, (*site.Site).Learn, readNamed(cmd, client, args[1:], attached, true), label, user)
+				// A report socket gives no access to history.
+				input := readMessages(cmd, client, training.Input{Args: args[1:], Attached: attached, Verdicts: socket == "", Label: &label})
+				return learn(cmd, input, training.Teacher{
+					Client: client, Label: label, User: user, Reporting: socket != "", AllowForwards: cmd.Flags().Changed("attached"),
+				})
 			}
 			if socket == "" {
 				return a.withSite(cmd, site.Write, teach)
@@ -72,31 +73,23 @@ everyone else's once other users or an administrator bear it out.`,
 	return cmd
 }
 
-func learn(cmd *cobra.Command, client *control.Client, call control.Method[*site.Site, site.Teaching, learner.Outcome], input items, label model.Label, user string) error {
-	if user == "" {
-		next, stop := iter.Pull2(input)
-		defer stop()
-		var bulk bool
-		if input, bulk = training.Peek(next, label); bulk {
-			return train(cmd, client, input, func() (done, total int64) { return 0, 0 }, model.ByAdmin, false)
-		}
+func learn(cmd *cobra.Command, input items, teacher training.Teacher) error {
+	next, stop := iter.Pull2(input)
+	defer stop()
+	input, bulk, err := teacher.Peek(cmd.Context(), next)
+	switch {
+	case err != nil:
+		return err
+	case bulk:
+		return train(cmd, teacher.Client, input, func() (done, total int64) { return 0, 0 }, model.ByAdmin, false)
 	}
-	return eachOutcome(cmd, input, label, func(item corpus.Item) (learner.Outcome, error) {
-		outcome, err := control.Call(cmd.Context(), client, call, site.Teaching{Label: label, Document: item.Document, User: user, Delivery: item.Document.Delivery})
-		if err == nil && user == "" {
-			warnIfUnchanged(cmd, client, item, label)
+	return eachOutcome(cmd, input, teacher.Label, func(item corpus.Item) (learner.Outcome, error) {
+		outcome, obstacle, err := teacher.Teach(cmd.Context(), item)
+		if obstacle.Cause != "" {
+			fmt.Fprintln(cmd.ErrOrStderr(), plain.Line(item.Name+": "+obstacle.String()))
 		}
 		return outcome, err
 	})
-}
-
-// warnIfUnchanged tells of a correction that cannot change the verdict. The
-// lesson is stored, so a failure to look is no error.
-func warnIfUnchanged(cmd *cobra.Command, client *control.Client, item corpus.Item, label model.Label) {
-	obstacle, err := control.Call(cmd.Context(), client, (*site.Site).Obstacle, site.Teaching{Label: label, Document: item.Document})
-	if err == nil && obstacle.Cause != "" {
-		fmt.Fprintln(cmd.ErrOrStderr(), plain.Line(item.Name+": "+obstacle.String()))
-	}
 }
 
 // eachOutcome teaches or forgets each item, and prints what came of it.
@@ -113,9 +106,6 @@ func eachOutcome(cmd *cobra.Command, input items, label model.Label, do func(cor
 	for item, err := range input {
 		if err != nil {
 			return err
-		}
-		if item.Document.Empty() {
-			return fmt.Errorf("%s: this is not a mail", item.Name)
 		}
 		outcome, err := do(item)
 		if err != nil {
@@ -138,8 +128,9 @@ func newForgetCommand(a *app) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !cmd.Flags().Changed("user") {
 				return a.withSite(cmd, site.Write, func(client *control.Client) error {
-					return eachOutcome(cmd, readNamed(cmd, client, args, attached, false), model.Ham, func(item corpus.Item) (learner.Outcome, error) {
-						return control.Call(cmd.Context(), client, (*learner.Learner).Forget, learner.Forgetting{Identity: item.Document.Identity})
+					input := readMessages(cmd, client, training.Input{Args: args, Attached: attached, Verdicts: true})
+					return eachOutcome(cmd, input, model.Ham, func(item corpus.Item) (learner.Outcome, error) {
+						return training.Forget(cmd.Context(), client, item)
 					})
 				})
 			}

@@ -13,6 +13,7 @@ import (
 	"bayesmilter/internal/policy"
 	"bayesmilter/internal/signals"
 	"bayesmilter/internal/site"
+	"bayesmilter/internal/training"
 	"bayesmilter/mime"
 )
 
@@ -51,7 +52,7 @@ action and name of each. Nothing is learned or recorded, and spam is not an erro
 				return errors.New("--encoding goes with --csv")
 			}
 			return a.withSite(cmd, site.Read, func(client *control.Client) error {
-				input := readMessages(cmd, client, args, false)
+				input := readMessages(cmd, client, training.Input{Args: args})
 				if asText {
 					input = readTexts(cmd, args)
 				} else if asCSV {

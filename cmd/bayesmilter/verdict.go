@@ -1,76 +1,20 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"bayesmilter/internal/control"
-	"bayesmilter/internal/corpus"
 	"bayesmilter/internal/history"
 	"bayesmilter/internal/plain"
 	"bayesmilter/internal/policy"
 	"bayesmilter/internal/site"
-	"bayesmilter/mime"
+	"bayesmilter/internal/training"
 )
-
-// namesVerdict reports whether an argument is no file, and could be a verdict's
-// ID or a queue ID as copied from a header, a log or mailq.
-func namesVerdict(arg string) bool {
-	_, err := os.Lstat(arg)
-	return errors.Is(err, fs.ErrNotExist) && regexp.MustCompile(`^(id=)?[0-9A-Za-z]{5,20}[;:*!]?$`).MatchString(arg)
-}
-
-func lookUp(cmd *cobra.Command, client *control.Client, name string) (site.Recorded, error) {
-	r, err := control.Call(cmd.Context(), client, (*site.Site).Verdict, name)
-	if err != nil {
-		err = fmt.Errorf("%s: no such file; %w", name, err)
-	}
-	return r, err
-}
-
-// readNamed is readMessages for arguments that may also name verdicts. Those
-// are all looked up first, so that a wrong one changes nothing.
-func readNamed(cmd *cobra.Command, client *control.Client, args []string, attached, needText bool) items {
-	return func(yield func(corpus.Item, error) bool) {
-		var paths []string
-		var recorded []corpus.Item
-		for _, arg := range args {
-			if attached || !namesVerdict(arg) {
-				paths = append(paths, arg)
-				continue
-			}
-			r, err := lookUp(cmd, client, arg)
-			if err == nil && r.Document == nil {
-				if needText {
-					err = fmt.Errorf("%s: %w", arg, history.ErrNoText)
-				}
-				// The text only keeps it from being taken for no mail at all.
-				r.Document = &mime.Document{Identity: r.Record.Identity, Text: arg}
-			}
-			if err != nil {
-				yield(corpus.Item{}, err)
-				return
-			}
-			recorded = append(recorded, corpus.Item{Name: arg, Document: r.Document})
-		}
-		for _, item := range recorded {
-			if !yield(item, nil) {
-				return
-			}
-		}
-		if len(paths) > 0 || len(recorded) == 0 {
-			readMessages(cmd, client, paths, attached)(yield)
-		}
-	}
-}
 
 // verdictJSON is the model's explanation of today, and the verdict of then.
 type verdictJSON struct {
@@ -79,7 +23,7 @@ type verdictJSON struct {
 }
 
 func explainVerdict(cmd *cobra.Command, client *control.Client, name string, recipients []string, asJSON bool, top int) error {
-	r, err := lookUp(cmd, client, name)
+	r, err := training.LookUp(cmd.Context(), client, name)
 	if err != nil {
 		return err
 	}

@@ -115,11 +115,7 @@ func (p *pass) readFile(f file) error {
 		p.source.Reader = opened
 	}
 	if f.table {
-		err := p.start(&p.source)
-		if err == nil {
-			err = p.decompress()
-		}
-		if err != nil {
+		if err := p.openText(&p.source); err != nil {
 			return fmt.Errorf("%s: %w", f.path, err)
 		}
 		return readTable(f, p.in, p.emit)

@@ -4,12 +4,18 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 )
 
-// maxRecordBytes bounds a row of a table.
-const maxRecordBytes = 8 << 20
+// The bounds of a row of a table. No spreadsheet has more columns.
+const (
+	maxRecordBytes = 8 << 20
+	maxCells       = 16384
+)
+
+var errTooWide = fmt.Errorf("the row has more than %d columns", maxCells)
 
 // noSeparator reads each line as one cell. No text holds it, as it is not UTF-8.
 const noSeparator = 0xff
@@ -56,7 +62,9 @@ func (s *recordScanner) split(data []byte, atEOF bool) (int, []byte, error) {
 		if !ok || (!atEOF && at+1 >= len(data)) { // a CR may have its LF to come
 			return 0, nil, nil
 		}
-		cells = append(cells, cell)
+		if cells = append(cells, cell); len(cells) > maxCells {
+			return 0, nil, errTooWide
+		}
 		if at < len(data) && data[at] == s.separator {
 			continue
 		}

@@ -68,13 +68,15 @@ func readTable(f file, r io.Reader, emit func(entry) error) error {
 	in := bufio.NewReaderSize(decode(r, enc), sampleBytes)
 	sample, err := peek(in)
 	if err != nil {
-		return err
+		return fmt.Errorf("%s: %w", f.path, err)
 	}
 	if bytes.HasPrefix(sample, []byte("PK\x03\x04")) || bytes.HasPrefix(sample, []byte("\xd0\xcf\x11\xe0")) {
 		return fmt.Errorf("%s is a workbook or an archive: save the sheet as CSV", f.path)
 	}
 	if len(sample) == sampleBytes { // cut short, perhaps within a character
-		sample = sample[:bytes.LastIndexAny(sample, "\r\n")+1]
+		if sample = sample[:bytes.LastIndexAny(sample, "\r\n")+1]; len(sample) == 0 {
+			return fmt.Errorf("%s:1: the first row is longer than %d MB", f.path, sampleBytes>>20)
+		}
 	}
 	// Wrongly decoded labels would otherwise be reported as a missing column.
 	for lines := newRecordScanner(bytes.NewReader(sample), noSeparator); lines.Scan(); {
@@ -108,7 +110,10 @@ func readTable(f file, r io.Reader, emit func(entry) error) error {
 	if errors.Is(records.Err(), bufio.ErrTooLong) {
 		return fmt.Errorf("%s:%d: the row is longer than %d MB", f.path, records.nextLine, maxRecordBytes>>20)
 	}
-	return records.Err()
+	if err := records.Err(); err != nil {
+		return fmt.Errorf("%s:%d: %w", f.path, records.nextLine, err)
+	}
+	return nil
 }
 
 // checkDecoded refuses text that would be learned as noise.

@@ -59,6 +59,14 @@ func (u *unwrapper) push(r io.Reader) (err error) {
 
 func (u *unwrapper) startsWith(prefix string) bool { return bytes.HasPrefix(u.head, []byte(prefix)) }
 
+// openText leaves a text or a table in u.in.
+func (u *unwrapper) openText(r io.Reader) error {
+	if err := u.start(r); err != nil {
+		return err
+	}
+	return u.decompress()
+}
+
 // openMail leaves a message or an mbox in u.in. A frame holds one message.
 func (u *unwrapper) openMail(path string, r io.Reader) (framed bool, err error) {
 	if err = u.start(r); err == nil {
