@@ -138,12 +138,14 @@ func (r *reviewer) act(key rune) (err error) {
 			return nil
 		}
 		if last := r.steps[len(r.steps)-1]; !last.skipped {
-			_, err = control.Call(ctx, r.client, (*site.Site).UndoReview, last.undo)
+			// Someone else's later lesson stays, which need not end the review.
+			if _, err := control.Call(ctx, r.client, (*site.Site).UndoReview, last.undo); err != nil {
+				r.printf("not undone: %v\n", err)
+				return nil
+			}
 		}
-		if err == nil {
-			r.steps = r.steps[:len(r.steps)-1]
-			r.printf("undone\n")
-		}
+		r.steps = r.steps[:len(r.steps)-1]
+		r.printf("undone\n")
 	}
 	return err
 }
@@ -158,7 +160,11 @@ func (r *reviewer) show(whole bool) error {
 	if err != nil {
 		return fmt.Errorf("the next mail is no longer at hand, so start the review again: %w", err)
 	}
-	r.printf("\n── %d of %d ── score %s ── %s ── %s\n", len(r.steps)+1, len(r.queue.Records), policy.FormatScore(e.Score), e.Time.Format(time.DateTime), e.ID)
+	id := e.ID.String()
+	if e.ID.IsZero() {
+		id = "no verdict on this host"
+	}
+	r.printf("\n── %d of %d ── score %s ── %s ── %s\n", len(r.steps)+1, len(r.queue.Records), policy.FormatScore(e.Score), e.Time.Format(time.DateTime), id)
 	r.printf("From:    %s\nTo:      %s\nSubject: %s\n", shorten(doc.Header("from"), 140), shorten(strings.Join(e.Recipients, ", "), 70), shorten(e.Subject, 140))
 	if e.Mark.Source == history.Reported {
 		r.printf("Report:  %s, by %s\n", e.Mark.Label, shorten(e.Mark.User, 70))

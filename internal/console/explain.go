@@ -4,10 +4,10 @@ import (
 	"crypto/rand"
 	"net/url"
 	"slices"
-	"strings"
 	"sync"
 
 	"bayesmilter/internal/corpus"
+	"bayesmilter/internal/policy"
 	"bayesmilter/mime"
 	"bayesmilter/model"
 )
@@ -61,7 +61,11 @@ func (v *visit) explain() (err error) {
 		if page.Sample, err = v.session.samples.find(id); err != nil {
 			return err
 		}
-		if page.Reading, err = v.read(page.Sample.Document, strings.Fields(page.Recipient)); err != nil {
+		recipients, err := policy.SplitEntries(page.Recipient)
+		if err != nil {
+			v.complain(v.T("The recipient was left out."), err)
+		}
+		if page.Reading, err = v.read(page.Sample.Document, recipients); err != nil {
 			return err
 		}
 	}

@@ -87,7 +87,7 @@ func TestMailWithoutKeptTextIsTaughtFromItsOwnFileOnly(t *testing.T) {
 		v.post(path, "label", "spam").want(200, "could not be done", "Choose its file")
 		v.upload(path, testenv.Sample(1), "label", "spam").want(200, "nothing was learned", "Teach it as")
 		v.wantLessons(0, 0)
-		v.upload(path, file, "label", "spam").want(200, "Learned as spam", "Lesson: Spam")
+		v.upload(path, file, "label", "spam").want(200, "Learned as spam", "Lesson: Spam", "sure ham keeps no text")
 		v.wantLessons(1, 0)
 	}
 }

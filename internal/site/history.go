@@ -49,7 +49,7 @@ func (s *Site) candidateKey() int64 { return int64(s.learner.Store().Head().Cand
 // Recorded is a verdict from history.
 type Recorded struct {
 	history.Record
-	Document *mime.Document // nil if no text was kept
+	Document *mime.Document // nil if neither history nor a lesson has its text
 }
 
 // Verdict looks up a verdict by its ID or its message's queue ID.
@@ -57,6 +57,14 @@ func (s *Site) Verdict(ctx context.Context, name string) (r Recorded, err error)
 	id, err := s.history.Resolve(ctx, name)
 	if err == nil {
 		r.Record, r.Document, err = s.history.Get(ctx, id)
+	}
+	if err != nil || r.Document != nil {
+		return r, err
+	}
+	// A miss that a user has reported scored too low for history to keep its text.
+	lessons, err := s.learner.LessonsOn(ctx, r.Record.Identity)
+	if len(lessons) > 0 {
+		r.Document, err = s.learner.Document(ctx, lessons[0].Key())
 	}
 	return r, err
 }
