@@ -98,7 +98,7 @@ func TestNodeCutOffWhileTheStreamIsTrimmed(t *testing.T) {
 	}
 
 	line.setCut(false)
-	wantCount(t, many+9, append(nodes, absent)...)
+	wantCount(t, many+10, append(nodes, absent)...)
 	if agreed := absent.holdings(); agreed.lesson(0).State != model.Forgotten || agreed.lesson(1).Label != model.Spam {
 		t.Errorf("an administrator's word was undone: %+v, %+v", agreed.lesson(0), agreed.lesson(1))
 	}

@@ -94,7 +94,9 @@ func (n node) holdings() (h holdings) {
 		h.entries = testenv.Must(v.Entries())
 		return nil
 	}))
-	for _, scanned := range testenv.Must(do(n, (*site.Site).Scan, []*mime.Document{sample(1e6), sample(1e6 + 1), sample(0), sample(1)})) {
+	for _, scanned := range testenv.Must(do(n, (*site.Site).ScanFor, site.Scanning{
+		Documents: []*mime.Document{sample(1e6), sample(1e6 + 1), sample(0), sample(1)}, Recipients: []string{"user@example.org"},
+	})) {
 		h.scores = append(h.scores, scanned.Precise)
 	}
 	return h

@@ -42,7 +42,7 @@ func TestConcurrentLearningGivesEqualModels(t *testing.T) {
 		t.Errorf("another node's lists are:\n%s", lists)
 	}
 	testenv.Eventually(t, "status to show three nodes in step", func() bool {
-		return strings.Count(nodes[0].Run("status"), "79 lessons, in step") == 2
+		return strings.Count(nodes[0].Run("status"), "80 lessons, in step") == 2
 	})
 }
 
@@ -65,7 +65,7 @@ func TestImportRetrainAndRollbackReachEveryNode(t *testing.T) {
 
 	bad := testenv.SampleFolders(t, 250, 500)
 	nodes[0].Run("train", "--spam", bad[1], "--ham", bad[3])
-	wantCount(t, 500, nodes...)
+	wantCount(t, 510, nodes...)
 	nodes[2].Run("model", "rollback") // not where the import was made
 	if after := converge(t, nodes...); !slices.Equal(after.scores, good.scores) {
 		t.Errorf("after the rollback the scores are %v, want %v", after.scores, good.scores)

@@ -1,6 +1,8 @@
 package dovecot
 
 import (
+	"cmp"
+	"encoding/json"
 	"strconv"
 	"strings"
 	"syscall"
@@ -13,7 +15,16 @@ import (
 // deliver returns the score that a message arrives with, and its folder. It
 // releases what is held.
 func startPostfix(t *testing.T, d *testenv.Daemon, dovecot *testenv.Dovecot) (deliver func(to, message string) (float64, string)) {
-	postfix := testenv.StartPostfix(t, testenv.PostfixOptions{Milter: d.Address, Main: []string{"virtual_transport = lmtp:inet:" + dovecot.LMTP}})
+	return startPostfixWith(t, d, dovecot, nil)
+}
+
+// startPostfixWith is startPostfix with the mailboxes that aliases lead to.
+func startPostfixWith(t *testing.T, d *testenv.Daemon, dovecot *testenv.Dovecot, aliases map[string]string) func(to, message string) (float64, string) {
+	settings := []string{"virtual_transport = lmtp:inet:" + dovecot.LMTP, "virtual_alias_maps ="}
+	for alias, mailbox := range aliases {
+		settings[1] += " inline:{" + alias + "=" + mailbox + "}"
+	}
+	postfix := testenv.StartPostfix(t, testenv.PostfixOptions{Milter: d.Address, Main: settings})
 	return func(to, message string) (score float64, folder string) {
 		t.Helper()
 		reply := postfix.Send(testenv.Envelope{To: []string{to}}, message)
@@ -24,7 +35,7 @@ func startPostfix(t *testing.T, d *testenv.Daemon, dovecot *testenv.Dovecot) (de
 			postfix.Run("postsuper", "-H", id)
 			postfix.Run("postqueue", "-i", id)
 		}
-		client := dovecot.Login(to)
+		client := dovecot.Login(cmp.Or(aliases[to], to))
 		defer client.Close()
 		var found testenv.Mail
 		testenv.Eventually(t, "the delivery", func() bool {
@@ -49,10 +60,11 @@ func TestMovesTeachTheFilterAndARollbackUndoesABadImport(t *testing.T) {
 	deliver := startPostfix(t, d, dovecot)
 	d.Run("train", "--ham", mbox(t, work, 200), "--spam", mbox(t, pills, 200))
 	client := dovecot.Login(ann)
-	// Bob only ever reads the score of one and the same mail, which nobody teaches.
+	// Ann's score for one and the same mail, which nobody teaches.
 	nextCruise := func() float64 {
-		score, _ := deliver("bob@example.test", mail(cruises, 2))
-		return score
+		var scanned struct{ Score float64 }
+		testenv.Check(t, json.Unmarshal([]byte(d.Pipe(mail(cruises, 2), "scan", "--json", "--recipient", ann)), &scanned))
+		return scanned.Score
 	}
 
 	before := nextCruise()

@@ -40,8 +40,17 @@ func (n *Node) publish(ctx context.Context) {
 }
 
 func (n *Node) broadcast(ctx context.Context, c learner.Change) error {
+	m, err := n.messageOf(c)
+	if err == nil {
+		_, err = n.redis.Pipelined(ctx, func(pipe redis.Pipeliner) error { return n.post(ctx, pipe, streamKey, m) })
+	}
+	return err
+}
+
+// messageOf returns a change with the documents that it needs.
+func (n *Node) messageOf(c learner.Change) (message, error) {
 	m := message{Kind: change, Lessons: c.Lessons, Entries: c.Entries}
-	if err := n.learner.Store().View(func(v *model.View) error {
+	err := n.learner.Store().View(func(v *model.View) error {
 		for _, lesson := range c.Lessons {
 			if lesson.State == model.Forgotten {
 				continue
@@ -54,11 +63,8 @@ func (n *Node) broadcast(ctx context.Context, c learner.Change) error {
 			}
 		}
 		return nil
-	}); err != nil {
-		return err
-	}
-	_, err := n.redis.Pipelined(ctx, func(pipe redis.Pipeliner) error { return n.post(ctx, pipe, streamKey, m) })
-	return err
+	})
+	return m, err
 }
 
 // receive reads the common stream and our inbox. It merges small changes

@@ -122,7 +122,7 @@ func (n *Node) compare(p *peer, ours *summary) {
 	n.mu.Unlock()
 
 	if _, err := binary.Decode(p.Summary, binary.BigEndian, p.summary[:]); p.Format != format || err != nil {
-		p.differs = "it runs a release with another format"
+		p.differs = "it runs a release with another format; each host keeps its lessons, and they merge once all are upgraded"
 	} else if p.Settings != n.learner.Live().Settings() {
 		p.differs = "it has other [features] settings, or a release that reads mail differently"
 	}

@@ -100,8 +100,8 @@ func (n *Node) pull(ctx context.Context, p peer) error {
 	return n.learner.Merge(ctx, p.Settings, lessons)
 }
 
-// ask asks for the first of the wanted buckets, and waits for the reply.
-func (n *Node) ask(ctx context.Context, p peer, wanted []int) (message, error) {
+// requestFor returns a request for as many of the wanted buckets as fit.
+func (n *Node) requestFor(wanted []int) (message, error) {
 	q := message{Kind: request, Request: rand.Int64()}
 	err := n.learner.Store().View(func(v *model.View) error {
 		for _, bucket := range wanted {
@@ -121,6 +121,12 @@ func (n *Node) ask(ctx context.Context, p peer, wanted []int) (message, error) {
 		}
 		return nil
 	})
+	return q, err
+}
+
+// ask asks for the first of the wanted buckets, and waits for the reply.
+func (n *Node) ask(ctx context.Context, p peer, wanted []int) (message, error) {
+	q, err := n.requestFor(wanted)
 	if err == nil {
 		err = n.send(ctx, p.id, q)
 	}

@@ -15,13 +15,7 @@ import (
 func (f *fixture) pull(from *fixture) {
 	f.check(from.store.View(func(v *model.View) error {
 		lessons := testenv.Must(v.Lessons())
-		var bodies [][]byte
-		for _, lesson := range lessons {
-			if lesson.State != model.Forgotten {
-				bodies = append(bodies, testenv.Must(v.Document(lesson.Document)))
-			}
-		}
-		f.check(f.StageEncoded(bodies))
+		f.check(f.StageEncoded(documentsOf(v, lessons)))
 		return f.Merge(f.t.Context(), from.Live().Settings(), lessons)
 	}))
 }

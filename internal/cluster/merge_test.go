@@ -1,0 +1,161 @@
+package cluster
+
+import (
+	"bytes"
+	"encoding/gob"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/redis/go-redis/v9"
+
+	"bayesmilter/classify"
+	"bayesmilter/internal/config"
+	"bayesmilter/internal/learner"
+	"bayesmilter/internal/testenv"
+	"bayesmilter/mime"
+	"bayesmilter/model"
+)
+
+// A host is a node whose messages the test carries, in place of Redis.
+type host struct {
+	*Node
+	t *testing.T
+}
+
+func newHost(t *testing.T) host {
+	log := slog.New(slog.DiscardHandler)
+	options := learner.Options{Features: classify.DefaultSettings(), Tag: 5, MaxLessons: 1e5, MaxBytes: 1e9}
+	l := testenv.Must(learner.Open(t.Context(), testenv.Must(model.Open(t.TempDir())), options, log))
+	t.Cleanup(func() { _ = l.Close() })
+	return host{New(new(config.Config), l, log), t}
+}
+
+func sample(n int) *mime.Document {
+	return testenv.Must(mime.Parse(strings.NewReader(testenv.Sample(n)), mime.Options{}))
+}
+
+// teach gives a report or, if user is "", a correction.
+func (h host) teach(user string, label model.Label, n int) {
+	teacher := model.Teacher{Role: model.ByAdmin}
+	if user != "" {
+		teacher = model.Teacher{Role: model.ByUser, User: user}
+	}
+	testenv.Must(h.learner.Learn(teacher, label, sample(n)))
+}
+
+func (h host) forget(n int) {
+	testenv.Must(h.learner.Forget(h.t.Context(), learner.Forgetting{Identity: sample(n).Identity}))
+}
+
+func (h host) summary() *summary { return new(testenv.Must(h.digests.current(h.learner.Store()))) }
+
+// entryOf returns a message as the stream carries it.
+func (h host) entryOf(m message) redis.XMessage {
+	var body bytes.Buffer
+	m.From, m.Settings = h.id, h.learner.Live().Settings()
+	testenv.Check(h.t, gob.NewEncoder(&body).Encode(m))
+	return redis.XMessage{Values: map[string]any{"format": strconv.Itoa(format), "from": m.From, "settings": m.Settings, "body": body.String()}}
+}
+
+// broadcasts returns the single changes that the host has made since the last call.
+func (h host) broadcasts() (entries []redis.XMessage) {
+	for len(h.changes) > 0 {
+		if c := <-h.changes; !c.Bulk {
+			entries = append(entries, h.entryOf(testenv.Must(h.messageOf(c))))
+		}
+	}
+	return entries
+}
+
+// pullFrom takes what differs, and returns the reply that brought it.
+func (h host) pullFrom(other host) message {
+	q, m := testenv.Must(h.requestFor(h.summary().differing(other.summary()))), message{Kind: reply}
+	testenv.Check(h.t, other.learner.Store().View(func(v *model.View) error { return fillReply(v, &m, q) }))
+	testenv.Check(h.t, h.stage(m))
+	testenv.Check(h.t, h.learner.Merge(h.t.Context(), other.learner.Live().Settings(), m.Lessons))
+	return m
+}
+
+func (h host) wantSameAs(other host) {
+	h.t.Helper()
+	ours, theirs := h.learner.Live(), other.learner.Live()
+	if differing := h.summary().differing(other.summary()); len(differing) > 0 || !ours.Table.Equal(theirs.Table) || !ours.Users.Equal(theirs.Users) {
+		h.t.Fatalf("%d buckets differ, with %v and %v lessons", len(differing), ours.Lessons(), theirs.Lessons())
+	}
+}
+
+func TestAPullBringsOnlyWhatIsNewer(t *testing.T) {
+	a, b := newHost(t), newHost(t)
+	for n := range 20 {
+		a.teach("ann", model.Spam, n)
+	}
+	b.pullFrom(a)
+	a.teach("ann", model.Ham, 0) // whose text the other has
+	a.teach("bob", model.Spam, 20)
+	a.forget(1)
+	m := b.pullFrom(a)
+	if b.wantSameAs(a); len(m.Lessons) != 4 || len(m.Documents) != 1 {
+		t.Errorf("got %d lessons and %d documents", len(m.Lessons), len(m.Documents))
+	}
+}
+
+func TestTwoUsersWhoDisagreeOnTwoHostsAreBothKept(t *testing.T) {
+	a, b := newHost(t), newHost(t)
+	a.teach("ann", model.Spam, 0)
+	b.teach("bob", model.Ham, 0)
+	a.pullFrom(b)
+	b.pullFrom(a)
+	if b.wantSameAs(a); a.learner.Live().Lessons() != [2]int64{1, 1} {
+		t.Errorf("got %v lessons", a.learner.Live().Lessons())
+	}
+}
+
+func TestHostsAgreeHoweverBroadcastsAreLostRepeatedOrReordered(t *testing.T) {
+	for seed := range uint64(3) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			hosts, random := []host{newHost(t), newHost(t), newHost(t)}, rand.New(rand.NewPCG(seed, 0))
+			var stream []redis.XMessage
+			for range 150 {
+				h, n, user := hosts[random.IntN(3)], random.IntN(6), []string{"", "ann", "bob"}[random.IntN(3)]
+				switch kind := random.IntN(20); {
+				case kind == 0:
+					testenv.Must(h.learner.ForgetUser(t.Context(), "ann"))
+				case kind == 1:
+					testenv.Must(h.learner.Bar(t.Context(), learner.Barring{Name: "bob", Barred: n%2 == 0}))
+				case kind < 4:
+					h.forget(n)
+				case kind < 12 && len(stream) > 0:
+					testenv.Check(t, h.take(t.Context(), stream[max(0, len(stream)-1-random.IntN(8))]))
+				default:
+					h.teach(user, model.Label(random.IntN(2)), n)
+				}
+				stream = append(stream, h.broadcasts()...)
+			}
+			for i := range 18 { // each from each, three times
+				hosts[i%3].pullFrom(hosts[(i+1+i/3%2)%3])
+			}
+			hosts[1].wantSameAs(hosts[0])
+			hosts[2].wantSameAs(hosts[0])
+		})
+	}
+}
+
+// The files in testdata/format1 were posted by the release before format 2.
+func TestAHostOfFormat1IsNamedAndItsChangesWaitForItsUpgrade(t *testing.T) {
+	h, old := newHost(t), peer{id: "old"}
+	testenv.Check(t, json.Unmarshal([]byte(testenv.Gunzip("testdata/format1/heartbeat.json.gz")), &old.heartbeat))
+	if h.compare(&old, h.summary()); old.Lessons != 12 || !strings.Contains(old.differs, "upgrade") {
+		t.Errorf("it has %d lessons, and differs in that %q", old.Lessons, old.differs)
+	}
+	body := string(testenv.Must(os.ReadFile("testdata/format1/change.gob")))
+	err := h.take(t.Context(), redis.XMessage{Values: map[string]any{"format": "1", "from": old.id, "settings": old.Settings, "body": body}})
+	if head := h.learner.Store().Head(); err != nil || !head.Empty() {
+		t.Errorf("its change gave %v and the head %+v", err, head)
+	}
+}
