@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -27,10 +26,8 @@ messages under way finish, and stops.`,
 			if err != nil {
 				return err
 			}
-			// Most of the heap is tables that never change size. By default Go
-			// would let as much again pile up in garbage.
 			if os.Getenv("GOGC") == "" {
-				debug.SetGCPercent(40)
+				go daemon.LimitGarbage(cmd.Context())
 			}
 			journalAddsTime := os.Getenv("JOURNAL_STREAM") != ""
 			return daemon.Run(cmd.Context(), cfg, newLog(cmd.ErrOrStderr(), !journalAddsTime), cmd.OutOrStdout())

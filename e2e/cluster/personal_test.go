@@ -15,7 +15,7 @@ func TestAnAliasIsLearnedWhenOneNodeScoresAndAnotherTakesTheReport(t *testing.T)
 	_, nodes := startCluster(t, 2)
 	const alias = "sales@example.org"
 	scored := testenv.Must(milterclient.Send(nodes[0].Address, testenv.Patience,
-		milterclient.Envelope{Recipients: []string{"<" + alias + ">"}}, milterclient.NewMail([]byte(testenv.Sample(0)))))
+		milterclient.Envelope{To: []string{alias}}, milterclient.NewMail([]byte(testenv.Sample(0)))))
 	delivered := testenv.Must(mime.Parse(strings.NewReader(
 		"Delivered-To: ann@example.org\nX-Spam-Verdict: "+scored.Header("X-Spam-Verdict")+"\n"+testenv.Sample(0)), mime.Options{}))
 	testenv.Must(do(nodes[1], (*site.Site).Report, site.Teaching{Label: model.Spam, Document: delivered, User: "ann@example.org", Delivery: delivered.Delivery}))

@@ -79,8 +79,9 @@ func TestAnUploadedCopyClaimsNobodyElsesMail(t *testing.T) {
 	client := dovecot.Login(ann)
 	for n := range 3 {
 		deliver(ann, post(n))
-		genuine := string(client.Messages("INBOX")[n])
-		client.Upload("Junk", fmt.Sprintf("X-Original-To: %s\n", bob)+genuine)
+	}
+	for n, genuine := range client.Messages("INBOX") {
+		client.Upload("Junk", fmt.Sprintf("X-Original-To: %s\n", bob)+string(genuine))
 		client.Upload("Junk", fmt.Sprintf("X-Original-To: %s\nDelivered-To: %s\n", bob, ann)+post(10+n))
 		client.Upload("Junk", fmt.Sprintf("Delivered-To: %s\n", bob)+post(20+n))
 	}

@@ -2,11 +2,9 @@ package history
 
 import (
 	"bytes"
-	"compress/gzip"
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -21,12 +19,7 @@ import (
 // format1File unpacks a history of 1,100 verdicts that 501a9bc wrote. Beside it
 // lies what that release found for the subject 发票.
 func format1File(t *testing.T) string {
-	packed := testenv.Must(os.ReadFile("testdata/format1/history.db.gz"))
-	path := filepath.Join(t.TempDir(), FileName)
-	if err := os.WriteFile(path, testenv.Must(io.ReadAll(testenv.Must(gzip.NewReader(bytes.NewReader(packed))))), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
+	return testenv.WriteFile(t, filepath.Join(t.TempDir(), FileName), testenv.Gunzip("testdata/format1/history.db.gz"))
 }
 
 func TestFormat1OpensWhole(t *testing.T) {
