@@ -51,6 +51,7 @@ func TestImportRetrainAndRollbackReachEveryNode(t *testing.T) {
 	nodes[0].train(0, 300)
 	wantCount(t, 300, nodes...)
 	nodes[1].reportAll(300, 310)
+	nodes[1].Pipe(testenv.Sample(600), "learn", "spam")
 	taught := converge(t, nodes...)
 
 	var retraining sync.WaitGroup
@@ -65,7 +66,7 @@ func TestImportRetrainAndRollbackReachEveryNode(t *testing.T) {
 
 	bad := testenv.SampleFolders(t, 250, 500)
 	nodes[0].Run("train", "--spam", bad[1], "--ham", bad[3])
-	wantCount(t, 510, nodes...)
+	wantCount(t, 511, nodes...)
 	nodes[2].Run("model", "rollback") // not where the import was made
 	if after := converge(t, nodes...); !slices.Equal(after.scores, good.scores) {
 		t.Errorf("after the rollback the scores are %v, want %v", after.scores, good.scores)

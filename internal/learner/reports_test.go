@@ -191,7 +191,7 @@ func TestAnImportKeepsTheTextThatAForgottenUserShared(t *testing.T) {
 	f := newFixture(t)
 	testenv.Must(f.Learn(user, model.Spam, message(1)))
 	report := f.lessonOf(user, 1)
-	testenv.Must(f.run(t.Context(), plan{reason: "test", fill: func(ctx context.Context, d *draft) error {
+	testenv.Must(f.run(t.Context(), plan{origin: model.Origin{Event: model.Retraining}, fill: func(ctx context.Context, d *draft) error {
 		d.revise(f.taught(model.Lesson{}, report, importer, model.Spam))
 		f.check(f.expire([]model.Lesson{report}))
 		return f.reweigh(ctx, d)
