@@ -40,7 +40,7 @@ const (
 	maxDepth        = 32
 	maxChoices      = 3 // multiparts that pick one part to show, nested in each other
 	maxCompared     = 8 // alternatives in one multipart
-	maxEncodedDepth = 2 // messages and containers inside each other that need decoding
+	maxEncodedDepth = 3 // messages and containers inside each other that need decoding
 	maxLines        = 3_000_000
 	bytesPerLine    = 256     // that count as a line when they pass through a multipart
 	maxDetections   = 4       // of a charset
@@ -73,7 +73,7 @@ type budget struct {
 // spendLines and spendPart report whether the reading may go on.
 func (b *budget) spendLines(n int) bool {
 	b.lines += n
-	return b.lines <= maxLines
+	return !b.outOfLines()
 }
 
 func (b *budget) spendPart() bool {
@@ -81,6 +81,7 @@ func (b *budget) spendPart() bool {
 	return !b.outOfParts()
 }
 
+func (b *budget) outOfLines() bool { return b.lines > maxLines }
 func (b *budget) outOfParts() bool { return b.parts > maxParts || b.headerBytes > maxHeaderBytes }
 
 // notes collects what is noticed along the way.

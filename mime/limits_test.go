@@ -203,3 +203,23 @@ func BenchmarkSamples(b *testing.B) {
 		})
 	}
 }
+
+func TestTextBehindTooManyPartsOrLinesIsRead(t *testing.T) {
+	const encodedPart = "--b\nContent-Type: text/html\nContent-Transfer-Encoding: base64\n\n"
+	spam := b64("cheap <b>wat</b>ches") + "\n"
+	inner := "--b\nContent-Type: multipart/mixed; boundary=c\n\n"
+	parts, lines := strings.Repeat("--b\n\n", 4*maxParts), strings.Repeat("\n", maxLines+200_000)
+	for name, message := range map[string]string{
+		"empty parts":         asMixed + parts + encodedPart + spam,
+		"just too many parts": asMixed + strings.Repeat("--b\n\n", maxParts) + encodedPart + spam,
+		"parts on both sides": asMixed + parts + encodedPart + spam + parts,
+		"inner parts":         asMixed + inner + strings.Repeat("--c\n\nx\n", 2*maxParts) + "--c--\n" + encodedPart + spam,
+		"lines":               envelope + "\n" + lines + "cheap watches",
+		"lines in the part":   asMixed + encodedPart + lines + spam,
+		"lines in a part":     asMixed + plainPart + lines + encodedPart + spam,
+		"lines in a preamble": asMixed + lines + encodedPart + spam,
+	} {
+		d := read(message)
+		equal(t, name, strings.Contains(d.Text+d.Tail, "cheap watches"), true)
+	}
+}

@@ -26,6 +26,7 @@ type mailState struct {
 		file
 		bytes []byte
 	}
+	overflow *heldText // what lies past the limit on parts or lines
 
 	forwarded *[]*Document // where ParseAttached collects
 }
@@ -76,6 +77,7 @@ func (w *walker) readEntity(r *lineReader, e *entity, at place) {
 	// What is left is an epilogue, or lies past a limit.
 	for rest := r.ahead(pieceSize); len(rest) > 0; rest = r.ahead(pieceSize) {
 		w.identity.add(rest)
+		w.keepOverflow(rest, e)
 		_, _ = r.Discard(len(rest))
 	}
 }
@@ -130,6 +132,7 @@ func (w *walker) readInner(r io.Reader, into *content) {
 }
 
 func (w *walker) document() *Document {
+	w.readOverflow()
 	w.readLast()
 	d := &Document{Attachments: w.attachments, AuthservID: w.options.AuthservID, ReturnedID: cmp.Or(w.enclosedID, w.quotedID)}
 	var fields identifying
@@ -144,12 +147,6 @@ func (w *walker) document() *Document {
 	}
 	w.content.add(w.attached)
 	w.content.fill(d, &w.notes)
-	if w.budget.lines > maxLines {
-		w.limits.add(limitLines)
-	}
-	if w.budget.outOfParts() {
-		w.limits.add(limitParts)
-	}
 	d.Structure, d.Defects, d.Limits, d.GTUBE = w.structure, w.defects, w.limits, w.gtube
 	return d
 }
