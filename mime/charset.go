@@ -1,6 +1,7 @@
 package mime
 
 import (
+	"cmp"
 	"strings"
 	"unicode/utf8"
 
@@ -24,6 +25,11 @@ func extendsASCII(label string) bool {
 		}
 	}
 	return true
+}
+
+// isUTF16 tells by the byte order mark.
+func isUTF16[T string | []byte](s T) bool {
+	return len(s) >= 2 && (string(s[:2]) == "\xff\xfe" || string(s[:2]) == "\xfe\xff")
 }
 
 // charsets turns a message's bytes into text. Labels are in lower case.
@@ -58,7 +64,7 @@ func (c *charsets) decode(s, label string) string {
 	switch {
 	case strings.HasPrefix(s, byteOrderMark):
 		s, e = s[len(byteOrderMark):], unicode.UTF8
-	case strings.HasPrefix(s, "\xff\xfe"), strings.HasPrefix(s, "\xfe\xff"):
+	case isUTF16(s):
 		e = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
 	case extendsASCII(label) && isASCII(s):
 		return s
@@ -81,26 +87,51 @@ func (c *charsets) decode(s, label string) string {
 	return charset.Decode(s, e)
 }
 
+// decodeBody is decode for text that is long enough to show its label false.
+func (c *charsets) decodeBody(s, label string) string {
+	text := c.decode(s, label)
+	if text == s || !extendsASCII(label) || isASCII(s) || strings.HasPrefix(s, byteOrderMark) || isUTF16(s) {
+		return text
+	}
+	stated := charset.Lookup(label)
+	if stated == nil || stated == unicode.UTF8 {
+		return text
+	}
+	actual, suspect := charset.Relabel(s, text, stated)
+	if suspect {
+		actual = c.detector.detect(s)
+	}
+	if actual == nil || actual == stated {
+		return text
+	}
+	c.defect("charset-wrong")
+	return charset.Decode(s, actual)
+}
+
 // A detector guesses charsets for one mail.
 type detector struct {
 	tries int
 	found encoding.Encoding // the latest, which also serves for what is too short to tell
 }
 
+// detect returns nil if it cannot tell, or has been asked too often.
+func (d *detector) detect(s string) encoding.Encoding {
+	if d.tries++; d.tries > maxDetections {
+		return nil
+	}
+	e := charset.Detect(s)
+	d.found = cmp.Or(e, d.found)
+	return e
+}
+
 func (d *detector) guess(s string, fallback encoding.Encoding) encoding.Encoding {
 	if d == nil {
 		return fallback
 	}
-	if d.tries++; d.tries <= maxDetections {
-		if e := charset.Detect(s); e != nil {
-			d.found = e
-			return e
-		}
+	if e := d.detect(s); e != nil {
+		return e
 	}
-	if d.found != nil {
-		fallback = d.found
-	}
-	return charset.Fallback(s, fallback)
+	return charset.Fallback(s, cmp.Or(d.found, fallback))
 }
 
 // damagedUTF8 reports whether s is UTF-8 but for a few bytes, such as a

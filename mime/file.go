@@ -39,7 +39,7 @@ const (
 func (w *walker) readFile(source io.Reader, f file, into *content) (passwordForm bool) {
 	withLines(source, func(r *lineReader) {
 		head, ext := r.ahead(sniffSize), extension(f.Name)
-		if start := textbuf.TrimLeft(bytes.TrimPrefix(head, []byte(byteOrderMark))); len(start) < sniffSize/2 || start[0] == '<' {
+		if start := visibleStart(head); len(start) < sniffSize/4 || start[0] == '<' {
 			head = r.ahead(maxSpill) // past any padding before the first tag
 		}
 		switch {
@@ -84,10 +84,19 @@ func textFormat(f file, head []byte) format {
 	if container.IsCalendar(head) {
 		return plainText
 	}
-	if start := textbuf.TrimLeft(bytes.TrimPrefix(head, []byte(byteOrderMark))); bytes.HasPrefix(start, []byte("<")) && htmltext.Sniff(head) {
+	if start := visibleStart(head); bytes.HasPrefix(start, []byte("<")) && htmltext.Sniff(start) {
 		return htmlText
 	}
 	return unknownFormat
+}
+
+// visibleStart returns a file's head without byte order mark and white space,
+// and in ASCII if the mark is that of UTF-16.
+func visibleStart(head []byte) []byte {
+	if isUTF16(head) {
+		head = bytes.ReplaceAll(head[2:], []byte{0}, nil)
+	}
+	return textbuf.TrimLeft(bytes.TrimPrefix(head, []byte(byteOrderMark)))
 }
 
 func (w *walker) readTextFile(r io.Reader, f file, into *content) (passwordForm bool) {

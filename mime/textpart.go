@@ -35,6 +35,10 @@ func (w *walker) readText(held *heldText, f file, into *content) (passwordForm b
 		w.budget.textCost += (markupCost - 1) * len(body)
 	}
 	text := string(body)
+	isCalendar := (f.attached || f.Type != "text/plain") && container.IsCalendar(body)
+	if isCalendar {
+		text = container.Unfold(text)
+	}
 	if isPage && charset.Lookup(f.label) == nil {
 		f.label = cmp.Or(metaCharset(text), f.label)
 	}
@@ -44,7 +48,7 @@ func (w *walker) readText(held *heldText, f file, into *content) (passwordForm b
 	if f.sharesLabel && w.charsets.body == "" && extendsASCII(f.label) {
 		w.charsets.body = strings.Clone(f.label)
 	}
-	text = w.charsets.decode(text, f.label)
+	text = w.charsets.decodeBody(text, f.label)
 
 	var c content
 	if isPage {
@@ -52,7 +56,7 @@ func (w *walker) readText(held *heldText, f file, into *content) (passwordForm b
 	}
 	switch {
 	case isPage && !(sniffed && c.blank()):
-	case (f.attached || f.Type != "text/plain") && container.IsCalendar(body):
+	case isCalendar:
 		c = w.calendarContent(text)
 	case f.unwrap:
 		c = plainContent(strings.NewReplacer(" \r\n", "", " \n", "").Replace(text))

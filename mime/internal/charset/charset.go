@@ -3,7 +3,9 @@
 package charset
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -22,28 +24,42 @@ func Lookup(label string) encoding.Encoding {
 	if e := LookupStandard(label); e != nil || label == "" {
 		return e
 	}
-	for _, prefix := range [...]string{"x-", "windows", "win", "cp", "ms", "-", "_"} {
+	label = punctuation.Replace(label)
+	for _, prefix := range [...]string{"x", "windows", "win", "cp", "ms", "dos", "ansi"} {
 		label = strings.TrimPrefix(label, prefix)
 	}
-	if name, ok := aliases[label]; ok {
-		return LookupStandard(name)
+	if part, ok := strings.CutPrefix(label, "iso8859"); ok {
+		return LookupStandard("iso-8859-" + part)
 	}
-	if e := LookupStandard("windows-" + label); e != nil {
-		return e
+	if page, _ := strconv.Atoi(label); page > iso8859Pages && page <= iso8859Pages+16 {
+		return LookupStandard("iso-8859-" + strconv.Itoa(page-iso8859Pages))
 	}
-	return LookupStandard("ibm" + label)
+	return cmp.Or(LookupStandard(aliases[label]), LookupStandard("windows-"+label), LookupStandard("ibm"+label), LookupStandard(label))
 }
 
-// aliases has Windows code pages, and other names that the registries lack.
-var aliases = map[string]string{
-	"932": "shift_jis", "936": "gbk", "949": "euc-kr", "950": "big5", "951": "big5", "uhc": "euc-kr", "ks_c_5601": "euc-kr",
-	"1200": "utf-16le", "1201": "utf-16be", "65001": "utf-8", "10000": "macintosh", "54936": "gb18030",
-	"20866": "koi8-r", "21866": "koi8-u", "20932": "euc-jp", "51932": "euc-jp", "51936": "gbk", "51949": "euc-kr",
-	"28591": "iso-8859-1", "28592": "iso-8859-2", "28595": "iso-8859-5", "28597": "iso-8859-7", "28599": "iso-8859-9", "28605": "iso-8859-15",
-	"50220": "iso-2022-jp", "50221": "iso-2022-jp", "50222": "iso-2022-jp",
-	"iso-2022-jp-1": "iso-2022-jp", "iso-2022-jp-2": "iso-2022-jp", "iso-2022-jp-3": "iso-2022-jp", "iso-2022-jp-ms": "iso-2022-jp",
-	"latin-1": "iso-8859-1", "maccyrillic": "x-mac-cyrillic",
-}
+var punctuation = strings.NewReplacer("-", "", "_", "", " ", "")
+
+// iso8859Pages plus n is the Windows code page of ISO 8859-n.
+const iso8859Pages = 28590
+
+// aliases has Windows code pages, and other names that the registries lack,
+// without their punctuation.
+var aliases = func() map[string]string {
+	all := map[string]string{}
+	for standard, names := range map[string]string{
+		"gb18030": "936 20936 51936 54936", "hz-gb-2312": "52936", "big5": "950 951 51950", "euc-kr": "949 20949 51949 uhc euckr",
+		"shift_jis": "932 shiftjis", "euc-jp": "20932 51932 eucjp",
+		"iso-2022-jp": "50220 50221 50222 iso2022jp iso2022jp1 iso2022jp2 iso2022jp3 iso2022jpms",
+		"utf-16le":    "1200 utf16 utf16le", "utf-16be": "1201 utf16be", "utf-8": "65001",
+		"koi8-r": "20866 koi8r", "koi8-u": "21866 koi8u", "windows-874": "tis620", "iso-8859-8": "38598",
+		"macintosh": "10000 macroman", "x-mac-cyrillic": "10007 maccyrillic",
+	} {
+		for name := range strings.FieldsSeq(names) {
+			all[name] = standard
+		}
+	}
+	return all
+}()
 
 // LookupStandard is Lookup for the names of the WHATWG and IANA. Identities
 // depend on it, so it must not learn more.

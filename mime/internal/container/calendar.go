@@ -21,11 +21,15 @@ var (
 	unescape = strings.NewReplacer(`\n`, "\n", `\N`, "\n", `\,`, ",", `\;`, ";", `\\`, `\`)
 )
 
-// CalendarText returns what an invitation shows (RFC 5545): its plain text with
-// its addresses, and the HTML that Outlook and Google Calendar show as well.
+// Unfold joins a calendar's folded lines. It comes before decoding, since many
+// programs fold in the middle of a character.
+func Unfold(calendar string) string { return unfold.Replace(calendar) }
+
+// CalendarText returns what an unfolded invitation shows (RFC 5545): its plain
+// text with its addresses, and the HTML that Outlook and Google Calendar show as well.
 func CalendarText(calendar string) (text, markup string) {
 	var plain, html strings.Builder
-	for line := range strings.Lines(unfold.Replace(calendar)) {
+	for line := range strings.Lines(calendar) {
 		name, value := cutProperty(strings.TrimRight(line, "\r\n"))
 		to := &plain
 		switch name {
