@@ -16,7 +16,7 @@ func newRootCommand() *cobra.Command {
 		Use:   "bayesmilter",
 		Short: "A spam filter for Postfix that learns from your own mail",
 		Example: `  bayesmilter serve
-  bayesmilter train --ham ~/Maildir --spam ~/Maildir/.Junk
+  bayesmilter train --mailboxes /var/vmail
   bayesmilter status
   bayesmilter explain message.eml`,
 		Version:       buildVersion(),

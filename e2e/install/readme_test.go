@@ -37,7 +37,8 @@ func TestTheReadmesCommandsLeadToFiltering(t *testing.T) {
 	testenv.Capture(t, exec.Command("sh", "-ec", `mkdir -p "$0/Maildir/.Junk"; cp "$1" "$0/bayesmilter"; cp -R "$2" "$0/Maildir/cur"; cp -R "$3" "$0/Maildir/.Junk/cur"`,
 		files, testenv.Binary(t), samples[1], samples[3])).Output(t)
 	m := bootMachine(t, dir)
-	m.run("rm -rf ~/Maildir; cp -R /mnt/Maildir ~")
+	m.run(`rm -rf /var/vmail; mkdir -p /var/vmail/example.test/ann; cd /var/vmail/example.test/ann; cp -R /mnt/Maildir .
+		for f in Maildir/cur/*; do mv "$f" "$f:2,S"; done`)
 	// The usual OpenDKIM set-up, though nothing listens there.
 	m.run(`postconf -e 'smtpd_milters = { unix:opendkim/opendkim.sock, default_action=accept }' 'non_smtpd_milters = $smtpd_milters'`)
 	follow := func(command string) { m.run("cd /mnt; sudo() { \"$@\"; }\n" + command) }

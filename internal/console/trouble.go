@@ -9,6 +9,7 @@ import (
 	"bayesmilter/internal/learner"
 	"bayesmilter/internal/policy"
 	"bayesmilter/internal/quarantine"
+	"bayesmilter/mime"
 )
 
 var (
@@ -29,6 +30,7 @@ type trouble struct {
 func (l *language) troubleOf(err error) trouble {
 	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
 	objection, objected := errors.AsType[*policy.Objection](err)
+	format, unread := errors.AsType[corpus.FormatError](err)
 	switch {
 	case errors.Is(err, errNoPage):
 		return trouble{http.StatusNotFound, l.T("There is no such page"), l.T("Choose one from the menu."), ""}
@@ -50,6 +52,10 @@ func (l *language) troubleOf(err error) trouble {
 		return trouble{http.StatusNotFound, l.T("That mail is no longer kept"), l.T("Paste it or choose its file again."), ""}
 	case errors.Is(err, corpus.ErrNoMessage):
 		return trouble{http.StatusBadRequest, l.T("The file holds no mail and no text"), l.T("Save the mail as an .eml file, and choose that."), ""}
+	case format == corpus.ErrOutlookMessage, errors.Is(err, mime.ErrOutlookAttached):
+		return trouble{http.StatusBadRequest, l.T("That is Outlook's own format"), l.T("Save the mail as an .eml file, and choose that."), err.Error()}
+	case unread:
+		return trouble{http.StatusBadRequest, l.T("That format is not read"), l.T("Save the mail as an .eml file, and choose that."), format.Error()}
 	case errors.Is(err, corpus.ErrSeveral):
 		return trouble{http.StatusBadRequest, l.T("That is more than one mail"), l.T("Save one of them as an .eml file. `bayesmilter scan FILE` scores them all."), ""}
 	case errors.Is(err, quarantine.ErrNotFound):

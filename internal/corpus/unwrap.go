@@ -25,7 +25,7 @@ const (
 	maxZstdWindow = 32 << 20
 )
 
-var errExpands = fmt.Errorf("it expands to over %d MB and over %d times its size: if it really is mail, decompress it first", maxExpanded>>20, maxRatio)
+var errExpands = FormatError(fmt.Sprintf("it expands to over %d MB and over %d times its size: if it really is mail, decompress it first", maxExpanded>>20, maxRatio))
 
 // An unwrapper takes off what programs put around stored mail. It keeps its
 // buffers from one file to the next.
