@@ -201,6 +201,20 @@ func TestAddressesLeadToTheirUsers(t *testing.T) {
 	}
 }
 
+func TestReportsUnderALoginAndUnderItsAddressCountTogether(t *testing.T) {
+	s := newSite()
+	for n := range movesToDecide {
+		s.report("ann", model.Spam, s.sample(1000+2*n, post(n)))
+	}
+	if owner := s.Resolve("Ann@example.org"); owner != "ann" {
+		t.Errorf("the address stands for %q", owner)
+	}
+	s.report(ann, model.Spam, s.cruise(0))
+	if !s.tags(s.sample(2000, post(9)).Document, ann) || s.judge(s.cruise(1).Document, ann).Own <= 0 || s.Resolve(ann) != ann {
+		t.Error("one name's reports hide the other's")
+	}
+}
+
 func TestReportsNeverWithholdMailFromAnAlias(t *testing.T) {
 	s := newSite()
 	for n := range 20 {

@@ -3,7 +3,6 @@ package personal
 import (
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -151,62 +150,4 @@ func (us *Users) Equal(other *Users) bool {
 		return t
 	}
 	return maps.EqualFunc(us.byOwner, other.byOwner, (*User).Equal) && pooled(us) == pooled(other)
-}
-
-// A reader is a user who gets a message.
-type reader struct {
-	*User
-	owner   string
-	byAlias bool // which may lead to others too, who have never reported
-}
-
-// readers returns the users that recipients lead to, each once, and whether any
-// recipient leads to none.
-func (us *Users) readers(recipients []string) (found []reader, others bool) {
-	us.mu.RLock()
-	defer us.mu.RUnlock()
-	if len(us.byOwner) == 0 {
-		return nil, true
-	}
-	for _, recipient := range recipients {
-		behind := us.behind(policy.Mailbox(recipient))
-		others = others || len(behind) == 0
-		for _, r := range behind {
-			if !slices.Contains(found, r) {
-				found = append(found, r)
-			}
-		}
-	}
-	return found, others || len(found) == 0
-}
-
-// behind returns the user of that name, or else the login that is the local
-// part, or else those who are known to get the address's mail. A login that is
-// known to be ann@a.example does not stand for ann@b.example.
-func (us *Users) behind(mailbox string) (found []reader) {
-	for _, owner := range us.byMailbox[mailbox] {
-		found = append(found, reader{User: us.byOwner[owner], owner: owner})
-	}
-	if len(found) > 0 {
-		return found
-	}
-	login, _, _ := strings.Cut(mailbox, "@")
-	for _, owner := range us.byMailbox[login] {
-		here, elsewhere := false, false
-		for _, a := range us.directory.Addresses(owner) {
-			here, elsewhere = here || a.Address == mailbox, elsewhere || strings.HasPrefix(a.Address, login+"@")
-		}
-		if here || !elsewhere {
-			found = append(found, reader{User: us.byOwner[owner], owner: owner})
-		}
-	}
-	if len(found) > 0 {
-		return found
-	}
-	for _, a := range us.directory.byAddress[mailbox] {
-		if u := us.byOwner[a.Owner]; u != nil {
-			found = append(found, reader{u, a.Owner, a.Alias})
-		}
-	}
-	return found
 }
