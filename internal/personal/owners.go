@@ -4,7 +4,7 @@ package personal
 func (us *Users) Owners(recipients []string) (owners []string) {
 	readers, _ := us.readers(recipients)
 	for _, r := range readers {
-		owners = append(owners, r.owner)
+		owners = append(owners, r.owners...)
 	}
 	return owners
 }

@@ -10,6 +10,7 @@ import (
 
 // A reader is a person who gets a message.
 type reader struct {
+	owners  []string
 	words   stack
 	byAlias bool // which may lead to others too, who have never reported
 }
@@ -53,7 +54,7 @@ func (us *Users) readers(recipients []string) (found []reader, others bool) {
 		behind := us.behind(policy.Mailbox(recipient))
 		others = others || len(behind) == 0
 		for _, r := range behind {
-			if !slices.ContainsFunc(found, func(f reader) bool { return f.byAlias == r.byAlias && slices.Equal(f.words.users, r.words.users) }) {
+			if !slices.ContainsFunc(found, func(f reader) bool { return f.byAlias == r.byAlias && slices.Equal(f.owners, r.owners) }) {
 				found = append(found, r)
 			}
 		}
@@ -65,7 +66,7 @@ func (us *Users) readers(recipients []string) (found []reader, others bool) {
 // known to get its mail as an alias.
 func (us *Users) behind(address string) (found []reader) {
 	readerOf := func(owners []string, byAlias bool) reader {
-		r := reader{byAlias: byAlias}
+		r := reader{owners: owners, byAlias: byAlias}
 		for _, owner := range owners {
 			u := us.byOwner[owner]
 			r.words = stack{append(r.words.users, u), r.words.totals.Plus(u.words.totals)}
