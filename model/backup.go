@@ -11,24 +11,32 @@ import (
 
 // Backup writes a consistent copy of the store to one private file, while
 // writers go on. The copy has the format of [LessonsFile], and replaces
-// whatever file is at path.
-func (s *Store) Backup(path string) error {
-	if s.Head().Clock == 0 {
-		return fmt.Errorf("there is nothing to back up in %s", s.dir)
+// whatever file is at path once it has been read back. Backup names the lessons
+// in it that are damaged.
+func (s *Store) Backup(path string) (damaged []string, _ error) {
+	if s.Head().Clock == 0 || s.Lost() > 0 {
+		return nil, fmt.Errorf("there is nothing to back up in %s: see `status`", s.dir)
 	}
 	f, err := statedir.Export(path)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer f.Discard()
 	name, err := filepath.Abs(f.Name())
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if _, err := s.db.Exec("VACUUM INTO ?", name); err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
+		return nil, fmt.Errorf("writing %s: %w", path, err)
 	}
-	return f.Commit()
+	written, err := openFile(name, name)
+	if err == nil {
+		err = errors.Join(written.View(func(v *View) (err error) { damaged, err = v.check(); return err }), written.Close())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the backup is not sound, so %s is left as it was: %w", path, err)
+	}
+	return damaged, f.Commit()
 }
 
 // OpenBackup opens a file that [Store.Backup] wrote, to read.

@@ -15,6 +15,9 @@ func (v *View) Document(digest Digest) (body []byte, err error) {
 	if err == nil && body == nil {
 		err = ErrNoDocument
 	}
+	if err == nil && DigestOf(body) != digest {
+		return nil, ErrDamagedDocument
+	}
 	return body, err
 }
 
@@ -27,12 +30,12 @@ func (v *View) HasDocument(digest Digest) (has bool, err error) {
 // PutDocument stores an encoded document, which the store does not look into.
 // It may come well before the lesson that names it.
 func (t *Tx) PutDocument(digest Digest, body []byte, now time.Time) error {
-	return t.statements.Exec("INSERT INTO documents VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET stored = excluded.stored", digest[:], now.Unix(), body)
+	return t.statements.Exec("INSERT INTO documents VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET stored = excluded.stored, body = excluded.body", digest[:], now.Unix(), body)
 }
 
-// Unclaimed returns the documents that no lesson names, such as those of an
-// import that was cut short.
-func (v *View) Unclaimed() (found []Digest, err error) {
+// Unclaimed returns the documents that were put before a time and that no lesson
+// names, such as those of an import that was cut short.
+func (v *View) Unclaimed(before time.Time) (found []Digest, err error) {
 	err = v.statements.Each(func(rows *sql.Rows) error {
 		var digest []byte
 		if err := rows.Scan(&digest); err != nil || len(digest) != len(Digest{}) {
@@ -40,7 +43,8 @@ func (v *View) Unclaimed() (found []Digest, err error) {
 		}
 		found = append(found, Digest(digest))
 		return nil
-	}, "SELECT digest FROM documents EXCEPT SELECT document FROM lessons EXCEPT SELECT document FROM candidate")
+	}, `SELECT digest FROM documents WHERE stored < ? AND digest IN (
+		SELECT digest FROM documents EXCEPT SELECT document FROM lessons EXCEPT SELECT document FROM candidate) ORDER BY rowid DESC`, before.Unix())
 	return found, err
 }
 

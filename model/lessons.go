@@ -1,8 +1,13 @@
 package model
 
 import (
+	"bytes"
 	"database/sql"
 	"errors"
+	"fmt"
+	"slices"
+
+	"bayesmilter/model/statedir"
 )
 
 const lessonValues = "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
@@ -18,7 +23,17 @@ func (v *View) Lesson(key Key) (Lesson, error) {
 
 // Lessons returns every lesson, forgotten ones too, in order of key.
 func (v *View) Lessons() ([]Lesson, error) {
-	return v.lessons("SELECT * FROM lessons ORDER BY identity, owner")
+	all, err := v.lessons("SELECT * FROM lessons ORDER BY identity, owner")
+	if n := len(v.unreadable); n > 10+len(all)/100 { // too many to drop unasked
+		return nil, fmt.Errorf("%d lessons are unreadable: %w", n, statedir.ErrDamaged)
+	}
+	return all, err
+}
+
+// SomeLessons returns up to n of the site's active lessons. Identities are
+// hashes, so they are a fair sample.
+func (v *View) SomeLessons(n int) ([]Lesson, error) {
+	return v.lessons("SELECT * FROM lessons WHERE +owner = '' AND +state = 1 ORDER BY identity LIMIT ?", n)
 }
 
 // LessonsBetween is [View.Lessons] for the identities from first to last.
@@ -113,21 +128,34 @@ func (v *View) lessons(query string, args ...any) (found []Lesson, err error) {
 		&born, &authority, &teaching, &l.Stamp.Teaching.Node, &revision, &l.Stamp.Revision.Node,
 		&l.Owner, &bin, &siteScore, &l.Verdict, &replaced.state, &replaced.role, &replaced.label, &replaced.weight, &replaced.bin}
 	err = v.statements.Each(func(rows *sql.Rows) error {
-		if err := rows.Scan(columns...); err != nil {
-			return err
-		}
-		if len(id) != len(l.Identity) || len(document) != len(l.Document) {
-			return errDamagedLesson
+		if rows.Scan(columns...) != nil || len(id) != len(l.Identity) || len(document) != len(l.Document) {
+			v.passOver(id)
+			return nil
 		}
 		l.Identity, l.Document = Identity(id), Digest(document)
 		l.State, l.Label, l.Weight, l.Teacher.Role = State(state), Label(label), Weight(weight), Role(role)
 		l.Born, l.Stamp.Authority, l.Bin, l.SiteScore = Clock(born), Clock(authority), Bin(bin), int8(siteScore)
 		l.Stamp.Teaching.Clock, l.Stamp.Revision.Clock = Clock(teaching), Clock(revision)
 		l.Replaced = Replaced{State(replaced.state), Role(replaced.role), Label(replaced.label), Weight(replaced.weight), Bin(replaced.bin)}
-		found = append(found, l)
-		return l.Validate()
+		if l.Validate() == nil {
+			found = append(found, l)
+		} else {
+			v.passOver(id)
+		}
+		return nil
 	}, query, args...)
 	return found, err
+}
+
+// passOver notes a damaged row, which must not keep the others from being read.
+func (v *View) passOver(identity []byte) {
+	if !v.passedOver(identity) {
+		v.unreadable = append(v.unreadable, bytes.Clone(identity))
+	}
+}
+
+func (v *View) passedOver(identity []byte) bool {
+	return slices.ContainsFunc(v.unreadable, func(id []byte) bool { return bytes.Equal(id, identity) })
 }
 
 var errDamagedLesson = errors.New("a lesson is damaged")

@@ -25,6 +25,7 @@ const (
 	Promotion     Event = "promote"
 	BackupImport  Event = "import"
 	OtherNode     Event = "cluster"
+	Repair        Event = "repair"
 )
 
 var eventNames = map[Event]string{
@@ -38,6 +39,7 @@ var eventNames = map[Event]string{
 	Promotion:     "promote the candidate",
 	BackupImport:  "import a backup",
 	OtherNode:     "changes from another node",
+	Repair:        "drop damaged lessons",
 }
 
 // Events returns all of them, in no order.

@@ -1,6 +1,10 @@
 package model
 
-import "bayesmilter/model/statedir"
+import (
+	"fmt"
+
+	"bayesmilter/model/statedir"
+)
 
 const lessonTable = `(
 	identity BLOB PRIMARY KEY, state INTEGER NOT NULL, label INTEGER NOT NULL, weight INTEGER NOT NULL,
@@ -29,12 +33,16 @@ const format2 = `
 CREATE TABLE user_tables (owner TEXT PRIMARY KEY, body BLOB NOT NULL);
 `
 
+// pageSize gives a few documents a page, and a quarter of the usual system calls.
+const pageSize = 16 << 10
+
 func schema() statedir.Schema {
 	return statedir.Schema{
 		Migrations: []string{format1, addOwners() + format2},
 		ReadsOlder: true,
+		Shrinks:    true,
 		Pragmas: []string{
-			"page_size(16384)",            // a few documents a page, and a quarter of the system calls
+			fmt.Sprintf("page_size(%d)", pageSize),
 			"synchronous(FULL)",           // a lesson is durable when it is acknowledged
 			"secure_delete(ON)",           // forgotten text leaves the file
 			"journal_size_limit(8388608)", // the log shrinks again after an import

@@ -68,24 +68,32 @@ func encodeSnapshot(w io.Writer, t *Table, lineage, sequence int64) error {
 	return err
 }
 
-func decodeSnapshot(r io.Reader) (*Table, snapshotHeader, error) {
-	var header snapshotHeader
+// readSnapshotHeader also returns the rest of the header's block.
+func readSnapshotHeader(r io.Reader) (header snapshotHeader, rest []byte, _ error) {
 	if err := readSnapshotFormat(r); err != nil {
-		return nil, header, err
+		return header, nil, err
 	}
-	buf := make([]byte, maxBlockSize)
-	block, err := readBlock(r, buf)
+	block, err := readBlock(r, make([]byte, maxBlockSize))
 	if err != nil {
-		return nil, header, err
+		return header, nil, err
 	}
 	n, err := binary.Decode(block, binary.LittleEndian, &header)
 	if err != nil || header.Slots != Slots {
-		return nil, header, errDamagedSnapshot
+		return header, nil, errDamagedSnapshot
 	}
+	return header, block[n:], nil
+}
+
+func decodeSnapshot(r io.Reader) (*Table, snapshotHeader, error) {
+	header, block, err := readSnapshotHeader(r)
+	if err != nil {
+		return nil, header, err
+	}
+	buf := make([]byte, maxBlockSize)
 	t := NewTable()
 	t.totals.Store(&header.Totals)
-	if n < len(block) {
-		if _, err := binary.Decode(block[n:], binary.LittleEndian, t.Histogram()); err != nil {
+	if len(block) > 0 {
+		if _, err := binary.Decode(block, binary.LittleEndian, t.Histogram()); err != nil {
 			return nil, header, errDamagedSnapshot
 		}
 	}

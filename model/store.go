@@ -37,6 +37,7 @@ type Store struct {
 
 	writing  sync.Mutex
 	readOnly atomic.Pointer[error] // set while writing is held
+	refused  atomic.Bool           // the last change found no room, as under a quota
 }
 
 // Open opens the store for writing, making it if need be. The error wraps

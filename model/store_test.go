@@ -112,7 +112,7 @@ func TestStateFilesArePrivate(t *testing.T) {
 	s, table := openStore(t, dir), NewTable()
 	teach(t, s, table, "text", 1)
 	testenv.Check(t, s.Snapshot(table, func() {}))
-	testenv.Check(t, s.Backup(filepath.Join(dir, "backup")))
+	testenv.Must(s.Backup(filepath.Join(dir, "backup")))
 	files := testenv.Must(os.ReadDir(dir))
 	if len(files) != 5 {
 		t.Errorf("want the database with its two logs, a snapshot and a backup, got %v", files)

@@ -35,6 +35,9 @@ type Head struct {
 
 	Clock Clock `json:"clock"` // the highest in any stamp
 
+	// Believed is how far the system's clock has been trusted, in Unix microseconds.
+	Believed int64 `json:"believed"`
+
 	// A snapshot is of use if it has this Lineage and was taken at a place in
 	// the journal from Trimmed to Sequence.
 	Lineage  int64 `json:"lineage"`
@@ -51,6 +54,7 @@ type View struct {
 
 	tx         *sql.Tx
 	statements statedir.Statements
+	unreadable [][]byte // the identities of damaged rows
 }
 
 // A Tx is a [View] that can also write, to its Head too.
@@ -83,6 +87,9 @@ func (s *Store) Update(write func(*Tx) error) error {
 	defer func() { _ = tx.tx.Rollback() }()
 	if err = write(tx); err == nil {
 		err = tx.commit()
+	}
+	if full := statedir.Full(err); full || err == nil {
+		s.refused.Store(full)
 	}
 	if err != nil {
 		return fmt.Errorf("nothing was changed in %s: %w", s.dir, err)

@@ -2,10 +2,12 @@ package model
 
 import (
 	"bytes"
+	"cmp"
 	"database/sql"
 	"encoding/gob"
 	"encoding/json"
 	"fmt"
+	"time"
 )
 
 // KeptVersions is how many of the newest versions [Tx.TrimVersions] keeps.
@@ -14,13 +16,17 @@ const KeptVersions = 30
 // A Version describes the model as it was at one moment.
 type Version struct {
 	Number   int    `json:"number"`
-	Parent   int    `json:"parent"`  // the version that it was made from, or 0
-	Created  Clock  `json:"created"` // in effect Unix microseconds
+	Parent   int    `json:"parent"`         // the version that it was made from, or 0
+	Created  Clock  `json:"created"`        // its place among the lessons' stamps
+	Made     int64  `json:"made,omitempty"` // in Unix microseconds; format 1 has only Created
 	Origin   Origin `json:"origin"`
 	Settings string `json:"settings"`
 	Ham      int64  `json:"ham"`
 	Spam     int64  `json:"spam"`
 }
+
+// Time returns when the version was made.
+func (v Version) Time() time.Time { return time.UnixMicro(cmp.Or(v.Made, int64(v.Created))) }
 
 // A Member is an active lesson as a version had it.
 type Member struct {
@@ -55,7 +61,7 @@ func (v *Version) Describe(lessons []Lesson) {
 
 // SaveVersion records the active ones among lessons as the current version.
 func (t *Tx) SaveVersion(origin Origin, now Clock, lessons []Lesson) error {
-	version := Version{Parent: t.Head.Version, Created: now, Origin: origin, Settings: t.Head.Settings}
+	version := Version{Parent: t.Head.Version, Created: now, Made: time.Now().UnixMicro(), Origin: origin, Settings: t.Head.Settings}
 	version.Describe(lessons)
 	if err := t.tx.QueryRow("SELECT coalesce(max(number), 0) + 1 FROM versions").Scan(&version.Number); err != nil {
 		return err

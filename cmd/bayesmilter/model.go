@@ -7,12 +7,12 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"bayesmilter/internal/control"
 	"bayesmilter/internal/learner"
+	"bayesmilter/internal/plain"
 	"bayesmilter/internal/site"
 	"bayesmilter/model"
 )
@@ -25,6 +25,7 @@ func newModelCommand(a *app) *cobra.Command {
 		newRestoreCommand(a),
 		newPromoteCommand(a),
 		newDiscardCommand(a),
+		newTrimCommand(a),
 		newVerifyCommand(a),
 		newExportCommand(a),
 		newImportCommand(a),
@@ -67,7 +68,7 @@ func printVersions(out io.Writer, list learner.Versions) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(w, "VERSION\tMADE\tSPAM\tHAM\tBY")
 	row := func(name string, v model.Version, note string) {
-		fmt.Fprintf(w, "%s\t%s\t%d\t%d\t%s%s\n", name, time.UnixMicro(int64(v.Created)).Format("2006-01-02 15:04"), v.Spam, v.Ham, v.Origin, note)
+		fmt.Fprintf(w, "%s\t%s\t%d\t%d\t%s%s\n", name, v.Time().Format("2006-01-02 15:04"), v.Spam, v.Ham, v.Origin, note)
 	}
 	for _, v := range list.Kept {
 		note := ""
@@ -89,21 +90,49 @@ func printVersions(out io.Writer, list learner.Versions) error {
 
 // changeModel makes a call that does bulk work, and prints what came of it.
 func changeModel[Part control.Part, Request any](a *app, cmd *cobra.Command, call control.Method[Part, Request, learner.Result], request Request) error {
-	return a.withSite(cmd, site.Write, func(client *control.Client) error { return changeModelAt(client, cmd, call, request) })
+	return a.withSite(cmd, site.Write, func(client *control.Client) error { return changeModelAt(a, client, cmd, call, request) })
 }
 
-func changeModelAt[Part control.Part, Request any](client *control.Client, cmd *cobra.Command, call control.Method[Part, Request, learner.Result], request Request) error {
+func changeModelAt[Part control.Part, Request any](a *app, client *control.Client, cmd *cobra.Command, call control.Method[Part, Request, learner.Result], request Request) error {
 	stop := showLearning(cmd, client)
 	result, err := control.Call(cmd.Context(), client, call, request)
 	stop()
 	if err != nil {
 		return err
 	}
-	return printResult(cmd, client, result)
+	if err := printResult(cmd, client, result); err != nil || result.Candidate || result.Version.Origin.Event == "" {
+		return err
+	}
+	return printReach(a, cmd, client)
+}
+
+// printReach says how many hosts a new version changes, if there are several.
+func printReach(a *app, cmd *cobra.Command, client *control.Client) error {
+	cfg, err := a.config()
+	if err != nil || cfg.Cluster.URL == "" {
+		return err
+	}
+	s, err := control.Call(cmd.Context(), client, (*site.Site).Status, site.None{})
+	if err != nil {
+		return err
+	}
+	hosts := "every host of the cluster, once this one is connected"
+	if s.Cluster != nil && s.Cluster.Connected && len(s.Cluster.Nodes) > 1 {
+		hosts = "all " + counted(len(s.Cluster.Nodes), "host") + " of the cluster"
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "This changes the model on %s.\n", hosts)
+	return nil
+}
+
+func printDamaged(w io.Writer, fate string, names []string) {
+	for _, name := range names {
+		fmt.Fprintf(w, "%-11s %s: %s\n", "Damaged", plain.Line(name), fate)
+	}
 }
 
 func printResult(cmd *cobra.Command, client *control.Client, r learner.Result) error {
 	w := cmd.OutOrStdout()
+	printDamaged(w, "dropped", r.Damaged)
 	if r.Suspended > 0 {
 		fmt.Fprintf(w, "%-11s %s: `model restore` brings back corrections and reports, and with --all the rest\n", "Suspended", counted(r.Suspended, "lesson"))
 	}

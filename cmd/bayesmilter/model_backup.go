@@ -46,14 +46,17 @@ is made readable by its owner alone.`,
 			}
 			store, err := model.OpenToRead(cfg.StateDir)
 			if err != nil {
-				return err
+				return site.WithRemedy(err, cfg)
 			}
 			defer store.Close()
-			if err := store.Backup(path); err != nil {
+			damaged, err := store.Backup(path)
+			if err != nil {
 				return err
 			}
-			kept := store.Head().Kept
-			fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s to %s. It holds mail text: keep it private.\n", counted(kept[model.Ham]+kept[model.Spam], "lesson"), path)
+			printDamaged(cmd.ErrOrStderr(), "an import will leave it out", damaged)
+			head := store.Head()
+			sound := head.Kept[model.Ham] + head.Kept[model.Spam] + head.Reports - int64(len(damaged))
+			fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s to %s, and read them back. It holds mail text: keep it private.\n", counted(sound, "lesson"), path)
 			return nil
 		},
 	}
@@ -67,16 +70,18 @@ func newImportCommand(a *app) *cobra.Command {
 		Use:   "import FILE",
 		Short: "Make the model that of a backup",
 		Long: `Make the model that of a backup, as a new version. Lessons that the backup lacks
-are suspended, so "model rollback" undoes it.`,
+are suspended, so "model rollback" undoes it. In a cluster it changes every host:
+one that has lost its lessons needs no import, and fetches them from the others.`,
 		Example: "  bayesmilter model import /var/backups/bayesmilter.db",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.withSite(cmd, site.Write, func(client *control.Client) error {
-				backup, err := training.StageBackup(cmd.Context(), client, args[0])
+				backup, damaged, err := training.StageBackup(cmd.Context(), client, args[0])
 				if err != nil {
 					return err
 				}
-				return changeModelAt(client, cmd, (*learner.Learner).LoadBackup, learner.BackupLoad{Backup: backup, Candidate: candidate})
+				printDamaged(cmd.ErrOrStderr(), "left out", damaged)
+				return changeModelAt(a, client, cmd, (*learner.Learner).LoadBackup, learner.BackupLoad{Backup: backup, Candidate: candidate})
 			})
 		},
 	}

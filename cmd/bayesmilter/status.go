@@ -76,7 +76,9 @@ func printStatus(w io.Writer, s fullStatus) {
 	if trouble := s.History.String(); trouble != "" {
 		row("history", trouble)
 	}
-	if problem := s.Problem(); problem != "" {
-		row("problem", problem)
+	for _, problem := range []string{s.Problem(), s.DiskFull, s.LostLessons, s.OverCap} {
+		if problem != "" {
+			row("problem", problem)
+		}
 	}
 }

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"database/sql"
 	"errors"
+	"fmt"
 	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,6 +17,7 @@ import (
 	"bayesmilter/internal/policy"
 	"bayesmilter/internal/testenv"
 	"bayesmilter/model"
+	"bayesmilter/model/statedir"
 )
 
 // onSmallDisk returns a trained installation whose state is on a disk of its
@@ -72,6 +75,43 @@ func TestDiskFillsWhileServing(t *testing.T) {
 	wantMailScored(t, d, want)
 	free()
 	wantNothingLost(t, d, want)
+}
+
+func TestTrainThatDoesNotFitGivesTheSpaceBack(t *testing.T) {
+	for _, serving := range []bool{false, true} {
+		d, want := onSmallDisk(t)
+		if serving {
+			d.Start()
+		}
+		before := statedir.SpaceAt(d.StateDir).Free
+		testenv.WantFailure(t, d.Try("", append([]string{"train"}, longSamples(t, 2000, 10000)...)...), "nothing was changed", "full", "deleted again")
+		if lost := before - statedir.SpaceAt(d.StateDir).Free; lost > 200e3 {
+			t.Errorf("%d bytes were not given back", lost)
+		}
+		wantNothingLost(t, d, want)
+	}
+}
+
+func TestFullDiskShowsUntilThereIsRoom(t *testing.T) {
+	d, _ := onSmallDisk(t)
+	console := testenv.FreeAddress(t)
+	d.Configure(fmt.Sprintf("[postfix]\nconfig_dir = 'absent'\n[console]\nlisten = %q\n", console))
+	d.Start()
+	wantHealth := func(want int) {
+		t.Helper()
+		answer := testenv.Must(http.Get("http://" + console + "/healthz"))
+		if testenv.Check(t, answer.Body.Close()); answer.StatusCode != want {
+			t.Errorf("/healthz answers %d, want %d", answer.StatusCode, want)
+		}
+	}
+	free := fillDisk(t, d.StateDir)
+	testenv.WantText(t, d.Run("status"), "problem     the disk is full")
+	testenv.WantText(t, d.Try("", "doctor").Stdout, "the disk is full")
+	wantHealth(http.StatusServiceUnavailable)
+	d.Try(testenv.Sample(23), "learn", "spam")
+	free()
+	d.Pipe(testenv.Sample(23), "learn", "spam")
+	wantHealth(http.StatusOK)
 }
 
 func TestStartOnADiskThatCannotBeWritten(t *testing.T) {
@@ -147,6 +187,7 @@ func TestDamagedSnapshotIsRebuilt(t *testing.T) {
 	testenv.Check(t, os.Truncate(filepath.Join(d.StateDir, model.SnapshotFile), 300))
 	d.Start()
 	d.WaitLog("rebuilding", "damaged")
+	d.WaitLog("the model is built")
 	wantMailScored(t, d, want)
 	wantNothingLost(t, d, want)
 }

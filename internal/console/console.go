@@ -108,6 +108,10 @@ func (c *Console) health(w http.ResponseWriter, _ *http.Request) {
 	case <-c.stopping:
 		http.Error(w, "stopping", http.StatusServiceUnavailable)
 	default:
+		if c.site.Learner().Store().Full() != nil {
+			http.Error(w, "the disk is full: mail is filtered, but lessons and verdicts cannot be stored", http.StatusServiceUnavailable)
+			return
+		}
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 		_, _ = w.Write([]byte("ok\n"))
 	}

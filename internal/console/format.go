@@ -36,7 +36,6 @@ func (l *language) functions() template.FuncMap {
 		"weight":  formatWeight,
 		"size":    func(bytes int64) string { return humanize.Bytes(uint64(max(0, bytes))) },
 		"when":    when,
-		"clock":   func(c model.Clock) time.Time { return time.UnixMicro(int64(c)) },
 		"seconds": l.seconds,
 
 		"action":    l.action,

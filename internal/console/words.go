@@ -93,6 +93,7 @@ func (l *language) origin(o model.Origin) string {
 		model.BackupImport:  l.T("Import of a backup"),
 		model.NewSettings:   l.T("New feature settings"),
 		model.OtherNode:     l.T("Changes from another node"),
+		model.Repair:        l.T("Dropping damaged lessons"),
 		model.Empty:         l.T("The empty model"),
 		model.SingleLessons: l.T("Single lessons"),
 	}[o.Event]

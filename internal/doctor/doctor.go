@@ -100,6 +100,7 @@ func Examine(ctx context.Context, in Installation) []Finding {
 		check{"sieve-keep", "", e.sieveKeep},
 		check{"state-owner", "", e.stateOwner},
 		check{"state-writable", "", e.stateWritable},
+		check{"lessons", "", e.lessons},
 		check{"ready", "The model is ready.", e.readiness},
 		check{"gtube", "", e.gtube},
 	)

@@ -81,6 +81,8 @@ func (e *exam) readiness() []Finding {
 		return []Finding{{Level: Problem, Text: "The model cannot be read: " + e.StatusErr.Error()}}
 	case e.Status.Ready:
 		return nil
+	case e.Status.Building:
+		return []Finding{{Level: Advice, Text: "The model is " + e.Status.Readiness() + "."}}
 	}
 	return []Finding{{
 		Level: Advice,

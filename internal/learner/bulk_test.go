@@ -143,7 +143,7 @@ func TestUnfinishedImportLeavesNothingBehind(t *testing.T) {
 	f.travel(2 * keepUnclaimed)
 	f.check(f.Tidy())
 	f.check(f.store.View(func(v *model.View) error {
-		if left := testenv.Must(v.Unclaimed()); len(left) > 0 {
+		if left := testenv.Must(v.Unclaimed(time.Now().AddDate(10, 0, 0))); len(left) > 0 {
 			t.Errorf("%d documents are left", len(left))
 		}
 		return nil

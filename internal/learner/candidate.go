@@ -18,7 +18,7 @@ func (l *Learner) Candidate() *Model { return l.candidate.Load() }
 // propose stores a draft as the candidate.
 func (l *Learner) propose(d *draft, origin model.Origin) error {
 	all := sorted(d.lessons)
-	version := model.Version{Parent: d.view.Head.Version, Created: l.tick().Clock, Origin: origin, Settings: d.settings}
+	version := model.Version{Parent: d.view.Head.Version, Created: l.tick().Clock, Made: l.now().UnixMicro(), Origin: origin, Settings: d.settings}
 	version.Describe(all)
 	var own []model.Lesson
 	for _, lesson := range all {
@@ -102,7 +102,18 @@ func (l *Learner) LoadCandidate(ctx context.Context) error {
 	l.bulk.Lock()
 	defer l.bulk.Unlock()
 	l.wantsCandidate = true
-	return l.loadCandidate(ctx)
+	if err := l.awaitModel(); err != nil {
+		return err
+	}
+	_, err := l.mending(ctx, func() error { return l.loadCandidate(ctx) })
+	return err
+}
+
+// reloadCandidate follows a new version, which has unloaded the candidate.
+func (l *Learner) reloadCandidate(ctx context.Context) {
+	if err := l.loadCandidate(ctx); err != nil {
+		l.log.Warn("the candidate could not be loaded", "error", err)
+	}
 }
 
 func (l *Learner) loadCandidate(ctx context.Context) error {
@@ -122,7 +133,7 @@ func (l *Learner) loadCandidate(ctx context.Context) error {
 // Promote makes the candidate the live model, as a new version. What has been
 // imported since it was made is suspended.
 func (l *Learner) Promote(ctx context.Context, _ None) (Result, error) {
-	return l.run(ctx, plan{origin: model.Origin{Event: model.Promotion}, fill: func(ctx context.Context, d *draft) error {
+	return l.run(ctx, plan{origin: model.Origin{Event: model.Promotion}, evicts: true, fill: func(ctx context.Context, d *draft) error {
 		d.promotes = true
 		return l.fillCandidate(ctx, d)
 	}})

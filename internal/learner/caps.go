@@ -1,26 +1,74 @@
 package learner
 
-import "bayesmilter/model"
+import (
+	"context"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"bayesmilter/model"
+)
 
 // ReportsPerUser is how many reports of each class a user keeps.
 const ReportsPerUser = 1000
 
-func (o *Options) overCap(head *model.Head, label model.Label) bool {
-	return head.Kept[label] > o.MaxLessons || head.Bytes[label] > o.MaxBytes/2
+// A usage is a number of lessons and the bytes of their documents, or a cap on those.
+type usage struct{ lessons, bytes int64 }
+
+// usages are those of the site's classes, indexed by label, and then of all reports.
+type usages [3]usage
+
+const allReports = 2
+
+func usagesOf(h *model.Head) usages {
+	return usages{{h.Kept[model.Ham], h.Bytes[model.Ham]}, {h.Kept[model.Spam], h.Bytes[model.Spam]}, {h.Reports, h.ReportBytes}}
 }
 
-// evict forgets up to a batch of the site's oldest lessons of each class that is
-// over its caps. Reports do not count towards those.
-func (e *edit) evict() error {
-	options := e.l.options.Load()
-	for _, label := range []model.Label{model.Ham, model.Spam} {
-		for n := 0; n < batchSize && options.overCap(&e.tx.Head, label); n++ {
-			if err := e.evictOldest("", label); err != nil {
-				return err
+func (o *Options) caps() usages {
+	class := usage{o.MaxLessons, o.MaxBytes / 2}
+	return usages{class, class, {2 * o.MaxLessons, o.MaxBytes / 2}}
+}
+
+func (u usage) exceeds(limit usage) bool { return u.lessons > limit.lessons || u.bytes > limit.bytes }
+
+// inForce reports whether a cap may evict. One that is well below what is held
+// has been lowered, or is not that of the other nodes, and waits for [Learner.Trim].
+// The slack is for nodes that make room at the same time, and pick the same lesson.
+func inForce(held, limit int64) bool { return held <= limit+limit/20 }
+
+// allowance returns how much may stay after a change. Only growth evicts, and
+// what was over the cap already goes no faster than new lessons come.
+func (o *Options) allowance(before, after *model.Head) (allowed usages) {
+	allow := func(had, has, limit int64) int64 {
+		if has <= had || !inForce(had, limit) {
+			return math.MaxInt64
+		}
+		return max(limit, had-(has-had))
+	}
+	had, has := usagesOf(before), usagesOf(after)
+	for i, limit := range o.caps() {
+		allowed[i] = usage{allow(had[i].lessons, has[i].lessons, limit.lessons), allow(had[i].bytes, has[i].bytes, limit.bytes)}
+	}
+	return allowed
+}
+
+// evictDownTo forgets up to a batch of the oldest lessons of each kind that is
+// over what is allowed. Of reports, those of whoever has the most go first.
+func (e *edit) evictDownTo(allowed usages) (err error) {
+	for kind, limit := range allowed {
+		for n := 0; err == nil && n < batchSize && usagesOf(&e.tx.Head)[kind].exceeds(limit); n++ {
+			owner, label := "", model.Label(kind)
+			if kind == allReports {
+				owner, label, err = e.tx.MostReported()
+			}
+			if err == nil {
+				err = e.evictOldest(owner, label)
 			}
 		}
 	}
-	return nil
+	return err
 }
 
 func (e *edit) evictOldest(owner string, label model.Label) error {
@@ -31,33 +79,89 @@ func (e *edit) evictOldest(owner string, label model.Label) error {
 	return e.put(oldest, e.l.tombstone(oldest, model.ByFilter))
 }
 
-// makeRoomFor evicts for a new report: the same user's oldest if they are at
-// their cap, and if all reports together are at theirs, the oldest of whoever
-// has the most. It takes no more room than the report did since start, so a
-// cap that was lowered deletes nothing by itself.
-func (e *edit) makeRoomFor(report model.Lesson, start model.Head) error {
-	options, head := e.l.options.Load(), &e.tx.Head
+// makeRoomFor evicts the oldest report of a user who is at their own cap.
+func (e *edit) makeRoomFor(report model.Lesson) error {
+	limit := e.l.options.Load().MaxLessons
 	kept, err := e.tx.KeptBy(report.Owner, report.Label)
-	if err == nil && kept > min(ReportsPerUser, options.MaxLessons) {
-		err = e.evictOldest(report.Owner, report.Label)
-	}
-	for err == nil && (head.Reports > max(2*options.MaxLessons, start.Reports) || head.ReportBytes > max(options.MaxBytes/2, start.ReportBytes)) {
-		var owner string
-		var label model.Label
-		if owner, label, err = e.tx.MostReported(); err == nil {
-			err = e.evictOldest(owner, label)
-		}
+	if err == nil && (kept > ReportsPerUser || kept > limit && inForce(kept-1, limit)) {
+		return e.evictOldest(report.Owner, report.Label)
 	}
 	return err
 }
 
-// shrink evicts until the store is within its caps, and counts what went.
-func (l *Learner) shrink() (evicted int64, err error) {
-	options, start := l.options.Load(), l.store.Head()
-	head := start
-	for err == nil && (options.overCap(&head, model.Ham) || options.overCap(&head, model.Spam)) {
-		err = l.edit(false, func(*edit) error { return nil }) // every edit ends by evicting
-		options, head = l.options.Load(), l.store.Head()
+// shrink evicts down to what is allowed, and counts what went.
+func (l *Learner) shrink(allowed usages) (evicted int64, _ error) {
+	for {
+		var done *edit
+		err := l.edit(false, func(e *edit) error { done = e; return e.evictDownTo(allowed) })
+		if err != nil || len(done.evicted) == 0 {
+			return evicted, err
+		}
+		evicted += int64(len(done.evicted))
 	}
-	return start.Kept[model.Ham] + start.Kept[model.Spam] - head.Kept[model.Ham] - head.Kept[model.Spam], err
+}
+
+// Trim forgets the oldest lessons until the caps are kept, and counts them.
+func (l *Learner) Trim(ctx context.Context, _ None) (evicted int64, err error) {
+	l.bulk.Lock()
+	defer l.bulk.Unlock()
+	if err := l.awaitModel(); err != nil {
+		return 0, err
+	}
+	_, err = l.mending(ctx, func() error {
+		n, err := l.shrink(l.options.Load().caps())
+		evicted += n
+		return err
+	})
+	return evicted, err
+}
+
+// OverCap says in a line which cap is not in force, or is "".
+func (l *Learner) OverCap() string {
+	head := l.store.Head()
+	held := usagesOf(&head)
+	for kind, limit := range l.options.Load().caps() {
+		switch name := [...]string{"ham lessons", "spam lessons", "users' reports"}[kind]; {
+		case !inForce(held[kind].lessons, limit.lessons):
+			return fmt.Sprintf("there are %d %s, and learning.max_lessons allows %d", held[kind].lessons, name, limit.lessons)
+		case !inForce(held[kind].bytes, limit.bytes):
+			return fmt.Sprintf("the %d %s take %s, and learning.max_size allows them %s",
+				held[kind].lessons, name, humanize.Bytes(uint64(held[kind].bytes)), humanize.Bytes(uint64(limit.bytes)))
+		}
+	}
+	return ""
+}
+
+// OverCapRemedy goes with what [Learner.OverCap] says.
+const OverCapRemedy = "nothing is forgotten for that cap until you raise it, or run `model trim`"
+
+func (l *Learner) warnIfOverCap() {
+	if over := l.OverCap(); over != "" && l.options.Load().Serving {
+		l.log.Warn(over + ": " + OverCapRemedy)
+	}
+}
+
+func isEviction(before, after model.Lesson) bool {
+	return before.State != model.Forgotten && isEvicted(after)
+}
+
+func isEvicted(l model.Lesson) bool {
+	return l.State == model.Forgotten && l.Teacher.Role == model.ByFilter && l.Stamp != model.Stamp{}
+}
+
+// logEvictions writes a line for each lesson, or in a command one for them all.
+func (l *Learner) logEvictions(evicted []model.Lesson, remote bool) {
+	if len(evicted) > 0 && !l.options.Load().Serving {
+		l.log.Info("evicted", "lessons", len(evicted), "taught_up_to", time.Unix(evicted[len(evicted)-1].Taught, 0).Format(time.DateOnly))
+		return
+	}
+	for _, lesson := range evicted {
+		cause := "over a cap"
+		if remote {
+			cause = "another host evicted it"
+		} else if lesson.State == model.Suspended {
+			cause = "suspended"
+		}
+		l.log.Info("evicted", "lesson", lesson.Name(), "cause", cause)
+	}
 }

@@ -17,6 +17,7 @@ import (
 type plan struct {
 	origin    model.Origin // of the resulting version
 	candidate bool         // keep the result as the candidate
+	evicts    bool         // make room for the lessons that it adds
 
 	// fill edits the draft's lessons, and gives it a table that is the sum of
 	// the site's.
@@ -57,6 +58,7 @@ type Result struct {
 	Suspended, Restored int
 	Relabelled          int // by a rollback, to the label that the version had
 	Evicted             int64
+	Damaged             []string // the names of lessons that were dropped
 }
 
 // run carries out a plan, and makes the result live or the candidate.
@@ -66,9 +68,14 @@ func (l *Learner) run(ctx context.Context, p plan) (result Result, err error) {
 	}
 	l.bulk.Lock()
 	defer l.bulk.Unlock()
-	changed := false
-	err = l.withDraft(ctx, p, func(d *draft) (err error) {
+	if err := l.awaitModel(); err != nil {
+		return result, err
+	}
+	var changed bool
+	var allowed usages
+	finish := func(d *draft) (err error) {
 		d.result.Version = model.Version{Number: d.view.Head.Version}
+		before := l.store.Head()
 		switch changed = d.Table != nil; {
 		case !changed:
 		case p.candidate:
@@ -76,9 +83,11 @@ func (l *Learner) run(ctx context.Context, p plan) (result Result, err error) {
 		default:
 			err = l.commit(d, p.origin)
 		}
-		result = d.result
+		result, allowed = d.result, l.options.Load().allowance(&before, new(l.store.Head()))
 		return err
-	})
+	}
+	dropped, err := l.mending(ctx, func() error { return l.withDraft(ctx, p, finish) })
+	result.Damaged = append(dropped, result.Damaged...)
 	if v := result.Version; err == nil && changed {
 		l.audit("new model", "reason", v.Origin, "candidate", result.Candidate, "version", v.Number, "ham", v.Ham, "spam", v.Spam)
 	}
@@ -87,12 +96,18 @@ func (l *Learner) run(ctx context.Context, p plan) (result Result, err error) {
 	}
 	// The work is done and durable, so it is too late to call it off. Upkeep
 	// that fails is tried again later.
-	if err := l.loadCandidate(context.WithoutCancel(ctx)); err != nil {
-		l.log.Warn("the candidate could not be loaded", "error", err)
-	}
-	if result.Evicted, err = l.shrink(); err == nil {
-		err = l.sweep()
-	}
+	ctx = context.WithoutCancel(ctx)
+	l.reloadCandidate(ctx)
+	_, err = l.mending(ctx, func() error {
+		if p.evicts {
+			n, err := l.shrink(allowed)
+			if result.Evicted += n; err != nil {
+				return err
+			}
+		}
+		return l.sweep()
+	})
+	l.warnIfOverCap()
 	if err != nil {
 		l.log.Warn("old lessons could not be removed", "error", err)
 	}
@@ -117,7 +132,7 @@ func (l *Learner) withDraft(ctx context.Context, p plan, finish func(*draft) err
 		if err != nil {
 			return err
 		}
-		d.view, d.imported = v, v.Head.Imported
+		d.view, d.imported, d.result.Damaged = v, v.Head.Imported, v.Unreadable()
 		d.base = make(map[model.Key]model.Lesson, len(stored))
 		for _, lesson := range stored {
 			d.base[lesson.Key()] = lesson
@@ -141,6 +156,9 @@ func (l *Learner) withDraft(ctx context.Context, p plan, finish func(*draft) err
 		return finish(d)
 	})
 	if d.swapped {
+		for _, name := range d.result.Damaged {
+			l.log.Warn("a damaged lesson was dropped", "lesson", name)
+		}
 		l.saveSnapshot()
 	}
 	return err
@@ -244,8 +262,9 @@ func sorted(lessons map[model.Key]model.Lesson) []model.Lesson {
 // commit stores a draft as a new version and makes it the live model.
 func (l *Learner) commit(d *draft, origin model.Origin) error {
 	all := sorted(d.lessons)
-	var changed []model.Lesson
+	var changed, evicted []model.Lesson
 	err := l.store.Update(func(tx *model.Tx) error {
+		l.noteTime(tx)
 		// The state that is being left must be one to return to.
 		if tx.Head.Changed || tx.Head.Version == 0 {
 			left := model.SingleLessons
@@ -266,16 +285,18 @@ func (l *Learner) commit(d *draft, origin model.Origin) error {
 			if after == before {
 				continue
 			}
-			holds := d.remote && holdsForCandidate(before, after)
+			holds := (d.remote || after.State == model.Forgotten) && holdsForCandidate(before, after)
 			if _, _, err := passToCandidate(tx, before, after, holds); err != nil {
 				return err
 			}
 			if err := tx.Put(before, after); err != nil {
 				return err
 			}
-			changed = append(changed, after)
+			if changed = append(changed, after); isEviction(before, after) {
+				evicted = append(evicted, before)
+			}
 		}
-		if err := cmp.Or(d.keepDocuments(tx), saveUsers(tx, l.Live().Users, d.Users)); err != nil {
+		if err := cmp.Or(tx.DropUnreadable(d.view, all), d.keepDocuments(tx), saveUsers(tx, l.Live().Users, d.Users)); err != nil {
 			return err
 		}
 		tx.Head.Settings, tx.Head.Imported = d.settings, d.imported
@@ -292,6 +313,7 @@ func (l *Learner) commit(d *draft, origin model.Origin) error {
 	if err != nil {
 		return err
 	}
+	l.logEvictions(evicted, d.remote)
 	d.Version, d.swapped = l.store.Head().Version, true
 	d.result.Version = model.Version{Number: d.Version, Origin: origin}
 	d.result.Version.Describe(all)

@@ -17,6 +17,7 @@ type edit struct {
 	tx *model.Tx
 
 	changed         []model.Lesson
+	evicted         []model.Lesson  // as they were
 	owners          map[string]bool // whose reports, or whose record, it changes
 	live, candidate pending
 	known           map[model.Digest]personal.Message
@@ -43,6 +44,8 @@ func (l *Learner) edit(remote bool, change func(*edit) error) error {
 	e := &edit{l: l, owners: map[string]bool{}, known: map[model.Digest]personal.Message{}}
 	err := l.store.Update(func(tx *model.Tx) error {
 		e.tx = tx
+		start := tx.Head
+		l.noteTime(tx)
 		if tx.Head.Empty() { // which fits any settings
 			tx.Head.Settings = l.Live().settings
 		}
@@ -54,14 +57,18 @@ func (l *Learner) edit(remote bool, change func(*edit) error) error {
 		if err := change(e); err != nil {
 			return err
 		}
-		if err := e.evict(); err != nil {
-			return err
+		// Each node makes room for its own lessons, so none imposes its caps on the others'.
+		if !remote {
+			if err := e.evictDownTo(l.options.Load().allowance(&start, &tx.Head)); err != nil {
+				return err
+			}
 		}
 		return e.reviseUsers()
 	})
 	if err != nil || len(e.changed) == 0 {
 		return err
 	}
+	l.logEvictions(e.evicted, remote)
 	e.live.applyTo(l.Live())
 	e.candidate.applyTo(l.Candidate())
 	if l.touched != nil {
@@ -96,7 +103,9 @@ func (e *edit) put(before, after model.Lesson) error {
 	if err != nil {
 		return err
 	}
-	e.changed = append(e.changed, after)
+	if e.changed = append(e.changed, after); isEviction(before, after) {
+		e.evicted = append(e.evicted, before)
+	}
 	e.tx.Head.Changed = e.tx.Head.Changed || !countAlike(before, after)
 	return e.tx.Put(before, after)
 }

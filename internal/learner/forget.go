@@ -63,8 +63,11 @@ type Forgetting struct {
 // Forget takes back the lessons for a message, as if it had never been taught.
 // Where an administrator has corrected what others taught, it takes back only
 // the correction.
-func (l *Learner) Forget(_ context.Context, f Forgetting) (outcome Outcome, err error) {
-	err = l.edit(false, func(e *edit) error {
+func (l *Learner) Forget(ctx context.Context, f Forgetting) (outcome Outcome, err error) {
+	if err := l.awaitModel(); err != nil {
+		return "", err
+	}
+	err = l.change(ctx, false, func(e *edit) error {
 		kept, err := e.tx.LessonsOn(f.Identity)
 		switch {
 		case err != nil:
@@ -158,11 +161,11 @@ func (l *Learner) ForgetUser(_ context.Context, name string) (n int, err error) 
 // tombstone returns what a lesson leaves when an administrator forgets it, or
 // the filter evicts it.
 func (l *Learner) tombstone(before model.Lesson, by model.Role) model.Lesson {
-	stamp := model.Stamp{Authority: before.Stamp.Authority, Teaching: before.Stamp.Teaching.Next()}
+	stamp, born := model.Stamp{Authority: before.Stamp.Authority, Teaching: before.Stamp.Teaching.Next()}, before.Born
 	if by == model.ByAdmin {
-		stamp = l.stampAfter(before, by)
+		stamp, born = l.stampAfter(before, by), 0
 	}
-	return model.Lesson{Identity: before.Identity, Owner: before.Owner, Teacher: model.Teacher{Role: by}, Taught: l.now().Unix(), Stamp: stamp}
+	return model.Lesson{Identity: before.Identity, Owner: before.Owner, Teacher: model.Teacher{Role: by}, Taught: l.now().Unix(), Born: born, Stamp: stamp}
 }
 
 // expire evicts those of the lessons that have not been taught again meanwhile.

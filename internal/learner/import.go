@@ -23,6 +23,13 @@ type Staged struct {
 // however large it is. Those that are never imported are removed in time.
 func (l *Learner) Stage(_ context.Context, docs []*mime.Document) (staged []Staged, err error) {
 	defer l.pace.giveWay()
+	size := 0
+	for _, doc := range docs {
+		size += usualHeader + len(doc.Text) + len(doc.Tail) + len(doc.Hidden)
+	}
+	if err := l.store.CheckRoom(int64(size)); err != nil {
+		return nil, l.unlessFull(err)
+	}
 	err = l.store.Update(func(tx *model.Tx) error {
 		for _, doc := range docs {
 			lesson, err := tx.Lesson(model.Key{Identity: doc.Identity})
@@ -36,7 +43,7 @@ func (l *Learner) Stage(_ context.Context, docs []*mime.Document) (staged []Stag
 		}
 		return nil
 	})
-	return staged, err
+	return staged, l.unlessFull(err)
 }
 
 // StageEncoded is [Learner.Stage] for the documents of a backup or of another
@@ -46,6 +53,13 @@ func (l *Learner) StageEncoded(bodies [][]byte) error {
 		return nil
 	}
 	defer l.pace.giveWay()
+	size := 0
+	for _, body := range bodies {
+		size += len(body)
+	}
+	if err := l.store.CheckRoom(int64(size)); err != nil {
+		return err
+	}
 	return l.store.Update(func(tx *model.Tx) error {
 		for _, body := range bodies {
 			if err := new(mime.Document).UnmarshalBinary(body); err != nil {
@@ -88,7 +102,10 @@ func (l *Learner) Import(ctx context.Context, i Import) (Result, error) {
 		return Result{}, errors.New("a user's reports are not imported in bulk")
 	}
 	origin := model.Origin{Event: model.Training, Messages: len(i.Messages)}
-	return l.run(ctx, plan{origin: origin, candidate: i.Candidate, fill: func(ctx context.Context, d *draft) error {
+	if err := l.store.CheckRoom(bytesPerLesson * int64(len(i.Messages))); err != nil {
+		return Result{}, l.unlessFull(err)
+	}
+	result, err := l.run(ctx, plan{origin: origin, candidate: i.Candidate, evicts: true, fill: func(ctx context.Context, d *draft) error {
 		d.result.Outcomes = map[Outcome][2]int{}
 		fresh := map[model.Key]model.Lesson{}
 		for _, s := range i.Messages {
@@ -126,13 +143,18 @@ func (l *Learner) Import(ctx context.Context, i Import) (Result, error) {
 		}
 		return l.teachInOrder(ctx, d, slices.Collect(maps.Values(fresh)))
 	}})
+	return result, l.unlessFull(err)
 }
+
+var errStagedGone = errors.New("the text that was read has been deleted meanwhile, for its age or for lack of room, so nothing was changed: run this again")
 
 // outcomeOfImport is [outcomeOf], but for a message that has been forgotten or
 // evicted since it was staged: its text is gone, and it stays forgotten.
 func (d *draft) outcomeOfImport(before model.Lesson, teacher model.Teacher, s Staged) (Outcome, error) {
 	if before.State == model.Forgotten {
-		if has, err := d.view.HasDocument(s.Document); !has {
+		if has, err := d.view.HasDocument(s.Document); !has && err == nil && before.Stamp == (model.Stamp{}) {
+			return "", errStagedGone
+		} else if !has {
 			return Forgotten, err
 		}
 	}
@@ -163,8 +185,9 @@ func (l *Learner) adjust(ctx context.Context, d *draft) error {
 		}
 	}
 	l.mu.Lock()
-	// A live table that has moved on is not the sum of the draft's base.
-	if len(leaving)+len(entering) < active && len(l.touched) == 0 {
+	// A live table that has moved on is not the sum of the draft's base, nor is
+	// one with a lesson whose row is unreadable.
+	if len(leaving)+len(entering) < active && len(l.touched) == 0 && len(d.result.Damaged) == 0 {
 		d.Table = l.Live().Table.Clone()
 	}
 	l.mu.Unlock()

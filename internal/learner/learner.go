@@ -8,19 +8,16 @@
 package learner
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"log/slog"
 	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"bayesmilter/classify"
-	"bayesmilter/internal/personal"
 	"bayesmilter/model"
 )
 
@@ -33,7 +30,9 @@ type Options struct {
 	MaxBytes   int64         // of documents, half for each class
 	MaxAge     time.Duration // what a retrain leaves out; 0 for no limit
 
-	Audit bool // log what is forgotten and each new model
+	// Serving is for the daemon: it scores while it builds its model, and logs
+	// what is forgotten and each new model.
+	Serving bool
 }
 
 // None is the request or reply of a call that needs none.
@@ -54,7 +53,10 @@ type Learner struct {
 	node  int64
 	now   func() time.Time
 
+	built chan struct{}
+
 	clock           atomic.Int64
+	steady          steadyClock
 	pace            pacer
 	options         atomic.Pointer[Options]
 	live, candidate atomic.Pointer[Model]
@@ -74,84 +76,39 @@ type Learner struct {
 // Open loads the model from a store, which the learner then owns. A bad
 // snapshot is rebuilt, and changed feature settings retrain. Over a read-only
 // store the result of either is only kept in memory.
+//
+// With [Options.Serving] that work goes on after Open returns, for as long as
+// ctx lasts. Meanwhile users' reports are taken, and other changes wait.
 func Open(ctx context.Context, store *model.Store, options Options, log *slog.Logger) (*Learner, error) {
 	// A new node number for each run keeps copies of one state folder apart.
-	l := &Learner{store: store, log: log, node: rand.Int64(), now: time.Now}
+	l := &Learner{store: store, log: log, node: rand.Int64(), now: time.Now, built: make(chan struct{})}
 	l.options.Store(&options)
-	l.clock.Store(int64(store.Head().Clock))
-	if err := l.load(ctx); err != nil {
+	head := store.Head()
+	l.clock.Store(int64(head.Clock))
+	if believed := cmp.Or(head.Believed, int64(head.Clock)); believed != 0 {
+		l.steady.Reached = time.UnixMicro(believed)
+	}
+	l.warnIfOverCap()
+	build, err := l.load()
+	if err == nil && build != nil {
+		if options.Serving {
+			l.buildBeside(ctx, *build)
+			return l, nil
+		}
+		err = l.adopt(ctx, *build)
+	}
+	if err != nil {
 		return nil, errors.Join(err, store.Close())
 	}
+	close(l.built)
 	return l, nil
-}
-
-func (l *Learner) load(ctx context.Context) error {
-	features := l.options.Load().Features
-	live := &Model{settings: features.Fingerprint(), Users: new(personal.Users)}
-	var classifier errgroup.Group
-	classifier.Go(func() (err error) {
-		live.Classifier, err = classify.New(features)
-		return err
-	})
-	var stale error
-	var head model.Head
-	err := l.store.View(func(v *model.View) error {
-		entries, err := v.Entries()
-		live.Users.SetDirectory(personal.NewDirectory(entries))
-		if head = v.Head; err != nil || head.Settings != live.settings && !head.Empty() {
-			return err
-		}
-		if head.Kept == [2]int64{} {
-			live.Table = model.NewTable()
-		} else {
-			live.Table, stale = l.store.Table(v)
-		}
-		if classifier.Wait() != nil {
-			return nil // the error is returned below
-		}
-		return loadUsers(v, live)
-	})
-	if err = errors.Join(err, classifier.Wait()); err != nil {
-		return err
-	}
-	live.Version = head.Version
-	l.live.Store(live)
-	switch {
-	case live.Table != nil:
-		return nil
-	case stale == nil:
-		l.log.Info("the feature settings have changed: retraining from the stored lessons")
-		return l.adopt(ctx, l.retrainPlan(live))
-	case !errors.Is(stale, fs.ErrNotExist):
-		l.log.Warn("rebuilding the table from the stored lessons", "cause", stale)
-	}
-	return l.adopt(ctx, plan{fill: l.sum})
-}
-
-// adopt makes a plan's model the live one, even if it cannot be stored.
-func (l *Learner) adopt(ctx context.Context, p plan) error {
-	return l.withDraft(ctx, p, func(d *draft) error {
-		if p.origin.Event != "" && l.store.Writable() == nil {
-			err := l.commit(d, p.origin)
-			if err == nil {
-				return nil
-			}
-			// Lessons taught now would not match the stored weights.
-			l.store.Freeze(err)
-			l.log.Error("the retrained model is in use but could not be stored", "error", err)
-		}
-		live := d.Model
-		live.Version = l.store.Head().Version
-		l.live.Store(&live)
-		d.swapped = true
-		return nil
-	})
 }
 
 // Configure applies new options. If the feature settings differ it retrains,
 // while the old model goes on scoring. After an error nothing has changed.
 func (l *Learner) Configure(ctx context.Context, options Options) error {
 	old := l.options.Swap(&options)
+	l.warnIfOverCap()
 	next := &Model{settings: options.Features.Fingerprint()}
 	if next.settings == l.Live().settings {
 		return nil
@@ -188,7 +145,7 @@ func (l *Learner) announce(c Change) {
 }
 
 func (l *Learner) audit(event string, args ...any) {
-	if l.options.Load().Audit {
+	if l.options.Load().Serving {
 		l.log.Info(event, args...)
 	}
 }
@@ -199,21 +156,4 @@ func (l *Learner) Close() error {
 	defer l.bulk.Unlock()
 	l.SnapshotIfDue()
 	return l.store.Close()
-}
-
-// tick advances the Lamport clock.
-func (l *Learner) tick() model.Tick {
-	for {
-		last := l.clock.Load()
-		if next := max(last+1, l.now().UnixMicro()); l.clock.CompareAndSwap(last, next) {
-			return model.Tick{Clock: model.Clock(next), Node: l.node}
-		}
-	}
-}
-
-// advanceTo keeps the Lamport clock from lagging behind another node's.
-func (l *Learner) advanceTo(seen model.Clock) {
-	for last := l.clock.Load(); last < int64(seen) && !l.clock.CompareAndSwap(last, int64(seen)); {
-		last = l.clock.Load()
-	}
 }

@@ -18,6 +18,9 @@ var ErrOtherSettings = errors.New("the lessons were weighed under other feature 
 // Merge takes those of another node's lessons that are newer than ours. It
 // passes over any whose document is neither stored nor staged.
 func (l *Learner) Merge(ctx context.Context, settings string, theirs []model.Lesson) error {
+	if err := l.awaitModel(); err != nil {
+		return err
+	}
 	for _, lesson := range theirs {
 		if err := lesson.Validate(); err != nil {
 			return err
@@ -33,7 +36,7 @@ func (l *Learner) Merge(ctx context.Context, settings string, theirs []model.Les
 	}
 	for batch := range slices.Chunk(theirs, batchSize) {
 		if err == nil {
-			err = l.edit(true, func(e *edit) error { return e.merge(settings, batch) })
+			err = l.change(ctx, true, func(e *edit) error { return e.merge(settings, batch) })
 		}
 	}
 	return err
@@ -114,11 +117,11 @@ func winner(a, b model.Lesson) model.Lesson {
 	return a
 }
 
-// neverSaw reports whether later is a teaching that a node made and rolled back
-// without knowing the earlier one. A host that trains on a corpus, rolls that
-// back and then joins must not suspend the same lessons on the other hosts.
+// neverSaw reports whether later is a teaching that a node made, and rolled back
+// or evicted, without knowing the earlier one. A host that trains on a corpus,
+// drops it and then joins must not take the same lessons from the other hosts.
 func neverSaw(later, earlier model.Lesson) bool {
-	return later.State == model.Suspended && earlier.State == model.Active &&
+	return (later.State == model.Suspended || isEvicted(later)) && earlier.State == model.Active &&
 		later.Born > earlier.Stamp.Teaching.Clock && later.Stamp.Authority == earlier.Stamp.Authority
 }
 

@@ -16,6 +16,10 @@ type Model struct {
 	Users      *personal.Users
 	Version    int
 
+	// Interim says that it only stands in while the start builds the real model.
+	// Its table is the previous one or empty, and it is never ready.
+	Interim bool
+
 	settings string
 }
 
@@ -42,10 +46,14 @@ func (m *Model) Lessons() [2]int64 {
 
 // Judge scores a message for its recipients.
 func (m *Model) Judge(doc *mime.Document, to personal.Audience) personal.Result {
-	return m.Users.Judge(m.Classifier, m.Table, doc, to)
+	result := m.Users.Judge(m.Classifier, m.Table, doc, to)
+	result.Ready = result.Ready && !m.Interim
+	return result
 }
 
 // Explain is [Model.Judge] with the evidence.
 func (m *Model) Explain(doc *mime.Document, to personal.Audience) (personal.Result, []classify.Evidence) {
-	return m.Users.Explain(m.Classifier, m.Table, doc, to)
+	result, evidence := m.Users.Explain(m.Classifier, m.Table, doc, to)
+	result.Ready = result.Ready && !m.Interim
+	return result, evidence
 }

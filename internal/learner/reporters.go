@@ -3,6 +3,7 @@ package learner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -164,6 +165,9 @@ func (l *Learner) describe(ctx context.Context, v *model.View, lessons []model.L
 			break
 		}
 		r, err := l.reportOf(v, lesson)
+		if errors.Is(err, model.ErrDamagedDocument) {
+			continue // the next retrain names it
+		}
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}

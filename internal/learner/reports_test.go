@@ -175,7 +175,7 @@ func TestReportsBarsAndAddressesOutlastARestartAndABackup(t *testing.T) {
 	f.wantScores(want, "after a restart")
 
 	path, restored := filepath.Join(t.TempDir(), "export.db"), newFixture(t)
-	f.check(f.store.Backup(path))
+	testenv.Must(f.store.Backup(path))
 	restored.importFile(path)
 	restored.wantScores(want, "after an import")
 	if restored.score(5001, "sales@example.org") != restored.score(5001, user.User) {

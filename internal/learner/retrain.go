@@ -40,9 +40,9 @@ func (l *Learner) ageOut(d *draft) {
 		owner string
 		label model.Label
 	}
-	kept := map[class]int{}
+	kept, earliest := map[class]int{}, l.Believed().Add(-maxAge).Unix()
 	for _, lesson := range newestFirst {
-		if c := (class{lesson.Owner, lesson.Label}); kept[c] < classify.ReadyAt || lesson.Taught >= l.now().Add(-maxAge).Unix() {
+		if c := (class{lesson.Owner, lesson.Label}); kept[c] < classify.ReadyAt || lesson.Taught >= earliest {
 			kept[c]++
 			continue
 		}

@@ -1,6 +1,8 @@
 package learner
 
 import (
+	"context"
+
 	"bayesmilter/mime"
 	"bayesmilter/model"
 )
@@ -36,7 +38,13 @@ func outcomeOf(present model.Lesson, teacher model.Teacher, label model.Label) O
 // user. When it returns, the lesson is durable and counts for the next message
 // scored.
 func (l *Learner) Learn(teacher model.Teacher, label model.Label, doc *mime.Document) (outcome Outcome, err error) {
-	err = l.edit(false, func(e *edit) error {
+	// A report leaves the site's table alone, and Dovecot would not wait for it.
+	if teacher.Role != model.ByUser {
+		if err := l.awaitModel(); err != nil {
+			return "", err
+		}
+	}
+	err = l.change(context.Background(), false, func(e *edit) error {
 		before, err := e.tx.Lesson(model.Key{Identity: doc.Identity, Owner: teacher.Owner()})
 		if err != nil {
 			return err
@@ -97,12 +105,12 @@ func (e *edit) report(before, after model.Lesson) error {
 	if err != nil {
 		return err
 	}
-	live, start := e.l.Live(), e.tx.Head
+	live := e.l.Live()
 	after = live.Users.Get(after.Owner).Without(after.Identity, m).Weigh(live.Classifier, live.Table, after, m)
 	if err := e.put(before, after); err != nil {
 		return err
 	}
-	return e.makeRoomFor(after, start)
+	return e.makeRoomFor(after)
 }
 
 // agrees reports whether the verdict of the site's lessons on a message fits its label.
@@ -118,7 +126,7 @@ func (m *Model) agrees(doc *mime.Document, label model.Label, tag float64) bool 
 func (l *Learner) taught(before, content model.Lesson, teacher model.Teacher, label model.Label) model.Lesson {
 	content.State, content.Label, content.Bin = model.Active, label, 0
 	content.Teacher, content.Owner = teacher, teacher.Owner()
-	content.Stamp, content.Taught = l.stampAfter(before, teacher.Role), l.now().Unix()
+	content.Stamp, content.Taught = l.stampAfter(before, teacher.Role), max(l.now().Unix(), l.store.Head().Believed/1e6)
 	if content.Born = before.Born; before.State == model.Forgotten {
 		content.Born = content.Stamp.Teaching.Clock
 	}

@@ -156,6 +156,8 @@ func TestOldestLessonsOfAFullClassAreForgotten(t *testing.T) {
 	f.options.MaxBytes = f.store.Head().Bytes[model.Spam]
 	f.check(f.Configure(t.Context(), f.options))
 	f.check(f.Tidy())
+	f.wantLessons(5, 5)
+	testenv.Must(f.Trim(t.Context(), None{}))
 	if head := f.store.Head(); head.Bytes[model.Spam]+head.Bytes[model.Ham] > f.options.MaxBytes || head.Kept[model.Spam] == 0 {
 		t.Errorf("under a cap of %d bytes the head is %+v", f.options.MaxBytes, head)
 	}

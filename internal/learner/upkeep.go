@@ -28,7 +28,7 @@ func (l *Learner) SnapshotIfDue() {
 // saveSnapshot only logs a failure, which costs the next start some time and
 // loses nothing.
 func (l *Learner) saveSnapshot() {
-	if l.store.Writable() != nil {
+	if l.store.Writable() != nil || l.Live().Interim {
 		return
 	}
 	l.snapshot.Lock()
@@ -43,44 +43,35 @@ func (l *Learner) saveSnapshot() {
 func (l *Learner) Tidy() error {
 	l.bulk.Lock()
 	defer l.bulk.Unlock()
-	if _, err := l.shrink(); err != nil {
+	if err := l.awaitModel(); err != nil {
 		return err
 	}
 	return l.sweep()
 }
 
 func (l *Learner) sweep() error {
+	now := l.Believed()
 	var expired []model.Lesson
-	var unclaimed []model.Digest
 	err := l.store.View(func(v *model.View) (err error) {
-		if expired, err = v.SuspendedLessons(); err != nil {
-			return err
-		}
-		expired = slices.DeleteFunc(expired, func(lesson model.Lesson) bool {
-			return l.now().Sub(time.UnixMicro(int64(lesson.Stamp.Revision.Clock))) < KeepSuspended
-		})
-		unclaimed, err = v.Unclaimed()
+		expired, err = v.SuspendedLessons()
 		return err
 	})
 	if err != nil {
 		return err
 	}
+	expired = slices.DeleteFunc(expired, func(lesson model.Lesson) bool {
+		return now.Sub(time.UnixMicro(int64(lesson.Stamp.Revision.Clock))) < KeepSuspended
+	})
 	if err := l.expire(expired); err != nil {
 		return err
 	}
-	// A document is put just before a lesson claims it, so one that has been
-	// claimed since the view above is too fresh to be dropped.
-	for batch := range slices.Chunk(unclaimed, 4*batchSize) {
-		if err := l.store.Update(func(tx *model.Tx) error {
-			for _, digest := range batch {
-				if err := tx.DropDocument(digest, l.now().Add(-keepUnclaimed)); err != nil {
-					return err
-				}
-			}
-			return nil
-		}); err != nil {
-			return err
-		}
+	if err := l.dropUnclaimed(now.Add(-keepUnclaimed)); err != nil {
+		return err
 	}
-	return l.store.Update(func(tx *model.Tx) error { return tx.TrimTombstones(int(2 * l.options.Load().MaxLessons)) })
+	return l.store.Update(func(tx *model.Tx) error {
+		l.noteTime(tx)
+		// A cap that is not in force must not let forgotten lessons return from another node.
+		kept := tx.Head.Kept[model.Ham] + tx.Head.Kept[model.Spam]
+		return tx.TrimTombstones(int(max(2*l.options.Load().MaxLessons, kept)))
+	})
 }

@@ -21,7 +21,7 @@ func (s *Site) autoLearn(ctx context.Context) {
 	if days == 0 {
 		return
 	}
-	learned, err := s.learnUndisputed(ctx, time.Now().AddDate(0, 0, -days))
+	learned, err := s.learnUndisputed(ctx, s.learner.Believed().AddDate(0, 0, -days))
 	if err != nil && ctx.Err() == nil {
 		s.log.Warn("undisputed mail could not be learned", "error", err)
 	}

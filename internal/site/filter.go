@@ -76,6 +76,7 @@ func (s *Site) score(p *policy.Policy, mail *Mail) {
 	m, live, to := mail.Message, s.learner.Live(), audience(p, mail.Message.Recipients)
 	in := policy.Input{Client: m.Client, Sender: m.Sender, Recipients: m.Recipients, AuthResults: m.AuthResults}
 	mail.ID, mail.Result = history.NewID(mail.Time), live.Judge(mail.Document, to)
+	mail.Result.Ready = mail.Result.Ready && !s.senders.loading.Load() // a known sender would be taken for a stranger
 	who := s.examine(p, mail.Document, in)
 	mail.Verdict = decide(p, live, who, mail.Result, in)
 	if c := s.learner.Candidate(); c != nil {

@@ -28,6 +28,7 @@ type senders struct {
 	follower *sender.Follower
 	file     func() *hashset.File // loads the facts at its first call
 	used     atomic.Bool          // it has been called
+	loading  atomic.Bool          // the daemon's start is still reading the lessons' senders
 }
 
 // openSenders reads nothing yet, unless mail is about to flow.
@@ -35,7 +36,7 @@ func (s *Site) openSenders(cfg *config.Config) {
 	s.senders.follower = sender.Follow(&s.senders.Taught, s.learner.Store(), filepath.Join(cfg.StateDir, taughtSendersFile))
 	s.learner.Observe(func(c learner.Change) {
 		// A lesson counts for the next mail. A command catches up only if it scores or closes.
-		if s.senders.follower.Note(c.Lessons, c.Bulk); s.access == Serve {
+		if s.senders.follower.Note(c.Lessons, c.Bulk); s.access == Serve && !s.senders.loading.Load() {
 			s.syncSenders()
 		}
 	})
@@ -51,7 +52,25 @@ func (s *Site) openSenders(cfg *config.Config) {
 		s.cluster.ShareFacts(&s.senders.Facts)
 	}
 	if s.access == Serve {
+		s.loadSenders()
+	}
+}
+
+// loadSenders does not keep mail waiting while every ham lesson is read, as it
+// is after an upgrade.
+func (s *Site) loadSenders() {
+	s.senders.file()
+	s.senders.loading.Store(true)
+	loaded := make(chan struct{})
+	go func() {
+		defer close(loaded)
 		s.syncSenders()
+		s.senders.loading.Store(false)
+		s.syncSenders() // for the lessons that came meanwhile
+	}()
+	select {
+	case <-loaded:
+	case <-time.After(learner.StartPatience):
 	}
 }
 
@@ -69,12 +88,12 @@ func (s *Site) tendSenders(ctx context.Context) {
 	defer saving.Stop()
 	defer hourly.Stop()
 	file, failing := s.senders.file(), false
-	for file.Sweep(hashset.DayOf(time.Now())); ; {
+	for file.Sweep(hashset.DayOf(s.learner.Believed())); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-hourly.C:
-			file.Sweep(hashset.DayOf(time.Now()))
+			file.Sweep(hashset.DayOf(s.learner.Believed()))
 			s.saveTaughtSenders()
 		case <-saving.C:
 			if s.learner.Store().Writable() != nil {

@@ -9,7 +9,6 @@ package site
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -66,11 +65,11 @@ type Site struct {
 func Open(ctx context.Context, cfg *config.Config, access Access, log *slog.Logger) (*Site, error) {
 	store, err := openStore(cfg.StateDir, access)
 	if err != nil {
-		return nil, withRemedy(err, cfg.StateDir)
+		return nil, WithRemedy(err, cfg)
 	}
 	s := &Site{log: log, access: access}
 	if s.learner, err = learner.Open(ctx, store, s.learnerOptions(cfg), log); err != nil {
-		return nil, withRemedy(err, cfg.StateDir)
+		return nil, WithRemedy(err, cfg)
 	}
 	if access == Read {
 		store.StopWriting()
@@ -82,19 +81,12 @@ func Open(ctx context.Context, cfg *config.Config, access Access, log *slog.Logg
 		return nil, errors.Join(err, s.learner.Close())
 	}
 	s.use(cfg)
+	if lost := s.Troubles().LostLessons; lost != "" {
+		log.Warn(lost)
+	}
 	s.openHistory(cfg)
 	s.openSenders(cfg)
 	return s, nil
-}
-
-func withRemedy(err error, dir string) error {
-	switch {
-	case errors.Is(err, os.ErrPermission):
-		return fmt.Errorf("%w; run this as root or as the owner of %s", err, dir)
-	case statedir.Damaged(err):
-		return fmt.Errorf("the lessons are damaged (%w): move %s* aside, then `model import` a backup or `train` again", err, filepath.Join(dir, model.LessonsFile))
-	}
-	return err
 }
 
 func openStore(dir string, access Access) (*model.Store, error) {
@@ -124,7 +116,7 @@ func (s *Site) learnerOptions(cfg *config.Config) learner.Options {
 		MaxLessons: int64(cfg.Learning.MaxLessons),
 		MaxBytes:   cfg.Learning.MaxSize,
 		MaxAge:     time.Duration(cfg.Learning.MaxAgeDays) * 24 * time.Hour,
-		Audit:      s.access == Serve,
+		Serving:    s.access == Serve,
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"bayesmilter/internal/history"
 	"bayesmilter/internal/policy"
 	"bayesmilter/model"
+	"bayesmilter/model/statedir"
 )
 
 // PerClass is a count of lessons in each class.
@@ -40,6 +41,9 @@ type Status struct {
 
 	ReadOnly string `json:"read_only,omitempty"` // why the daemon cannot store lessons
 
+	Building bool `json:"building,omitempty"` // the start is still retraining or rebuilding
+	Troubles
+
 	History history.Health `json:"history"`
 }
 
@@ -57,6 +61,10 @@ func (s *Site) Status(context.Context, None) (Status, error) {
 		Suspended: head.Suspended, Candidate: head.Candidate.Created != 0,
 		History: s.history.Health(),
 	}
+	if status.Troubles = s.Troubles(); live.Interim {
+		status.Building, status.Ready, status.Missing = true, false, PerClass{}
+		status.Lessons = PerClass{head.Kept[model.Spam], head.Kept[model.Ham]}
+	}
 	if s.cluster != nil {
 		status.Cluster = new(s.cluster.Status())
 	}
@@ -65,6 +73,9 @@ func (s *Site) Status(context.Context, None) (Status, error) {
 		readOnly = folderWritable(cfg.StateDir)
 		// Under systemd a connection starts a stopped daemon, so it takes a reason to try one.
 		status.CutOff = (readOnly != nil || folderInUse(cfg.StateDir)) && milterAnswers(cfg.Listen)
+	}
+	if statedir.Damaged(readOnly) {
+		readOnly = WithRemedy(readOnly, cfg)
 	}
 	if readOnly != nil {
 		status.ReadOnly = readOnly.Error()
@@ -84,6 +95,9 @@ func (s Status) Problem() string {
 func (s Status) Readiness() string {
 	if s.Ready {
 		return "ready"
+	}
+	if s.Building {
+		return "being built from the stored lessons; until then mail is at most tagged"
 	}
 	lacks := fmt.Sprintf("%d more spam and %d more ham", s.Missing.Spam, s.Missing.Ham)
 	if s.Missing.Ham == 0 {

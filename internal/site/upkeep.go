@@ -11,6 +11,10 @@ func (s *Site) Maintain(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	running.Go(func() { s.tendSenders(ctx) })
+	// The stored weights are not to be shared until they fit the live settings.
+	if <-s.learner.Built(); s.learner.Live().Interim {
+		return
+	}
 	if s.cluster != nil {
 		reports := s.remoteReports()
 		running.Go(func() { s.followReports(ctx, reports) })

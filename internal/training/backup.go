@@ -2,6 +2,7 @@ package training
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -10,12 +11,13 @@ import (
 	"bayesmilter/model"
 )
 
-// StageBackup reads an exported file and stores its documents at the site.
-// The result is ready for [site.Site.LoadBackup].
-func StageBackup(ctx context.Context, client *control.Client, path string) (backup learner.Backup, err error) {
+// StageBackup reads an exported file and stores its documents at the site. The
+// result is ready for [learner.Learner.LoadBackup]. It names the lessons that
+// are damaged, and left out.
+func StageBackup(ctx context.Context, client *control.Client, path string) (backup learner.Backup, damaged []string, err error) {
 	store, err := model.OpenBackup(path)
 	if err != nil {
-		return backup, err
+		return backup, nil, err
 	}
 	defer store.Close()
 	err = store.View(func(v *model.View) error {
@@ -23,18 +25,22 @@ func StageBackup(ctx context.Context, client *control.Client, path string) (back
 		if backup.Entries, err = v.Entries(); err != nil {
 			return err
 		}
-		if backup.Lessons, err = v.Lessons(); err != nil {
+		lessons, err := v.Lessons()
+		if err != nil {
 			return err
 		}
-		backup.Lessons = slices.DeleteFunc(backup.Lessons, func(l model.Lesson) bool { return l.State == model.Forgotten })
-		for batch := range slices.Chunk(backup.Lessons, batchSize) {
-			documents := make([][]byte, len(batch))
-			for i, lesson := range batch {
-				if documents[i], err = v.Document(lesson.Document); err != nil {
+		damaged = v.Unreadable()
+		lessons = slices.DeleteFunc(lessons, func(l model.Lesson) bool { return l.State == model.Forgotten })
+		for batch := range slices.Chunk(lessons, batchSize) {
+			var documents [][]byte
+			for _, lesson := range batch {
+				switch body, err := v.Document(lesson.Document); {
+				case errors.Is(err, model.ErrNoDocument):
+					backup.Damaged, damaged = append(backup.Damaged, lesson.Key()), append(damaged, lesson.Name())
+				case err != nil:
 					return err
-				}
-				if model.DigestOf(documents[i]) != lesson.Document {
-					return model.ErrNoDocument
+				default:
+					backup.Lessons, documents = append(backup.Lessons, lesson), append(documents, body)
 				}
 			}
 			if _, err := control.Call(ctx, client, (*learner.Learner).StageBackup, documents); err != nil {
@@ -46,5 +52,5 @@ func StageBackup(ctx context.Context, client *control.Client, path string) (back
 	if err != nil {
 		err = fmt.Errorf("importing %s: %w", path, err)
 	}
-	return backup, err
+	return backup, damaged, err
 }

@@ -24,10 +24,13 @@ var ErrOlder = errors.New("has an older format, and cannot be upgraded without w
 // Patience is how long a connection waits for a lock.
 const Patience = 30 * time.Second
 
+// ErrDamaged is for damage that SQLite itself does not notice.
+var ErrDamaged = errors.New("the file is damaged")
+
 // Damaged reports whether err says that a database's file is no longer sound.
 func Damaged(err error) bool {
 	e, ok := errors.AsType[*sqlite.Error](err)
-	return ok && (e.Code()&0xff == sqlite3.SQLITE_CORRUPT || e.Code()&0xff == sqlite3.SQLITE_NOTADB)
+	return errors.Is(err, ErrDamaged) || ok && (e.Code()&0xff == sqlite3.SQLITE_CORRUPT || e.Code()&0xff == sqlite3.SQLITE_NOTADB)
 }
 
 // A Schema describes one kind of SQLite file.
@@ -41,6 +44,9 @@ type Schema struct {
 
 	// ReadsOlder says that the caller can read an older format without migrating it.
 	ReadsOlder bool
+
+	// Shrinks makes a new file one that PRAGMA incremental_vacuum works on.
+	Shrinks bool
 }
 
 // Open opens the database in WAL mode, making or migrating it if need be.
@@ -115,7 +121,7 @@ func (s Schema) connect(path string, query url.Values) (db *sql.DB, version int,
 	}
 	err = db.QueryRow("PRAGMA user_version").Scan(&version)
 	if e, ok := errors.AsType[*sqlite.Error](err); ok && e.Code() == sqlite3.SQLITE_IOERR_SHMSIZE {
-		err = errors.New("the disk is full") // SQLite says only "disk I/O error"
+		err = ErrFull // SQLite says only "disk I/O error"
 	}
 	if err == nil && version > len(s.Migrations) {
 		err = fmt.Errorf("format %d is past %d: %w", version, len(s.Migrations), ErrNewer)
@@ -127,7 +133,11 @@ func (s Schema) connect(path string, query url.Values) (db *sql.DB, version int,
 }
 
 func (s Schema) migrate(db *sql.DB, version int) error {
-	if _, err := db.Exec("PRAGMA journal_mode = WAL"); err != nil {
+	pragmas := "PRAGMA journal_mode = WAL"
+	if s.Shrinks && version == 0 {
+		pragmas = "PRAGMA auto_vacuum = INCREMENTAL; " + pragmas
+	}
+	if _, err := db.Exec(pragmas); err != nil {
 		return err
 	}
 	for ; version < len(s.Migrations); version++ {
