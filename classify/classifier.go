@@ -10,82 +10,75 @@ import (
 
 // A Classifier reads and scores documents. It is safe for concurrent use.
 type Classifier struct {
-	settings Settings
-	prior    float64 // in log2 odds
-
+	settings   Settings
+	prior      float64 // in log2 odds
 	vocabulary *vocabulary
-	standard   *vocabulary // the starter model's; the same, unless the site has its own
-	starter    starter
+	starter    *starter // nil for none
 
-	readings sync.Pool
+	scorers *sync.Pool
+	scales  *scaleCache
 }
 
-// New returns a classifier with the given settings.
+// New returns a classifier with the given settings and the built-in starter model.
 func New(s Settings) (*Classifier, error) {
-	c, err := withoutStarter(s)
-	if err != nil {
-		return nil, err
-	}
-	if c.starter, err = openStarter(embeddedStarter); err != nil {
-		return nil, err
-	}
-	return c, nil
-}
-
-func withoutStarter(s Settings) (*Classifier, error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
-	c := &Classifier{settings: s}
+	c := &Classifier{settings: s, scorers: new(sync.Pool), scales: new(scaleCache)}
 	var err error
 	if c.vocabulary, err = newVocabulary(s); err != nil {
 		return nil, err
-	}
-	c.standard = c.vocabulary
-	if len(s.Dictionary)+len(s.StopWords)+len(s.Ignore) > 0 || s.GeneralStopWords {
-		if c.standard, err = newVocabulary(DefaultSettings()); err != nil {
-			return nil, err
-		}
 	}
 	if s.Prior > 0 {
 		const whole = 1 << 40
 		c.prior = float64(log2(1+uint64(s.Prior*whole))-log2(1+uint64((1-s.Prior)*whole))) / bit
 	}
-	c.readings.New = func() any { return c.newReading(false) }
-	return c, nil
+	return c.WithStarter(embeddedStarter)
+}
+
+// WithStarter returns the classifier with a starter model from [BuildStarter]
+// in place of its own.
+func (c *Classifier) WithStarter(data string) (*Classifier, error) {
+	other := *c
+	var err error
+	other.starter, err = openStarter(data)
+	return &other, err
+}
+
+// WithoutStarter returns the classifier that goes by a table's lessons alone.
+func (c *Classifier) WithoutStarter() *Classifier {
+	other := *c
+	other.starter = nil
+	return &other
 }
 
 // Features returns the distinct features of a document.
 func (c *Classifier) Features(d *mime.Document) Features {
-	r := c.readings.Get().(*reading)
-	defer c.readings.Put(r)
-	f := r.own.extract(d)
-	f.Slots = slices.Clone(f.Slots)
+	s := c.scorer()
+	defer c.scorers.Put(s)
+	f := s.extract(d)
+	f.Slots, f.Rest = slices.Clone(f.Slots), slices.Clone(f.Rest)
 	return f
 }
 
-// Terms returns the same features as Features, by name.
+// Terms returns the features that a lesson has, by name.
 func (c *Classifier) Terms(d *mime.Document) []Term {
 	x := &extractor{vocabulary: c.vocabulary, naming: true}
-	x.extract(d)
-	return x.terms
+	learned := len(x.extract(d).Slots)
+	return x.terms[:learned]
 }
 
-// Score returns the score of a document's features by the site's lessons alone.
+// Score returns the score of a document's features.
 func (c *Classifier) Score(t *model.Table, features Features) float64 {
-	return calibrate(c.tally(t, features).best) + c.prior
+	s := c.scorer()
+	defer c.scorers.Put(s)
+	return s.score(t, features, nil).total
 }
 
-func (c *Classifier) tally(t *model.Table, features Features) tally {
-	r := c.readings.Get().(*reading)
-	defer c.readings.Put(r)
-	r.site.assess(&c.settings, t, features, nil)
-	return r.site.tally
-}
-
-// Ratio returns a feature's own weight, about log2 of how much likelier it is in
-// spam. In a score it is divided by the root of the number of features.
+// Ratio returns a feature's own weight by the table's lessons, about log2 of how
+// much likelier it is in spam. In a score it is divided by the root of the
+// number of features.
 func (c *Classifier) Ratio(t *model.Table, s model.Slot) float64 {
 	r := newRule(&c.settings, t.Totals())
-	return float64(r.vote(t.At(s)).weight) / bit / fullTrust
+	return float64(r.vote(t.At(s), prior{}).weight) / bit / fullTrust
 }

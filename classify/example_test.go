@@ -14,6 +14,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
+	c = c.WithoutStarter()
 	table := model.NewTable()
 	teach := func(label model.Label, text string) {
 		features := c.Features(&mime.Document{Text: text})

@@ -15,7 +15,7 @@ type Adjustment string
 // The adjustments.
 const (
 	GTUBE       Adjustment = "gtube"
-	NotReady    Adjustment = "not-ready"
+	SiteScale   Adjustment = "scale"
 	Prior       Adjustment = "prior"
 	Imbalance   Adjustment = "imbalance"
 	Padding     Adjustment = "padding"
@@ -24,7 +24,7 @@ const (
 
 var adjustmentNames = map[Adjustment]string{
 	GTUBE:       "the GTUBE test string",
-	NotReady:    "the model is not ready",
+	SiteScale:   "the scale fitted to this site's mail",
 	Prior:       "the configured prior",
 	Imbalance:   "spam lessons outweigh ham lessons",
 	Padding:     "part of the text was set aside as padding",
@@ -54,24 +54,13 @@ type Explanation struct {
 
 // Explain returns what Judge does, with the evidence.
 func (c *Classifier) Explain(t *model.Table, d *mime.Document) Explanation {
-	return c.explain(t, d, true)
-}
-
-// ExplainSite is Explain by the site's lessons alone.
-func (c *Classifier) ExplainSite(t *model.Table, d *mime.Document) Explanation {
-	return c.explain(t, d, false)
-}
-
-func (c *Classifier) explain(t *model.Table, d *mime.Document, withStarter bool) Explanation {
-	r := c.newReading(true)
-	r.read(d)
-	e := Explanation{Result: r.judge(t, nil, withStarter)}
-	places := map[string]int{}
+	s := c.newScorer()
+	s.naming = true
+	features := s.extract(d)
+	score := s.score(t, features, nil)
+	e := Explanation{Result: s.result(d, features, score)}
 	add := func(item Evidence) {
-		if at, ok := places[item.Name]; ok {
-			e.Evidence[at].Weight += item.Weight
-		} else if item.Weight != 0 {
-			places[item.Name] = len(e.Evidence)
+		if item.Weight != 0 {
 			e.Evidence = append(e.Evidence, item)
 		}
 	}
@@ -79,33 +68,16 @@ func (c *Classifier) explain(t *model.Table, d *mime.Document, withStarter bool)
 		add(GTUBE.evidence(e.Score))
 		return e
 	}
-	r.site.explain(r.own.terms, r.own.spans, add)
-	r.first.explain(r.plain.terms[r.plain.bounds[Shape]:], r.plain.spans[r.plain.bounds[Shape]:], add)
-	add(NotReady.evidence(-r.first.scale() * starterCaution))
+	for i, term := range s.terms {
+		if score.reads(features, i) {
+			add(Evidence{Name: term.Name, Weight: score.stretch * score.unit() * float64(s.votes[i].weight), Spans: s.spans[i], Section: term.Section})
+		}
+	}
+	add(Imbalance.evidence(-score.stretch * s.rule.caution))
+	add(HeaderLimit.evidence(-score.stretch * score.withheld()))
+	add(Padding.evidence(-score.stretch * score.margin))
+	add(SiteScale.evidence(score.offset))
 	add(Prior.evidence(c.prior))
 	slices.SortStableFunc(e.Evidence, func(a, b Evidence) int { return cmp.Compare(math.Abs(b.Weight), math.Abs(a.Weight)) })
 	return e
-}
-
-// scale is what one of the opinion's sum adds to the score.
-func (o *opinion) scale() float64 {
-	if math.Abs(o.tally.best) <= plainUpTo {
-		return o.share
-	}
-	return o.share * calibrate(o.tally.best) / o.tally.best
-}
-
-// explain shares out the opinion's part of the score among its features.
-func (o *opinion) explain(terms []Term, spans [][]Span, add func(Evidence)) {
-	scale := o.scale()
-	for i, counts := range o.counts {
-		if i < o.tally.dropFrom || i >= o.tally.dropTo {
-			add(Evidence{Name: terms[i].Name, Weight: scale * o.tally.unit * float64(o.rule.vote(counts).weight), Spans: spans[i], Section: terms[i].Section})
-		}
-	}
-	add(Imbalance.evidence(-scale * o.rule.caution))
-	add(HeaderLimit.evidence(-scale * o.tally.withheld))
-	if o.tally.dropTo > 0 {
-		add(Padding.evidence(-scale * paddingMargin))
-	}
 }

@@ -1,19 +1,16 @@
 package classify
 
 import (
+	"math"
+	"slices"
+
 	"bayesmilter/mime"
 	"bayesmilter/model"
 )
 
 // maxFeatures caps the work for one message. Each part of a document has a cap
 // of its own, and together they stay below this one.
-const maxFeatures = 1 << 12
-
-// Every message has these, so they learn how the classes' weights compare.
-const (
-	headerMarker = "any header"
-	textMarker   = "any message"
-)
+const maxFeatures = math.MaxUint16
 
 // A Term is a feature with its name.
 type Term struct {
@@ -37,10 +34,13 @@ type extractor struct {
 	run   []byte // Han characters, without what stood between them
 	steps []step
 
+	sender string // the From address
+	linked linked
+
 	section Section // the one being read
 	slots   []model.Slot
 	bounds  Bounds
-	seen    [2 * maxFeatures]uint16 // open addressing; 1 + an index into slots
+	seen    [2 * (maxFeatures + 1)]uint16 // open addressing; 1 + an index into slots
 
 	naming bool // also fill in terms and spans, in step with slots
 	terms  []Term
@@ -49,8 +49,9 @@ type extractor struct {
 
 // extract returns a document's features, which are good until the next call.
 func (x *extractor) extract(d *mime.Document) Features {
-	x.slots = x.slots[:0]
-	clear(x.seen[:])
+	x.forget()
+	x.sender = d.Sender()
+	x.linked = linked{labels: x.linked.labels[:0]}
 	x.begin(Headers)
 	x.addHeaders(d.Headers)
 	x.begin(Sender)
@@ -60,7 +61,6 @@ func (x *extractor) extract(d *mime.Document) Features {
 	x.begin(Layout)
 	x.addMarkup(d)
 	x.addSubjectForm(d.Subject)
-	x.begin(Shape)
 	x.begin(Structure)
 	x.addStructure(d)
 	x.begin(Links)
@@ -68,23 +68,27 @@ func (x *extractor) extract(d *mime.Document) Features {
 	x.begin(Subject)
 	x.addSubject(d.Subject)
 	x.begin(Text)
-	x.addBody(d.Text)
+	read := x.addBody(d.Text)
+	x.begin(Shape)
+	x.addShape(d, d.Text[:read])
 	x.begin(NoSection)
+	x.addRest(d, read)
 	return x.features()
 }
 
 func (x *extractor) begin(s Section) { x.section, x.bounds[s] = s, uint16(len(x.slots)) }
 
-func (x *extractor) features() Features { return Features{x.slots, x.bounds} }
+func (x *extractor) features() Features {
+	end := x.bounds[NoSection]
+	return Features{Slots: x.slots[:end], Bounds: x.bounds, Rest: x.slots[end:]}
+}
 
-// general returns the features that mean the same at every site.
-func (f Features) general() Features {
-	skipped := f.Bounds[Shape]
-	f.Slots = f.Slots[skipped:]
-	for s, bound := range f.Bounds {
-		f.Bounds[s] = max(bound, skipped) - skipped
+// forget empties seen, from the last entry to the first so that no chain breaks.
+func (x *extractor) forget() {
+	for _, slot := range slices.Backward(x.slots) {
+		*x.entry(slot) = 0
 	}
-	return f
+	x.slots = x.slots[:0]
 }
 
 // A family is a kind of feature. Its members are named "family:something".
@@ -123,12 +127,6 @@ func (x *extractor) add(h hash) int {
 		*entry = uint16(len(x.slots))
 	}
 	return int(*entry) - 1
-}
-
-func (x *extractor) addMarker(name string) {
-	if i := x.add(hashOf(name)); x.naming {
-		x.name(i, name)
-	}
 }
 
 // addNamed adds the member of a family whose name is the parts, joined.

@@ -1,7 +1,7 @@
 package classify
 
 import (
-	"crypto/sha256"
+	"encoding/base64"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,7 +12,6 @@ import (
 	"pgregory.net/rapid"
 
 	"bayesmilter/mime"
-	"bayesmilter/model"
 )
 
 func TestDisguisedTextGivesThePlainTokens(t *testing.T) {
@@ -32,13 +31,20 @@ func TestDisguisedTextGivesThePlainTokens(t *testing.T) {
 		"call 5 5 5 0 1 2 3":           "call 5550123",
 		"免費發票":                         "免 费 发 票",
 		"免\u200d费":                     "免 费",
+		"🅵🆁🅴🅴 🅕🅡🅔🅔 🄵🅁🄴🄴 ⒡⒭⒠⒠ 🇫🇷🇪🇪": "free free free free free",
+		"get \u202eyenom eerf\u202c now": "get free money now",
+		"مـجـانـي":                       "مجاني",
+		"fr-ee mo.n.ey vi*agra of_fer":   "free money viagra offer",
+		"สมัครวันนี้":                    "ส มั ค ร วั น นี้",
 		// And what only looks like a disguise stays.
-		"Привет Мир": "привет мир",
-		"1.5":        "1 . 5",
-		"a\nb\nc":    "a b c",
-		"a b\x7fc":   "ab c",
-		"안녕 ですが":     "안녕 で す が",
-		"हिन्दी":     "हिन्दी",
+		"Привет Мир":                   "привет мир",
+		"well-known it's acme.example": "well - known it ' s acme . example",
+		"\u202eשלום":                   "שלום",
+		"1.5":                          "1 . 5",
+		"a\nb\nc":                      "a b c",
+		"a b\x7fc":                     "ab c",
+		"안녕 ですが":                       "안녕 で す が",
+		"हिन्दी":                       "हिन्दी",
 	} {
 		var z tokenizer
 		var got []string
@@ -97,23 +103,38 @@ func wholeMail() *mime.Document {
 	}
 }
 
-// Sites retrain, and the starter is rebuilt, only when the version changes.
-func TestVersionChangesWithFeaturesAndWeights(t *testing.T) {
-	c, sum := newClassifier(t), sha256.New()
-	long := mime.FromText("f r e e o f f e r " + newWriter(2).text(model.Spam, 2000))
-	for _, d := range []*mime.Document{wholeMail(), long} {
-		fmt.Fprint(sum, c.Features(d), c.Weigh(readyTable(), c.Features(d), model.Ham))
+func TestArmorIsOneFeature(t *testing.T) {
+	c, w := newClassifier(t), newWriter(15)
+	block := func(quote string) (lines string) {
+		for _, size := range []int{48, 48, 48, 48, 20} {
+			data := make([]byte, size)
+			for i := range data {
+				data[i] = byte(w.Uint32())
+			}
+			lines += quote + base64.StdEncoding.EncodeToString(data) + "\n"
+		}
+		return lines
 	}
-	fmt.Fprint(sum, readyTable().Totals(), chineseWords, englishWords, simplifiedPairs, generalStopWords, lookAlikes)
-	if got, want := fmt.Sprintf("%d-%x", version, sum.Sum(nil)[:6]), "5-1288752789f3"; got != want {
-		t.Errorf("features or weights are %s, not %s: raise version, rebuild the starter model (docs/scoring.md), and put the new value here", got, want)
+	want := names(c, mime.FromText("before\n"+block("")+"\nafter"))
+	checkNames(t, want, []string{armorToken, "before", "after"}, nil)
+	for _, armor := range []string{block("> "), "-----BEGIN PGP MESSAGE-----\n\n" + block("") + "=x0Yz\n-----END PGP MESSAGE-----\n"} {
+		if got := names(c, mime.FromText("before\n"+armor+"\nafter")); !slices.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
+	checkNames(t, names(c, mime.FromText("-----BEGIN PGP MESSAGE-----\nfree\nmoney\n-----END PGP MESSAGE-----")), []string{"free money"}, nil)
 }
 
-func TestEndOfALongTextIsRead(t *testing.T) {
-	c := newClassifier(t)
-	d := &mime.Document{Text: "opening " + newWriter(3).text(model.Ham, 3000) + "\nclosing words"}
-	checkNames(t, names(c, d), []string{"opening", "closing words"}, nil)
+func TestSectionsHoldTheirOwnFeatures(t *testing.T) {
+	f := newClassifier(t).Features(wholeMail())
+	for section, name := range map[Section]string{
+		Headers: "header:to", Sender: "sender:shop@example.com", List: "list-id:deals.example.com", Layout: "tag:font",
+		Structure: "attachment:.exe", Links: "link:.uk", Subject: "subject:offer", Text: "now",
+	} {
+		if !slices.Contains(f.In(section), hashOf(name).slot()) {
+			t.Errorf("%s is not in the section %v", name, section)
+		}
+	}
 }
 
 func TestNoPartOfAMessageCrowdsOutItsText(t *testing.T) {
@@ -129,7 +150,7 @@ func TestNoPartOfAMessageCrowdsOutItsText(t *testing.T) {
 		d.Attachments = append(d.Attachments, mime.Attachment{Name: value, Type: word()})
 		d.Structure, d.Subject = append(d.Structure, "tag:"+word()), value
 	}
-	if at := slices.Index(names(newClassifier(t), d), "wanted"); at < 0 || at > maxFeatures/2 {
+	if at := slices.Index(names(newClassifier(t), d), "wanted"); at < 0 || at > 2048 {
 		t.Errorf("the text's first word is feature %d", at)
 	}
 }
@@ -163,8 +184,9 @@ func checkTerms(t rapid.TB, c *Classifier, text string) {
 		d.Headers = append(d.Headers, mime.Header{Name: name, Value: text})
 	}
 	x := &extractor{vocabulary: c.vocabulary, naming: true}
-	slots := x.extract(d).Slots
-	if !slices.Equal(slots, c.Features(d).Slots) || len(x.terms) != len(slots) || len(slices.Compact(slices.Sorted(slices.Values(slots)))) != len(slots) {
+	x.extract(d)
+	slots, f := x.slots, c.Features(d)
+	if !slices.Equal(slots, slices.Concat(f.Slots, f.Rest)) || len(x.terms) != len(slots) || len(slices.Compact(slices.Sorted(slices.Values(slots)))) != len(slots) {
 		t.Fatalf("terms and features differ, or repeat")
 	}
 	for i, term := range x.terms {
@@ -183,7 +205,7 @@ func TestNamesSlotsAndSpansAgreeOnAnyText(t *testing.T) {
 	c := newClassifier(t, func(s *Settings) { s.GeneralStopWords = true })
 	piece := rapid.OneOf(rapid.StringN(1, 3, -1), rapid.SampledFrom([]string{
 		"a", "B", "7", " ", " ", ".", "\n", "免", "费", "的", "½", "ﬁ", "\u200b", "о", "http://", "www.", "@", "the", "12345678", ";", "d=", "+",
-		strings.Repeat("é", 40), strings.Repeat("x ", 700), strings.Repeat("字", 700),
+		strings.Repeat("é", 40), strings.Repeat("x ", 700), "\u202e", "ก", "\u0e31", "-", strings.Repeat("Ab3/", 16), strings.Repeat("字", 700),
 	}))
 	rapid.Check(t, func(t *rapid.T) { checkTerms(t, c, strings.Join(rapid.SliceOfN(piece, 0, 30).Draw(t, "text"), "")) })
 }

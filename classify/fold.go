@@ -45,13 +45,50 @@ func isHan(r rune) bool {
 // between its words.
 func isKana(r rune) bool { return r >= 0x3041 && r <= 0x30FF && r != '・' }
 
+// isUnspaced reports whether r is of another script that has no spaces between
+// its words: Thai, Lao, Tibetan, Myanmar or Khmer.
+func isUnspaced(r rune) bool { return r >= 0x0E00 && r < 0x10A0 || r >= 0x1780 && r < 0x1800 }
+
+// enclosedLetter returns the letter in a circle, a square or brackets that r
+// is, or 0. Unicode's compatibility forms miss the black ones.
+func enclosedLetter(r rune) rune {
+	if r >= '⒜' && r <= '⒵' {
+		return 'a' + r - '⒜'
+	}
+	if r >= 0x1F110 && r < 0x1F190 && (r-0x1F110)%32 < 26 { // four alphabets
+		return 'A' + (r-0x1F110)%32
+	}
+	if r >= 0x1F1E6 && r <= 0x1F1FF { // regional indicators
+		return 'A' + r - 0x1F1E6
+	}
+	return 0
+}
+
+const rightToLeftOverride = '\u202E'
+
+// overridden returns the start of a text that a right-to-left override before
+// it turns round. That is nothing if it is written from right to left anyway.
+func overridden(text string) string {
+	for i, r := range text {
+		switch {
+		case r == '\n', r >= '\u202A' && r <= rightToLeftOverride, r == '\u2069':
+			return text[:i]
+		case r >= 0x0590 && r < 0x0900 && unicode.IsLetter(r):
+			return ""
+		}
+	}
+	return text
+}
+
 // isInvisible reports whether r takes no room of its own: zero-width and
 // control characters, fillers, and the accents that are laid over a letter.
 func isInvisible(r rune) bool {
 	switch {
-	case r >= 0x0900 && r < 0x1100: // in the scripts of South Asia, marks are vowels
+	case r >= 0x0900 && r < 0x1100, isUnspaced(r): // in the scripts of South and Southeast Asia, marks are vowels
 		return false
 	case r == 0x115F, r == 0x1160, r == 0x3164, r == 0xFFA0: // Hangul fillers
+		return true
+	case r == 0x0640: // the tatweel, which stretches an Arabic word
 		return true
 	}
 	return unicode.In(r, unicode.Cf, unicode.Mn, unicode.Me, unicode.Cc)

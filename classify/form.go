@@ -8,11 +8,6 @@ import (
 // The features here tell how a text is laid out. They come from its folded
 // tokens, so the disguises that leave its words alone leave them alone too.
 
-const (
-	edgeTokens = 3
-	shortText  = 128 // words
-)
-
 // shape stands for a token of the same kind; a symbol stands for itself.
 func (x *extractor) shape(t *token) string {
 	switch t.kind {

@@ -8,17 +8,6 @@ import (
 	"bayesmilter/mime"
 )
 
-// The words of one header rise and fall together, yet Bayes counts each as
-// news. So a header gives few, or one that a site's mail starts to carry could
-// outvote the text.
-const (
-	maxHeaders       = 48
-	maxHeaderWords   = 6
-	maxAddressWords  = 12
-	maxReceived      = 8
-	maxReceivedWords = 24
-)
-
 // addHeaders adds who sent a message, with what, and which way it came.
 func (x *extractor) addHeaders(headers []mime.Header) {
 	if len(headers) == 0 {
@@ -63,7 +52,6 @@ func (x *extractor) addHeaders(headers []mime.Header) {
 	if hops > 0 && from != "" {
 		x.addNamed(route, either(viaSender, "a", "no"), " hop in the sender's domain")
 	}
-	x.addMarker(headerMarker)
 }
 
 func either(condition bool, yes, no string) string {
@@ -102,9 +90,8 @@ func (x *extractor) addValue(h mime.Header) {
 // addPattern adds the shape of a value, which tells the program that wrote it:
 // a run of letters or digits becomes a, A or 0 or, with lengths, its length.
 func (x *extractor) addPattern(f family, value string, lengths bool) {
-	const maxPattern = 24
 	pattern, run := x.run[:0], 0
-	for i := 0; i < len(value) && len(pattern) < maxPattern; i++ {
+	for i := 0; i < len(value) && len(pattern) < maxPatternBytes; i++ {
 		c := value[i]
 		switch {
 		case c >= '0' && c <= '9':

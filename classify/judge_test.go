@@ -1,10 +1,8 @@
 package classify
 
 import (
-	"encoding/binary"
 	"math"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 
@@ -14,72 +12,14 @@ import (
 	"bayesmilter/model"
 )
 
-func TestStarterTagsSpamAndLeavesOrdinaryMail(t *testing.T) {
-	c, empty := newClassifier(t), model.NewTable()
-	for folder, wantTagged := range map[string]bool{"ham": false, "spam": true} {
-		for name, d := range readMail(t, folder) {
-			if score := c.Judge(empty, d).Score; score >= tag != wantTagged {
-				t.Errorf("%s/%s scores %.1f", folder, name, score)
-			}
-		}
-	}
-}
-
-func TestStarterIsSmallAndOfThisVersion(t *testing.T) {
-	if built := binary.LittleEndian.Uint64([]byte(embeddedStarter[:8])); built != version || len(embeddedStarter) > 4_000_000 {
-		t.Errorf("the starter has %d bytes and version %d: rebuild it as docs/scoring.md says", len(embeddedStarter), built)
-	}
-}
-
-func TestStarterKeepsOnlyCommonFeaturesAndNoHeaders(t *testing.T) {
-	var samples []Sample
-	for i, text := range []string{"shared secret", "shared", "shared"} {
-		d := &mime.Document{Identity: [16]byte{byte(i)}, Text: text, Headers: []mime.Header{{Name: "received", Value: "relay"}}}
-		samples = append(samples, Sample{d, model.Spam})
-	}
-	data, err := BuildStarter(samples)
-	if err != nil {
-		t.Fatal(err)
-	}
-	s, err := openStarter(string(data))
-	if err != nil {
-		t.Fatal(err)
-	}
-	for name, want := range map[string]uint32{"shared": 3, "secret": 0, "received:relay": 0, "header:received": 0} {
-		if got := s.at(hashOf(name).slot()); got.Lessons != [2]uint32{model.Spam: want} {
-			t.Errorf("%s has the counts %v", name, got)
-		}
-	}
-}
-
-func TestStarterIgnoresTheSitesSettings(t *testing.T) {
-	own := newClassifier(t, func(s *Settings) { s.Ignore, s.Smoothing, s.MinDocuments = []string{"words:*", "pairs:*"}, 50, 1000 })
-	d, empty := readMail(t, "spam")["money.eml"], model.NewTable()
-	if got, want := own.Judge(empty, d).Score, newClassifier(t).Judge(empty, d).Score; got != want {
-		t.Errorf("got %v, want %v", got, want)
-	}
-}
-
-func TestStarterHasNoSayOnceTheSiteIsReady(t *testing.T) {
-	c, w := newClassifier(t), newWriter(10)
-	table, d := c.Train(w.samples(ReadyAt-1, 2*ReadyAt)), readMail(t, "spam")["money.eml"]
-	if Ready(table.Totals()) || c.Judge(table, d).Score == c.Score(table, c.Features(d)) {
-		t.Error("the site is ready a lesson early")
-	}
-	teach(c, table, w.mail(model.Ham), model.Ham)
-	if !Ready(table.Totals()) || c.Judge(table, d).Score != c.Score(table, c.Features(d)) {
-		t.Error("the starter still has a say")
-	}
-}
-
 func TestEvidenceSumsToTheScore(t *testing.T) {
 	w, gtube := newWriter(11), &mime.Document{Text: "test", GTUBE: true}
 	padded := mime.FromText(w.text(model.Ham, 300) + w.text(model.Spam, 80))
 	for _, c := range []*Classifier{newClassifier(t), newClassifier(t, func(s *Settings) { s.GeneralStopWords, s.Prior = true, 0.3 })} {
 		for _, table := range []*model.Table{model.NewTable(), c.Train(w.samples(20, 90)), readyTable()} {
 			for _, d := range []*mime.Document{{}, wholeMail(), w.mail(model.Spam), readMail(t, "spam")["money.eml"], padded, gtube} {
-				site, served := c.ExplainSite(table, d), c.Explain(table, d)
-				if served.Result != c.Judge(table, d) || !d.GTUBE && site.Score != c.Score(table, c.Features(d)) {
+				site, served := c.WithoutStarter().Explain(table, d), c.Explain(table, d)
+				if served.Result != c.Judge(table, d) || !d.GTUBE && served.Score != c.Score(table, c.Features(d)) {
 					t.Errorf("explaining changes the result for %.20q", d.Text)
 				}
 				for _, e := range []Explanation{site, served} {
@@ -104,7 +44,7 @@ func TestSpansPointAtTheTextAsItWasWritten(t *testing.T) {
 	teach(c, table, mime.FromText("free money 发票"), model.Spam)
 	d := &mime.Document{Subject: "Ｆｒｅｅ!", Text: "a f.r.e.e MONEY 發|票"}
 	got := map[string][]string{}
-	for _, item := range c.ExplainSite(table, d).Evidence {
+	for _, item := range c.WithoutStarter().Explain(table, d).Evidence {
 		for _, span := range item.Spans {
 			got[item.Name] = append(got[item.Name], either(span.Subject, d.Subject, d.Text)[span.Start:span.End])
 		}
@@ -118,15 +58,41 @@ func TestSpansPointAtTheTextAsItWasWritten(t *testing.T) {
 
 func TestPaddingIsSetAside(t *testing.T) {
 	c, w := newClassifier(t), newWriter(12)
-	spam, ham := w.text(model.Spam, 90), w.text(model.Ham, 300)
-	for _, text := range []string{ham + spam, spam + ham} {
-		e := c.Explain(readyTable(), mime.FromText(text))
-		if e.Score < tag || !slices.ContainsFunc(e.Evidence, func(e Evidence) bool { return strings.Contains(e.Name, "padding") }) {
-			t.Errorf("padded spam scores %.1f", e.Score)
+	spam, ham, long := w.text(model.Spam, 120), w.text(model.Ham, 300), w.text(model.Ham, 3000)
+	for name, d := range map[string]*mime.Document{
+		"before": {Text: ham + spam}, "after": {Text: spam + ham}, "around": {Text: ham + spam + w.text(model.Ham, 300)},
+		"past what is learned": {Text: long + spam}, "in the tail": {Text: long, Tail: ham + spam + long},
+	} {
+		e, sum := c.Explain(readyTable(), d), 0.0
+		for _, item := range e.Evidence {
+			sum += item.Weight
+		}
+		if e.Score < tag || math.Abs(sum-e.Score) > 1e-9 || !slices.ContainsFunc(e.Evidence, func(e Evidence) bool { return e.Adjustment == Padding }) {
+			t.Errorf("%s: padded spam scores %.1f, and its evidence sums to %.1f", name, e.Score, sum)
 		}
 	}
 	if score := c.Judge(readyTable(), mime.FromText(ham+w.text(model.Spam, 6))).Score; score > 0 {
 		t.Errorf("ham with a line of advertising scores %.1f", score)
+	}
+}
+
+func TestLayersScoreAsTheirTablesDo(t *testing.T) {
+	c, d := newClassifier(t), newWriter(16).mail(model.Ham)
+	common, each := c.JudgeLayers(readyTable(), d, []model.Layer{spamLayer{}})
+	if common != c.Judge(readyTable(), d) || each[0] != c.Judge(readyTable().With(spamLayer{}), d) || each[0].Score <= common.Score {
+		t.Errorf("got %v and %v", common, each)
+	}
+}
+
+// A spamLayer has one spam lesson with every feature.
+type spamLayer struct{}
+
+func (spamLayer) Totals() model.Totals { return model.Totals{}.With(100, model.Spam, model.Whole) }
+
+func (spamLayer) AddTo(counts []model.Counts, _ []model.Slot) {
+	for i := range counts {
+		counts[i].Weight[model.Spam] += uint32(model.Whole)
+		counts[i].Lessons[model.Spam]++
 	}
 }
 

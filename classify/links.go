@@ -8,11 +8,6 @@ import (
 	"bayesmilter/mime"
 )
 
-const (
-	maxLinks     = 24
-	maxHostBytes = 64
-)
-
 // addLinks adds where the markup points.
 func (x *extractor) addLinks(links []mime.Link) {
 	anchor, image := x.family("link"), x.family("image")
@@ -23,6 +18,7 @@ func (x *extractor) addLinks(links []mime.Link) {
 			continue
 		}
 		x.addLink(anchor, to)
+		x.linked.note(to)
 		if shown := link.Shown(l.Text); to.Host != "" && shown != "" && domain.Registered(shown) != domain.Registered(to.Host) {
 			x.addNamed(anchor, "shows another address")
 		}
@@ -33,7 +29,9 @@ func (x *extractor) addLinks(links []mime.Link) {
 func (x *extractor) addWrittenLinks(f family, text string, tokens []token) {
 	for i := 1; i < len(tokens); i++ {
 		if tokens[i].kind == symbol && string(x.bytes(&tokens[i])) == "://" {
-			x.addLink(f, link.ParseWritten(text[tokens[i-1].start:]))
+			to := link.ParseWritten(text[tokens[i-1].start:])
+			x.addLink(f, to)
+			x.linked.note(to)
 		}
 	}
 }

@@ -51,19 +51,16 @@ type Sample struct {
 	Label    model.Label
 }
 
-// Train returns a new table that was taught the samples, in [Order].
+// Train returns a new table that was taught a fair sample of mail, in [Order].
 func (c *Classifier) Train(samples []Sample) *model.Table {
-	return c.train(samples, func(s Sample) Key { return Key{s.Document.Identity, s.Label, s.Document.Date()} }, c.Features)
-}
-
-func (c *Classifier) train(samples []Sample, key func(Sample) Key, read func(*mime.Document) Features) *model.Table {
 	keys := make([]Key, len(samples))
-	for i, sample := range samples {
-		keys[i] = key(sample)
+	for i, s := range samples {
+		keys[i] = Key{s.Document.Identity, s.Label, s.Document.Date()}
 	}
 	table := model.NewTable()
 	for _, i := range Order(keys) {
-		features, label := read(samples[i].Document), samples[i].Label
+		features, label := c.Features(samples[i].Document), samples[i].Label
+		table.Tally(label, c.Bin(table, features), 1)
 		table.Add(features.Slots, label, c.Weigh(table, features, label))
 	}
 	return table

@@ -7,6 +7,7 @@ const (
 	inHeader place = iota
 	inSubject
 	inText
+	inTail // which has no spans
 )
 
 // A term is a word as features use it: a token, or a Chinese word of several.
@@ -170,7 +171,7 @@ func (p *phrase) nameAt(i int, name string, start, end int32) {
 	if p.prefix.name != "" {
 		name = p.prefix.name + ":" + name
 	}
-	if p.place == inHeader {
+	if p.place == inHeader || p.place == inTail {
 		p.name(i, name)
 	} else {
 		p.name(i, name, Span{p.place == inSubject, int(start), int(end)})

@@ -3,15 +3,21 @@ package classify
 import (
 	"strings"
 
+	"bayesmilter/internal/domain"
+	"bayesmilter/internal/proof"
 	"bayesmilter/mime"
 )
 
 // addSender adds who the From header names.
 func (x *extractor) addSender(d *mime.Document) {
-	if address := d.Sender(); address != "" {
+	if address := x.sender; address != "" {
 		f := x.family("sender")
 		x.addNamed(f, address)
 		x.addNamed(f, "@", addressDomain(address))
+		x.addNamed(f, ".", domain.Suffix(domain.OfAddress(address)))
+		for _, name := range proof.Read(d.AuthservID, d.AuthResults).Features(domain.OfAddress(address)) {
+			x.addNamed(x.family("proof"), name)
+		}
 	}
 }
 

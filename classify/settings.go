@@ -9,7 +9,7 @@ import (
 
 // version goes up with every change to the features or to the weights of
 // lessons. Sites then retrain, and the starter model must be built again.
-const version = 5
+const version = 6
 
 // Settings are the operator's say in how mail is read and counted.
 type Settings struct {
@@ -63,9 +63,6 @@ func (s Settings) Validate() error {
 	for _, name := range s.Ignore {
 		if name = strings.TrimSpace(name); name == "" || name == "*" {
 			return fmt.Errorf(`ignore has %q: write a feature's name as explain shows it, or a family such as "received:*"`, name)
-		}
-		if strings.EqualFold(name, headerMarker) || strings.EqualFold(name, textMarker) {
-			return fmt.Errorf("ignore has %q, which the guards against new relays and padding rely on: take it out", name)
 		}
 	}
 	return nil

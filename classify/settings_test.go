@@ -31,9 +31,6 @@ func TestStopWordsAreInNoFeature(t *testing.T) {
 func TestIgnoredFeaturesAreLeftOut(t *testing.T) {
 	all := names(newClassifier(t), wholeMail())
 	for _, name := range all {
-		if name == headerMarker || name == textMarker {
-			continue // these are refused
-		}
 		c := newClassifier(t, func(s *Settings) { s.Ignore = []string{name} })
 		c.vocabulary.segmenter = english // quicker to load, and no matter here
 		checkNames(t, names(c, wholeMail()), nil, []string{name})
@@ -100,14 +97,12 @@ func TestEverySettingChangesTheFingerprint(t *testing.T) {
 
 func TestImpossibleSettingsAreRefusedByName(t *testing.T) {
 	for want, change := range map[string]func(*Settings){
-		"smoothing":            func(s *Settings) { s.Smoothing = math.NaN() },
-		"prior":                func(s *Settings) { s.Prior = 1 },
-		"min_documents":        func(s *Settings) { s.MinDocuments = -1 },
-		"max_document_share":   func(s *Settings) { s.MaxDocumentShare = 0 },
-		"ignore":               func(s *Settings) { s.Ignore = []string{"*"} },
-		`"Any Header", which`:  func(s *Settings) { s.Ignore = []string{"Any Header"} },
-		`"any message", which`: func(s *Settings) { s.Ignore = []string{" any message"} },
-		"not Chinese":          func(s *Settings) { s.Dictionary = []Word{{Text: "bitcoin"}} },
+		"smoothing":          func(s *Settings) { s.Smoothing = math.NaN() },
+		"prior":              func(s *Settings) { s.Prior = 1 },
+		"min_documents":      func(s *Settings) { s.MinDocuments = -1 },
+		"max_document_share": func(s *Settings) { s.MaxDocumentShare = 0 },
+		"ignore":             func(s *Settings) { s.Ignore = []string{"*"} },
+		"not Chinese":        func(s *Settings) { s.Dictionary = []Word{{Text: "bitcoin"}} },
 	} {
 		s := DefaultSettings()
 		change(&s)

@@ -11,10 +11,6 @@ var englishWords string
 
 var english = sync.OnceValue(func() *segmenter { return newSegmenter(englishWords, nil) })
 
-// A run of up to this many letters that is not made of common words is taken
-// for one rare word.
-const longestRareWord = 10
-
 // continuesSpelling reports whether the token being closed is a lone letter
 // that follows others, with one same character between them: f r e e, f.r.e.e.
 func (z *tokenizer) continuesSpelling(k kind) bool {

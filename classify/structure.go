@@ -7,16 +7,13 @@ import (
 	"bayesmilter/mime"
 )
 
-const (
-	maxAttachments     = 4
-	maxAttachmentWords = 4
-	preheaderBytes     = 400 // honest mail hides a line or two
-)
-
-// addMarkup adds how a message uses HTML. Hidden text gives one feature, that it
+// addMarkup adds the types and the markup that a message uses. Hidden text gives one feature, that it
 // is there: its words are the sender's to choose at no cost.
 func (x *extractor) addMarkup(d *mime.Document) {
-	x.addEntries(d.Structure, true)
+	for _, entry := range d.Structure {
+		name, value, _ := strings.Cut(entry, ":")
+		x.addNamed(x.family(name), value)
+	}
 	if d.Hidden != "" {
 		x.addNamed(x.family("hidden"), either(len(d.Hidden) > preheaderBytes, "much", "some"), " text")
 	}
@@ -25,18 +22,8 @@ func (x *extractor) addMarkup(d *mime.Document) {
 	}
 }
 
-// addEntries adds the entries of a document's structure that are of markup, or the others.
-func (x *extractor) addEntries(structure []string, ofMarkup bool) {
-	for _, entry := range structure {
-		if name, value, _ := strings.Cut(entry, ":"); ofMarkup == (name == "tag" || entry == "type:text/html") {
-			x.addNamed(x.family(name), value)
-		}
-	}
-}
-
-// addStructure adds what a message is built of.
+// addStructure adds the defects and the attachments.
 func (x *extractor) addStructure(d *mime.Document) {
-	x.addEntries(d.Structure, false)
 	for _, defect := range d.Defects {
 		x.addNamed(x.family("defect"), defect)
 	}

@@ -1,14 +1,9 @@
 package classify
 
-import "unicode/utf8"
+import (
+	"math"
 
-// Of a long text the start and the end are read, so that no amount of padding
-// on one side pushes a spam's own words out of sight.
-const (
-	maxSubjectWords = 50
-	maxHeadWords    = 600 // a Han character counts as a word
-	maxTailWords    = 450
-	tailBytes       = 1300
+	"bayesmilter/mime"
 )
 
 // addWords adds the first words of a text to a family.
@@ -28,33 +23,37 @@ func (x *extractor) addSubject(subject string) {
 	p.addTokens(tokens)
 }
 
-func (x *extractor) addBody(text string) {
-	tokens, end := x.cut(text, 0, maxHeadWords)
+// addBody adds the start of a text, and returns how many bytes that is.
+func (x *extractor) addBody(text string) int {
+	tokens, end := x.cut(text, 0, maxTextWords)
 	x.addLength(x.words)
 	short := x.words < shortText
-	x.addMarker(textMarker)
 	if len(x.stop) > 0 { // find the Chinese stop words, adding nothing
 		(&phrase{extractor: x}).addTokens(tokens)
 	}
 	x.addEdge(x.family("start"), tokens[:min(len(tokens), edgeTokens)])
-	x.addLines(text, tokens)
+	x.addLines(text, tokens, inText)
 	if short {
 		x.addPunctuation(tokens)
 	}
-	if end < len(text) {
-		tail := max(end, len(text)-tailBytes)
-		for !utf8.RuneStart(text[tail]) && tail < len(text)-1 {
-			tail++
-		}
-		tokens, _ = x.cut(text, tail, maxTailWords)
-		x.addLines(text, tokens)
+	if end == len(text) {
+		x.addEdge(x.family("end"), tokens[max(0, len(tokens)-edgeTokens):])
 	}
-	x.addEdge(x.family("end"), tokens[max(0, len(tokens)-edgeTokens):])
+	return end
+}
+
+// addRest adds what follows the part of the text that addBody read.
+func (x *extractor) addRest(d *mime.Document, read int) {
+	x.section = Text
+	tokens, _ := x.cut(d.Text, read, math.MaxInt)
+	x.addLines(d.Text, tokens, inText)
+	tokens, _ = x.cut(d.Tail, 0, math.MaxInt)
+	x.addLines(d.Tail, tokens, inTail)
 }
 
 // addLines adds the words of a text and the form of its lines, in order.
-func (x *extractor) addLines(text string, tokens []token) {
-	p, form, link := x.plainPhrase(inText), x.family("line"), x.family("link")
+func (x *extractor) addLines(text string, tokens []token, at place) {
+	p, form, link := x.plainPhrase(at), x.family("line"), x.family("link")
 	for len(tokens) > 0 {
 		// A break between two Han characters may be in the middle of a word.
 		n := 1

@@ -14,12 +14,7 @@ const (
 	word        // letters, perhaps with digits
 	number      // digits alone
 	symbol      // a run of punctuation
-	glyph       // one Han or kana character
-)
-
-const (
-	maxWordBytes   = 32
-	maxSymbolBytes = 3
+	glyph       // one character of a script without spaces
 )
 
 // A token is a word, a number, a run of symbols or one Han character, folded.
@@ -53,6 +48,7 @@ type tokenizer struct {
 	lineOpen bool // the line has a token already
 
 	anySpelled bool
+	anySplit   bool // a lone symbol stands between two words
 	gap        rune // the one character since the last word; -1 if more
 	spelling   rune // the gap in the last word, if it was spelled out; 0 after one letter; else -1
 }
@@ -80,6 +76,13 @@ func (z *tokenizer) cut(text string, i, limit int) ([]token, int) {
 	*z = tokenizer{tokens: z.tokens[:0], folded: z.folded[:0], letters: z.letters, spelling: -1}
 	for i < len(text) && z.words < limit {
 		c := text[i]
+		if !z.lineOpen && z.open == blank && (i == 0 || text[i-1] == '\n') {
+			if n := armorLength(text[i:]); n > 0 {
+				z.addArmor(i, i+n)
+				i += n
+				continue
+			}
+		}
 		if c >= utf8.RuneSelf {
 			i += z.readWide(text, i)
 			continue
@@ -108,23 +111,50 @@ func (z *tokenizer) cut(text string, i, limit int) ([]token, int) {
 	if z.anySpelled {
 		z.joinSpelled()
 	}
+	if z.anySplit {
+		z.joinSplit()
+	}
 	return z.tokens, i
 }
 
 // readWide reads the character beyond ASCII at text[i], and returns its size.
 func (z *tokenizer) readWide(text string, i int) int {
 	r, size := utf8.DecodeRuneInString(text[i:])
+	if r == rightToLeftOverride {
+		return size + z.readBackwards(text, i+size)
+	}
+	z.readCharacter(r, text[i:], i, i+size)
+	return size
+}
+
+// readBackwards reads the characters that an override shows from right to left,
+// and returns their size. They all share one span.
+func (z *tokenizer) readBackwards(text string, start int) int {
+	run := overridden(text[start:])
+	for rest := run; rest != ""; {
+		r, size := utf8.DecodeLastRuneInString(rest)
+		z.readCharacter(r, rest[len(rest)-size:], start, start+len(run))
+		rest = rest[:len(rest)-size]
+	}
+	return len(run)
+}
+
+// readCharacter reads r, which text starts with, in its plain form.
+func (z *tokenizer) readCharacter(r rune, text string, start, end int) {
+	if letter := enclosedLetter(r); letter != 0 {
+		z.read(letter, word, start, end)
+		return
+	}
 	isHangul := r >= 0xAC00 && r <= 0xD7A3
 	if !isHan(r) && !isKana(r) && !isHangul {
-		if plain := norm.NFKD.PropertiesString(text[i:]).Decomposition(); plain != nil {
+		if plain := norm.NFKD.PropertiesString(text).Decomposition(); plain != nil {
 			for _, r := range string(plain) {
-				z.readRune(r, i, i+size)
+				z.readRune(r, start, end)
 			}
-			return size
+			return
 		}
 	}
-	z.readRune(r, i, i+size)
-	return size
+	z.readRune(r, start, end)
 }
 
 func (z *tokenizer) readRune(r rune, start, end int) {
@@ -135,6 +165,10 @@ func (z *tokenizer) readRune(r rune, start, end int) {
 		z.read(Simplify(r), glyph, start, end)
 	case isInvisible(r):
 	case isHan(r) || isKana(r):
+		z.read(r, glyph, start, end)
+	case isUnspaced(r) && unicode.IsMark(r) && z.open == glyph: // a vowel or tone of the letter before
+		z.folded, z.end = utf8.AppendRune(z.folded, r), end
+	case isUnspaced(r) && unicode.IsLetter(r):
 		z.read(r, glyph, start, end)
 	case unicode.IsLetter(r) || unicode.IsMark(r) || unicode.IsDigit(r):
 		z.read(r, word, start, end)
@@ -216,6 +250,7 @@ func (z *tokenizer) close() {
 		kind: k, capitals: z.upper, startsLine: !z.lineOpen, spelled: spelled,
 	})
 	z.lineOpen = true
+	z.anySplit = z.anySplit || k == word && len(z.tokens) > 2 && isSplit(z.tokens[len(z.tokens)-3:])
 	z.anySpelled = z.anySpelled || spelled
 	if k != symbol && !spelled {
 		z.words++

@@ -20,7 +20,8 @@ func newEvalCommand(a *app) *cobra.Command {
 		Short: "Measure accuracy on mail that is already sorted",
 		Long: `Measure accuracy on mail that is already sorted. By default it drops duplicates,
 trains on the older 80% and tests on the newer. It uses the config's feature
-settings and tag threshold, and neither reads nor changes the site's model.`,
+settings and tag threshold, and neither reads nor changes the site's model.
+The scale is fitted as train fits it.`,
 		Example: `  bayesmilter eval --ham ~/Maildir --spam ~/Maildir/.Junk --report report.html
   bayesmilter eval --csv messages.csv --folds 5 --compare
   bayesmilter eval --index corpus/index --online --scores scores.txt`,
@@ -46,7 +47,7 @@ settings and tag threshold, and neither reads nor changes the site's model.`,
 			return errors.Join(err, result.WriteText(cmd.OutOrStdout()))
 		},
 	}
-	addMethodFlags(cmd, &opts, 1)
+	addMethodFlags(cmd, &opts, 1, false)
 	f := cmd.Flags()
 	f.Var(&opts.TestShare, "test-share", "how much of the mail to test on")
 	f.IntVar(&opts.Mislabel, "mislabel", 0, "with --online, give every `N`th lesson the wrong label")
@@ -60,7 +61,7 @@ settings and tag threshold, and neither reads nor changes the site's model.`,
 }
 
 // addMethodFlags adds the flags that say how scores are held out.
-func addMethodFlags(cmd *cobra.Command, opts *eval.Options, folds int) {
+func addMethodFlags(cmd *cobra.Command, opts *eval.Options, folds int, starter bool) {
 	addSourceFlags(cmd, &opts.Sources)
 	opts.Split, opts.TestShare = eval.Auto, 0.2
 	f := cmd.Flags()
@@ -68,6 +69,7 @@ func addMethodFlags(cmd *cobra.Command, opts *eval.Options, folds int) {
 	f.Var(&opts.Split, "split", "hold mail out by time, sender, subject or random; auto is time if there are dates")
 	f.IntVar(&opts.Folds, "folds", folds, "test `N` models, each on another part; by time, each on the part after its training")
 	f.Uint64Var(&opts.Seed, "seed", 1, "`NUMBER` that draws the random and grouped splits")
+	f.BoolVar(&opts.Starter, "starter", starter, "score with the starter model too, as a site does")
 	f.BoolVar(&opts.Online, "online", false, "do not split: score each message and then learn it")
 	f.IntVar(&opts.Skip, "skip", 0, "with --online, leave the first `N` messages out of the figures")
 }

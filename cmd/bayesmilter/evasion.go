@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +23,7 @@ func newEvasionCommand() *cobra.Command {
 		Hidden:  true,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			samples, err := readSamples(cmd, sources)
+			corpora, err := readCorpora(cmd, sources)
 			if err != nil {
 				return err
 			}
@@ -30,7 +31,7 @@ func newEvasionCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			costs, err := evasion.Measure(c, samples, policy.Default().Thresholds.Tag.Score, seed)
+			costs, err := evasion.Measure(c.WithoutStarter(), slices.Concat(corpora...), policy.Default().Thresholds.Tag.Score, seed)
 			if err != nil {
 				return err
 			}

@@ -3,12 +3,13 @@ package main
 import (
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"bayesmilter/classify"
 	"bayesmilter/internal/corpus"
-	"bayesmilter/mime"
+	"bayesmilter/internal/starter"
 )
 
 // newStarterCommand is for developers: the file counts only once it is compiled in.
@@ -18,19 +19,19 @@ func newStarterCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "starter SOURCES",
 		Short:   "Build the starter model that the program embeds",
-		Example: "  go run ./cmd/bayesmilter starter --index en-mail/index --index zh-mail/index --index zh-sms/index",
+		Example: "  make starter CORPORA=~/corpora",
 		Hidden:  true,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			samples, err := readSamples(cmd, sources)
+			corpora, err := readCorpora(cmd, sources)
 			if err != nil {
 				return err
 			}
-			data, err := classify.BuildStarter(samples)
+			data, err := classify.BuildStarter(corpora)
 			if err != nil {
 				return err
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "%s: %d messages, %d bytes\n", out, len(samples), len(data))
+			fmt.Fprintf(cmd.OutOrStdout(), "%s: %d messages, %d bytes\n", out, len(slices.Concat(corpora...)), len(data))
 			return os.WriteFile(out, data, 0o644)
 		},
 	}
@@ -39,21 +40,9 @@ func newStarterCommand() *cobra.Command {
 	return cmd
 }
 
-// readSamples reads all of the sources into memory, with the default settings.
-func readSamples(cmd *cobra.Command, sources corpus.Sources) ([]classify.Sample, error) {
+func readCorpora(cmd *cobra.Command, sources corpus.Sources) ([][]classify.Sample, error) {
 	if sources.Empty() {
 		return nil, errNoSources
 	}
-	mail, err := corpus.Open(sources, mime.Options{})
-	if err != nil {
-		return nil, err
-	}
-	var samples []classify.Sample
-	for item, err := range withoutSkipped(cmd, mail.Items(cmd.Context())) {
-		if err != nil {
-			return nil, err
-		}
-		samples = append(samples, classify.Sample{Document: item.Document, Label: item.Label})
-	}
-	return samples, nil
+	return starter.Read(cmd.Context(), sources)
 }

@@ -35,7 +35,7 @@ you allow, from the scores of mail that was held out of training. It prints an
 		},
 	}
 	cmd.Flags().Var(&maxHamLost, "max-ham-lost", "the most ham that may be tagged")
-	addMethodFlags(cmd, &opts, 4)
+	addMethodFlags(cmd, &opts, 4, true)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the sweep and the thresholds as JSON")
 	return cmd
 }

@@ -2,7 +2,7 @@
 // live only in memory, scores messages they have not seen, and says how well
 // that went and which thresholds would serve.
 //
-// It never uses the starter model or a site's state.
+// It never uses a site's state.
 package eval
 
 import (
@@ -26,6 +26,7 @@ type Options struct {
 	Mail     iter.Seq2[corpus.Item, error] // read in place of Sources, if set
 	Reading  mime.Options
 	Features classify.Settings
+	Starter  bool    // score with the starter model too
 	Tag      float64 // the threshold that the figures are given for
 
 	// Online scores each message and then learns it. Otherwise the messages
@@ -75,6 +76,7 @@ type Result struct {
 	HamAtReject int   `json:"ham_at_or_over_15"`
 	Unknown     Share `json:"unknown_features"` // of the test messages' features
 
+	Scale      []Band        `json:"scale"`
 	Training   *Training     `json:"training,omitempty"` // absent online
 	Folds      []FoldFigures `json:"folds,omitempty"`
 	Thresholds []Confusion   `json:"thresholds"`
@@ -126,6 +128,7 @@ type lesson struct {
 	*sample
 	taughtAs model.Label
 	weight   model.Weight
+	bin      model.Bin
 }
 
 type test struct {
@@ -167,6 +170,9 @@ func Run(ctx context.Context, opts Options, meter *Meter) (*Result, error) {
 	classifier, err := classify.New(opts.Features)
 	if err != nil {
 		return nil, err
+	}
+	if !opts.Starter {
+		classifier = classifier.WithoutStarter()
 	}
 	e := &evaluation{Options: opts, classifier: classifier, meter: meter,
 		result: &Result{Skipped: []Skipped{}, Mistakes: []Mistake{}, Notes: []string{}}}
@@ -224,6 +230,10 @@ func (e *evaluation) summarise(trials []*trial) {
 	r.Figures = r.ranking.figures(e.Tag)
 	r.HamAtReject = r.ranking.at(usualReject).HamLost
 	r.Thresholds = r.ranking.ladder(e.Tag)
+	r.Scale = r.ranking.bands()
+	if e.Starter {
+		r.Description += " The starter model had its say."
+	}
 	r.Unknown = shareOf(unknown, total)
 
 	taught := trials[len(trials)-1].taught()

@@ -94,7 +94,7 @@ func newReference(t *testing.T, mail []message) reference {
 	if err != nil {
 		t.Fatal(err)
 	}
-	ref := reference{Classifier: c, table: model.NewTable()}
+	ref := reference{Classifier: c.WithoutStarter(), table: model.NewTable()}
 	for _, m := range mail {
 		doc, err := mime.Parse(strings.NewReader(m.raw), mime.Options{})
 		if err != nil {
@@ -109,6 +109,7 @@ func (r reference) score(i int) float64 { return r.Score(r.table, r.Features(r.d
 
 func (r reference) teach(i int, label model.Label) {
 	features := r.Features(r.docs[i])
+	r.table.Tally(label, r.Bin(r.table, features), 1)
 	r.table.Add(features.Slots, label, r.Weigh(r.table, features, label))
 }
 
@@ -201,7 +202,7 @@ func TestTheDefaultTrainsAsTrainDoesOnTheOlderMail(t *testing.T) {
 	}
 	var unknown, total int
 	for i, row := range r.Rows {
-		want := ref.ExplainSite(ref.table, ref.docs[40+i])
+		want := ref.Explain(ref.table, ref.docs[40+i])
 		unknown, total = unknown+want.Unknown, total+want.Features
 		if !near(row.Score, want.Score) {
 			t.Errorf("row %d scored %v, want %v", i, row.Score, want.Score)
@@ -223,7 +224,7 @@ func TestAMistakeHasTheEvidenceOfTheMomentItWasScored(t *testing.T) {
 	for i, m := range mail[:41] {
 		ref.teach(i, m.label)
 	}
-	want := ref.ExplainSite(ref.table, ref.docs[41])
+	want := ref.Explain(ref.table, ref.docs[41])
 	strongest := want.Evidence[slices.IndexFunc(want.Evidence, func(e classify.Evidence) bool { return e.Weight > 0 })]
 	if len(r.Mistakes) == 0 {
 		t.Fatal("no mistakes")

@@ -77,7 +77,7 @@ func (e *evaluation) runFold(ctx context.Context, f fold) *trial {
 		}
 		s := f.train[i]
 		features = s.unpack(features)
-		e.teach(t, table, s, features, s.label)
+		e.teach(t, table, s, features, s.label, true)
 	}
 	t.tests = e.testAll(table, f.test)
 	t.training = rowsOf(e.testAll(table, f.train))

@@ -92,7 +92,7 @@ func (e *evaluation) explainMistakes(ctx context.Context, trials []*trial) error
 		}
 		for _, l := range trials[current].lessons[summed:c.taught] {
 			slots = l.features.slots(slots)
-			table.Add(slots, l.taughtAs, l.weight)
+			l.addTo(table, slots)
 		}
 		summed = c.taught
 		e.explain(m, table, doc)
@@ -102,7 +102,7 @@ func (e *evaluation) explainMistakes(ctx context.Context, trials []*trial) error
 
 func (e *evaluation) explain(m *Mistake, table *model.Table, doc *mime.Document) {
 	m.Sender, m.Subject, m.Excerpt = doc.Sender(), shorten(doc.Subject), shorten(doc.Text)
-	for _, evidence := range e.classifier.ExplainSite(table, doc).Evidence {
+	for _, evidence := range e.classifier.Explain(table, doc).Evidence {
 		misleading := evidence.Weight > 0 && m.Label == model.Ham || evidence.Weight < 0 && m.Label == model.Spam
 		if misleading && len(m.Evidence) < evidenceShown {
 			m.Evidence = append(m.Evidence, Evidence{evidence.Name, evidence.Weight})

@@ -32,7 +32,8 @@ func (e *evaluation) online(ctx context.Context) ([]*trial, error) {
 		features = s.unpack(features)
 		scored := e.testAgainst(table, s, features)
 		t.tests = append(t.tests, scored)
-		if s.blank || e.MistakesAfter > 0 && taught.of(s.label) >= e.MistakesAfter && !scored.wrongAt(e.Tag) {
+		fair := e.MistakesAfter == 0 || taught.of(s.label) < e.MistakesAfter
+		if s.blank || !fair && !scored.wrongAt(e.Tag) {
 			continue
 		}
 		taught.add(s.label)
@@ -40,7 +41,7 @@ func (e *evaluation) online(ctx context.Context) ([]*trial, error) {
 		if e.Mislabel > 0 && taught.Total()%e.Mislabel == 0 {
 			label = label.Other()
 		}
-		e.teach(t, table, s, features, label)
+		e.teach(t, table, s, features, label, fair)
 	}
 
 	if e.Compare {
@@ -53,11 +54,19 @@ func (e *evaluation) online(ctx context.Context) ([]*trial, error) {
 	return []*trial{t}, nil
 }
 
-func (e *evaluation) teach(t *trial, table *model.Table, s *sample, features classify.Features, label model.Label) {
-	weight := e.classifier.Weigh(table, features, label)
-	table.Add(features.Slots, label, weight)
-	t.lessons = append(t.lessons, lesson{s, label, weight})
+// teach adds a lesson, which the scale is fitted to if it is of a fair sample.
+func (e *evaluation) teach(t *trial, table *model.Table, s *sample, features classify.Features, label model.Label, fair bool) {
+	l := lesson{sample: s, taughtAs: label, weight: e.classifier.Weigh(table, features, label)}
+	if fair {
+		l.bin = e.classifier.Bin(table, features)
+	}
+	l.addTo(table, features.Slots)
+	t.lessons = append(t.lessons, l)
 	e.meter.lessonsDone.Add(1)
+}
+
+func (l lesson) addTo(table *model.Table, slots []model.Slot) {
+	table.Apply(model.Delta{Label: l.taughtAs, Weight: l.weight, Bin: l.bin, Features: slots})
 }
 
 func (t test) wrongAt(threshold float64) bool {

@@ -57,7 +57,7 @@ func (p packed) all() iter.Seq2[model.Slot, int] {
 
 // unpack returns a sample's features in buffer, overwriting it.
 func (s *sample) unpack(buffer classify.Features) classify.Features {
-	return classify.Features{Slots: s.features.slots(buffer.Slots), Bounds: s.bounds}
+	return classify.Features{Slots: s.features.slots(buffer.Slots), Bounds: s.bounds, Rest: s.rest.slots(buffer.Rest)}
 }
 
 // slots unpacks into buffer, overwriting it.

@@ -28,11 +28,11 @@ func (r *Result) WriteReport(w io.Writer) error {
 	}
 	return page.Execute(w, struct {
 		*Result
-		Intake, Outcome                                       [][]string
-		ROC, Scores                                           chart
-		Matrix, FigureTable, Ladder, FoldTable, BaselineTable table
+		Intake, Outcome                                                   [][]string
+		ROC, Scores                                                       chart
+		Matrix, FigureTable, ScaleTable, Ladder, FoldTable, BaselineTable table
 	}{
 		r, r.intake(), r.outcome(), r.rocChart(), r.scoreChart(),
-		r.confusionTable(), r.figuresTable(), thresholdTable(r.Thresholds, r.Confusion), r.foldTable(), r.baselineTable(),
+		r.confusionTable(), r.figuresTable(), r.scaleTable(), thresholdTable(r.Thresholds, r.Confusion), r.foldTable(), r.baselineTable(),
 	})
 }

@@ -47,6 +47,7 @@ type sample struct {
 	sent     time.Time
 	arrived  time.Time
 	features packed
+	rest     packed
 	bounds   classify.Bounds
 }
 
@@ -134,7 +135,7 @@ func (e *evaluation) fill(s *sample, doc *mime.Document, now time.Time) {
 		s.arrived = arrival(s.name, doc, now).UTC()
 	}
 	features := e.classifier.Features(doc)
-	s.bounds = features.Bounds
+	s.bounds, s.rest = features.Bounds, packSlots(features.Rest)
 	if e.Compare {
 		s.features = packTerms(e.classifier.Terms(doc))
 	} else {

@@ -20,7 +20,7 @@ func (r *Result) WriteText(w io.Writer) error {
 	for _, pair := range append(r.intake(), r.outcome()...) {
 		fmt.Fprintf(&out, "%-19s%s\n", pair[0], pair[1])
 	}
-	for _, t := range []table{r.confusionTable(), r.figuresTable(), r.foldTable(), r.baselineTable()} {
+	for _, t := range []table{r.confusionTable(), r.figuresTable(), r.scaleTable(), r.foldTable(), r.baselineTable()} {
 		t.writeText(&out)
 	}
 	if len(r.Mistakes) > 0 {

@@ -47,7 +47,7 @@ func TestNoTrickGetsSpamPastTheFilter(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	costs, err := Measure(c, samples(240), 5, 1)
+	costs, err := Measure(c.WithoutStarter(), samples(240), 5, 1)
 	if err != nil || len(costs) != len(Tricks()) {
 		t.Fatal(len(costs), err)
 	}

@@ -16,7 +16,7 @@ type Cost struct {
 }
 
 // Measure teaches the first 70% of the samples as they are, and plays every
-// trick on the spam among the rest. The starter model has no say.
+// trick on the spam among the rest.
 func Measure(c *classify.Classifier, samples []classify.Sample, tag float64, seed uint64) ([]Cost, error) {
 	cut := len(samples) * 7 / 10
 	ham, spam := documents(samples[:cut], model.Ham), documents(samples[cut:], model.Spam)

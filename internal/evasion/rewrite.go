@@ -8,6 +8,7 @@ import (
 	"html"
 	"math/rand/v2"
 	stdmime "mime"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -15,8 +16,8 @@ import (
 	"bayesmilter/mime"
 )
 
-// PaddingWords is how many words of ham a trick adds.
-const PaddingWords = 300
+// paddingWords is how many words of ham the shortest padding has.
+const paddingWords = 300
 
 // A Trick is one way to rewrite a message.
 type Trick struct {
@@ -48,6 +49,8 @@ func Tricks() []Trick {
 	return []Trick{
 		{Name: "f r e e", letters: between(isLatin, " ")},
 		{Name: "f.r.e.e", letters: between(isLatin, ".")},
+		{Name: "fr-ee", letters: inTheMiddle("-")},
+		{Name: "fr.ee", letters: inTheMiddle(".")},
 		{Name: "免-费", letters: between(isHan, "-")},
 		{Name: "免 费", letters: between(isHan, " ")},
 		{Name: "免|费", letters: between(isHan, "|")},
@@ -59,11 +62,25 @@ func Tricks() []Trick {
 		{Name: "words split by comments", markup: true, body: splitBy("<!-- x -->")},
 		{Name: "ham hidden by inline style", markup: true, body: (*Rewriter).hideInline},
 		{Name: "ham hidden by a style sheet", markup: true, body: (*Rewriter).hideBySheet},
-		{Name: "ham words before", Padding: true, body: func(r *Rewriter, s string) string { return r.salad() + "\n\n" + s }},
-		{Name: "ham words after", Padding: true, body: func(r *Rewriter, s string) string { return s + "\n\n" + r.salad() }},
-		{Name: "a ham passage before", Padding: true, body: func(r *Rewriter, s string) string { return r.passage() + "\n\n" + s }},
-		{Name: "a ham passage after", Padding: true, body: func(r *Rewriter, s string) string { return s + "\n\n" + r.passage() }},
+		padded("300 ham words before", (*Rewriter).salad, paddingWords, 0),
+		padded("300 ham words after", (*Rewriter).salad, 0, paddingWords),
+		padded("300 ham words on both sides", (*Rewriter).salad, paddingWords, paddingWords),
+		padded("a ham passage before", (*Rewriter).passage, paddingWords, 0),
+		padded("a ham passage after", (*Rewriter).passage, 0, paddingWords),
+		padded("a ham passage on both sides", (*Rewriter).passage, paddingWords, paddingWords),
+		padded("3,000 words of ham before", (*Rewriter).passage, 10*paddingWords, 0),
+		padded("3,000 words of ham on both sides", (*Rewriter).passage, 10*paddingWords, 10*paddingWords),
+		padded("30,000 words of ham before", (*Rewriter).passage, 100*paddingWords, 0),
+		padded("30,000 words of ham after", (*Rewriter).passage, 0, 100*paddingWords),
+		padded("30,000 words of ham on both sides", (*Rewriter).passage, 100*paddingWords, 100*paddingWords),
 	}
+}
+
+// padded returns the trick that writes so many words before a text, and after it.
+func padded(name string, write func(*Rewriter, int) string, before, after int) Trick {
+	return Trick{Name: name, Padding: true, body: func(r *Rewriter, s string) string {
+		return strings.TrimSpace(write(r, before) + "\n\n" + s + "\n\n" + write(r, after))
+	}}
 }
 
 // A Rewriter plays tricks. The same seed and calls give the same messages.
@@ -97,7 +114,7 @@ func New(seed uint64, ham []*mime.Document) *Rewriter {
 // Rewrite returns a raw message with the document's headers and, after the
 // trick, its subject and text.
 func (r *Rewriter) Rewrite(d *mime.Document, trick Trick) []byte {
-	subject, text := d.Subject, d.Text
+	subject, text := d.Subject, d.Text+d.Tail
 	if trick.letters != nil {
 		subject, text = trick.letters(r, subject), trick.letters(r, text)
 	}
@@ -141,6 +158,15 @@ func between(kind func(rune) bool, fillers ...string) func(*Rewriter, string) st
 			last = c
 		}
 		return out.String()
+	}
+}
+
+var longLatinWord = regexp.MustCompile(`[A-Za-z]{4,}`)
+
+// inTheMiddle puts a separator into every Latin word of four letters or more.
+func inTheMiddle(separator string) func(*Rewriter, string) string {
+	return func(_ *Rewriter, s string) string {
+		return longLatinWord.ReplaceAllStringFunc(s, func(word string) string { return word[:len(word)/2] + separator + word[len(word)/2:] })
 	}
 }
 
@@ -196,16 +222,16 @@ func (r *Rewriter) hidingStyle() string {
 }
 
 func (r *Rewriter) hideInline(s string) string {
-	return fmt.Sprintf(`<div style="%s">%s</div>%s`, r.hidingStyle(), toHTML(r.passage()), toHTML(s))
+	return fmt.Sprintf(`<div style="%s">%s</div>%s`, r.hidingStyle(), toHTML(r.passage(paddingWords)), toHTML(s))
 }
 
 func (r *Rewriter) hideBySheet(s string) string {
-	return fmt.Sprintf(`<style>.note{%s}</style><div class="note">%s</div>%s`, r.hidingStyle(), toHTML(r.passage()), toHTML(s))
+	return fmt.Sprintf(`<style>.note{%s}</style><div class="note">%s</div>%s`, r.hidingStyle(), toHTML(r.passage(paddingWords)), toHTML(s))
 }
 
 // salad returns ham words drawn at random.
-func (r *Rewriter) salad() string {
-	words := make([]string, min(PaddingWords, len(r.words)))
+func (r *Rewriter) salad(n int) string {
+	words := make([]string, min(n, len(r.words)))
 	for i := range words {
 		words[i] = r.pick(r.words)
 	}
@@ -213,8 +239,8 @@ func (r *Rewriter) salad() string {
 }
 
 // passage returns ham words as they followed each other, so pairs match too.
-func (r *Rewriter) passage() string {
-	n := min(PaddingWords, len(r.words))
+func (r *Rewriter) passage(n int) string {
+	n = min(n, len(r.words))
 	from := r.random.IntN(len(r.words) - n + 1)
 	return strings.Join(r.words[from:from+n], " ")
 }

@@ -101,9 +101,8 @@ func TestEveryFeatureOfRealMailHasAPhraseAndTheSumsAddUp(t *testing.T) {
 		for _, term := range c.Terms(doc) {
 			e := classify.Evidence{Name: term.Name, Section: term.Section, Weight: 1}
 			_, member, inFamily := familyOf(e.Name)
-			_, marker := markers[e.Name]
 			isWord := e.Section == classify.Subject || e.Section == classify.Text || e.Section == classify.NoSection
-			if inFamily && English.Phrase(e, nil) == member || !inFamily && !marker && !isWord {
+			if inFamily && English.Phrase(e, nil) == member || !inFamily && !isWord {
 				t.Errorf("%s has no phrase", e.Name)
 			}
 			all = append(all, e)

@@ -9,7 +9,8 @@ type family struct {
 }
 
 // A phrase has a format with a %s for each placeholder of its pattern: {} for
-// any text, {n} for a count, and {shape} for one of the shapes of a token.
+// any text, {n} for a count, {shape} for one of the shapes of a token, and
+// {trait} for another member of the same family.
 type phrase struct{ pattern, format string }
 
 var families = map[string]family{
@@ -51,14 +52,27 @@ var families = map[string]family{
 		{"local part {}", "the sender's address starts with %s@"},
 		{"no name", "the sender gives no name"},
 		{"name fits the domain", "the sender's name fits its domain"},
-		{"name does not fit the domain", "the sender's name does not fit its domain"},
+		{"name fits in part", "part of the sender's name is in its address"},
+		{"name fits nothing", "the sender's name is not in its address"},
+		{"name in another script", "the sender's name is not in Latin letters"},
 		{"text names the domain", "the text names the sender's domain"},
 		{"text does not name the domain", "the text does not name the sender's domain"},
-		{"a link to the domain", "a link leads to the sender's domain"},
-		{"no link to the domain", "no link leads to the sender's domain"},
-		{"{n} domains linked", "domains that it links to: %s"},
-		{"a link without TLS", "a link is plain http"},
-		{"no link without TLS", "no link is plain http"},
+		{"a link to it", "a link leads to the sender's domain"},
+		{"no link to it", "no link leads to the sender's domain"},
+		{"no links", "it has no links"},
+		{"random local part", "the start of the sender's address looks random"},
+		{"random host name", "the sender's host name looks random"},
+		{"ornamental letters", "the sender's name or the subject has ornamental letters"},
+		{"recipients undisclosed", "the header To names no address"},
+		{"name or subject has the recipient's domain", "the sender's name or the subject has the recipient's domain"},
+		{"replies go to another free mailbox", "replies go to another address, at a free provider"},
+		{"free mailbox, {trait}", "it is from a free provider; %s"},
+		{"{trait}, {trait}, {trait}", "%s; %s; %s"},
+	}},
+	"links": {kind: Links, phrases: []phrase{
+		{"{n} domains", "domains that it links to: %s"},
+		{"one without TLS", "a link is plain http"},
+		{"none without TLS", "no link is plain http"},
 		{"{n} pictures", "pictures: %s"},
 	}},
 	"link": {kind: Links, phrases: []phrase{
@@ -176,9 +190,3 @@ var limits = family{phrases: []phrase{
 	{"depth", "parts nested too deeply"},
 	{"lines", "too many lines"},
 }}
-
-// markers are the features that every message has.
-var markers = map[string]string{
-	"any header":  "how the lessons lean on any mail with headers",
-	"any message": "how the lessons lean on any message",
-}

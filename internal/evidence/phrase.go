@@ -30,9 +30,6 @@ func (l Language) Phrase(e classify.Evidence, found []signals.Signal) string {
 		}
 		return l.Signal(s)
 	}
-	if marker, ok := markers[e.Name]; ok {
-		return l(marker)
-	}
 	if e.Adjustment != "" {
 		return l(e.Name)
 	}
@@ -47,7 +44,7 @@ func (l Language) Phrase(e classify.Evidence, found []signals.Signal) string {
 // worth showing along with its phrase. That of a word is just the word.
 func HasRawName(e classify.Evidence) bool {
 	_, _, inFamily := familyOf(e.Name)
-	return e.Adjustment == "" && (inFamily || markers[e.Name] != "")
+	return e.Adjustment == "" && inFamily
 }
 
 // Signal returns a signal's sentence. History keeps no argument.
@@ -82,8 +79,11 @@ func (l Language) member(f family, member string) string {
 			args = append(args, f.header)
 		}
 		for i, arg := range match[1:] {
-			if pattern.SubexpNames()[i+1] == "shape" {
+			switch pattern.SubexpNames()[i+1] {
+			case "shape":
 				arg = l.member(shapes, arg)
+			case "trait":
+				arg = l.member(f, arg)
 			}
 			args = append(args, arg)
 		}
@@ -100,7 +100,7 @@ func allPhrases() (all []phrase) {
 }
 
 var patterns = sync.OnceValue(func() map[string]*regexp.Regexp {
-	placeholders := strings.NewReplacer(`\{\}`, `(.*)`, `\{n\}`, `(\d+\+?)`, `\{shape\}`, `(?P<shape>AA|Aa|\S)`)
+	placeholders := strings.NewReplacer(`\{\}`, `(.*)`, `\{n\}`, `(\d+\+?)`, `\{trait\}`, `(?P<trait>[^,]+)`, `\{shape\}`, `(?P<shape>AA|Aa|\S)`)
 	compiled := map[string]*regexp.Regexp{}
 	for _, p := range allPhrases() {
 		compiled[p.pattern] = regexp.MustCompile(`(?s)^` + placeholders.Replace(regexp.QuoteMeta(p.pattern)) + `$`)
@@ -110,7 +110,7 @@ var patterns = sync.OnceValue(func() map[string]*regexp.Regexp {
 
 // Formats returns all that a [Language] must translate.
 func Formats() []string {
-	formats := slices.Concat(slices.Collect(maps.Values(markers)), slices.Collect(maps.Values(ownReports)), classify.AdjustmentNames())
+	formats := slices.Concat(slices.Collect(maps.Values(ownReports)), classify.AdjustmentNames())
 	for _, kind := range Kinds() {
 		formats = append(formats, string(kind))
 	}

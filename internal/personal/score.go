@@ -54,10 +54,7 @@ func (us *Users) Judge(c *classify.Classifier, site *model.Table, d *mime.Docume
 	for i, r := range readers {
 		layers[i] = &r.words
 	}
-	common, each := c.Judge(table, d), make([]classify.Result, len(layers))
-	for i, layer := range layers {
-		each[i] = c.Judge(table.With(layer), d)
-	}
+	common, each := c.JudgeLayers(table, d, layers)
 	from, ready := originOf(d), !others || classify.Ready(table.Totals())
 	mildest := Result{Result: common}
 	for i, r := range readers {

@@ -53,8 +53,7 @@ func (a address) firm() string {
 }
 
 func (a address) public() bool {
-	label, _, _ := strings.Cut(a.domain, ".")
-	return publicProviders[label] || publicProviders[a.domain]
+	return domain.IsPublicProvider(a.domain)
 }
 
 // webmail also takes in the many small providers, by their names.

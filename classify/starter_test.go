@@ -1,0 +1,85 @@
+package classify
+
+import (
+	"fmt"
+	"testing"
+
+	"bayesmilter/mime"
+	"bayesmilter/model"
+)
+
+func TestStarterTagsSpamAndLeavesOrdinaryMail(t *testing.T) {
+	c, empty := newClassifier(t), model.NewTable()
+	for folder, wantTagged := range map[string]bool{"ham": false, "spam": true} {
+		for name, d := range readMail(t, folder) {
+			if score := c.Judge(empty, d).Score; score >= tag != wantTagged {
+				t.Errorf("%s/%s scores %.1f", folder, name, score)
+			}
+		}
+	}
+}
+
+func TestStarterIsSmallAndOfThisVersion(t *testing.T) {
+	if built := word64(embeddedStarter, 0); built != version || len(embeddedStarter) > 6_000_000 {
+		t.Errorf("the starter has %d bytes and version %d: rebuild it as docs/scoring.md says", len(embeddedStarter), built)
+	}
+}
+
+func TestStarterLearnsWordsAndNotHowMailWasCollected(t *testing.T) {
+	w := newWriter(17)
+	ham, spam, foreign := w.samples(60, 0), w.samples(0, 60), w.samples(0, 10)
+	for i, s := range spam {
+		s.Document.Text += either(i < 12, " jackpot", "") + either(i < 2, " secret", "") + "\nthe collector's footer"
+		s.Document.Headers = []mime.Header{{Name: "received", Value: "relay"}, {Name: "from", Value: "trap@collector.test"}}
+	}
+	for i, s := range foreign {
+		s.Document.Text = fmt.Sprint("добрый день ", i)
+	}
+	data, err := BuildStarter([][]Sample{ham, spam, foreign})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := openStarter(string(data))
+	if err != nil {
+		t.Fatal(err)
+	}
+	at := func(name string) prior { return s.at(hashOf(name).slot()) }
+	if at("jackpot").ratio <= 0 || at("huaa").ratio >= 0 || at("secret") != (prior{}) {
+		t.Errorf("jackpot has %v, a word of ham %v, and one in two messages %v", at("jackpot"), at("huaa"), at("secret"))
+	}
+	for _, name := range []string{"footer", "received:relay", "shape:local part trap", "день"} {
+		if at(name).ratio != 0 {
+			t.Errorf("%s has the prior %v", name, at(name))
+		}
+	}
+}
+
+// The site's ham is all of one kind, and its spam reads like ordinary mail.
+func TestReadySiteSparesKindsOfMailThatItNeverTaught(t *testing.T) {
+	c, w := newClassifier(t), newWriter(18)
+	samples := w.samples(ReadyAt, ReadyAt)
+	spam := readMail(t, "spam")
+	for i, s := range samples[ReadyAt:] {
+		s.Document.Text = spam[[]string{"inheritance.eml", "invoices.eml", "money.eml"}[i%3]].Text + w.text(model.Spam, 10)
+	}
+	table := c.Train(samples)
+	for name, d := range readMail(t, "ham") {
+		if score := c.Judge(table, d).Score; score >= tag/2 {
+			t.Errorf("%s scores %.1f", name, score)
+		}
+	}
+	if d := spam["money.eml"]; !Ready(table.Totals()) || c.Judge(table, d) == c.WithoutStarter().Judge(table, d) {
+		t.Error("the site is not ready, or the starter has lost its say")
+	}
+}
+
+func TestSitesLessonsOutweighTheStarter(t *testing.T) {
+	c, table := newClassifier(t), readyTable().Clone()
+	d := readMail(t, "spam")["money.eml"]
+	for range 5 {
+		teach(c, table, d, model.Ham)
+	}
+	if score := c.Judge(table, d).Score; score >= 0 {
+		t.Errorf("it scores %.1f", score)
+	}
+}
