@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"iter"
 	"os"
+	"syscall"
 
 	"bayesmilter/mime"
 )
@@ -107,7 +108,11 @@ func (p *pass) readFile(f file) error {
 	}
 	p.source.Reader = p.stdin
 	if !f.stdin {
-		opened, err := os.Open(f.path)
+		mode := os.O_RDONLY
+		if !f.named { // A named one may be a pipe. For the others this saves four system calls.
+			mode |= syscall.O_NONBLOCK
+		}
+		opened, err := os.OpenFile(f.path, mode, 0)
 		if err != nil {
 			return err
 		}

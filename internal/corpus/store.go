@@ -126,9 +126,15 @@ func (s *storeFinder) visitChildren(path string, children []fs.DirEntry, depth i
 	// Links come last, so that a mailbox is known by its own name.
 	slices.SortStableFunc(children, func(a, b fs.DirEntry) int { return cmp.Compare(a.Type()&fs.ModeSymlink, b.Type()&fs.ModeSymlink) })
 	for _, child := range children {
-		if inHome(child) || !isHome && child.Name()[0] != '.' && child.Name() != "lost+found" && (depth <= maxSpoolDepth || !child.Type().IsRegular()) {
-			s.visit(filepath.Join(path, child.Name()), depth)
+		name, isFile := child.Name(), child.Type().IsRegular()
+		switch {
+		case inHome(child):
+		case name[0] == '.', name == "lost+found", isFile && depth > maxSpoolDepth:
+			continue
+		case isHome && depth > 1 && (isFile || !domainName.MatchString(name)): // the rest of a home is not mail, but /home/vmail has both
+			continue
 		}
+		s.visit(filepath.Join(path, name), depth)
 	}
 }
 
@@ -222,13 +228,17 @@ var domainName = regexp.MustCompile(`^([a-z0-9-]+\.)+[a-z][a-z0-9-]+$`)
 func mailboxName(path string) string {
 	for {
 		above, name := filepath.Dir(path), filepath.Base(path)
-		inDomain := domainName.MatchString(filepath.Base(above))
+		domain := above
+		for len(filepath.Base(domain)) == 1 && domain != filepath.Dir(domain) { // a hashed layout
+			domain = filepath.Dir(domain)
+		}
+		inDomain := domainName.MatchString(filepath.Base(domain))
 		isPart := slices.Contains(homeFolders, name) || isSpecialFolder(name) || !inDomain && (strings.EqualFold(name, "mail") || name == "mbox")
 		switch {
 		case isPart:
 			path = above
 		case inDomain && !strings.Contains(name, "@"):
-			return name + "@" + filepath.Base(above)
+			return name + "@" + filepath.Base(domain)
 		default:
 			return name
 		}

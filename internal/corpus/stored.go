@@ -89,7 +89,8 @@ func (f *Folder) listDbox(ctx context.Context, add func(Stored, flags)) error {
 		if !known && time.Since(modified) > settled {
 			has = flagSeen
 		}
-		add(Stored{Key: f.key(name), Arrived: modified.UnixNano(), Role: f.Role, file: dboxMails + "/" + name}, has)
+		// A folder that is made anew uses the same UIDs again.
+		add(Stored{Key: f.key(name) ^ Key(modified.Unix()), Arrived: modified.UnixNano(), Role: f.Role, file: dboxMails + "/" + name}, has)
 	})
 }
 

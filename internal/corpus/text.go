@@ -30,7 +30,10 @@ func Text(arg string, stdin io.Reader) (Item, error) {
 	var u unwrapper
 	err := u.openText(source)
 	if err == nil {
-		item.Document, err = mime.ReadText(transform.NewReader(decode(u.in, encoding.Nop), encoding.UTF8Validator))
+		err = u.undoEditor()
+	}
+	if err == nil {
+		item.Document, err = mime.ReadText(transform.NewReader(u.in, encoding.UTF8Validator))
 	}
 	switch {
 	case errors.Is(err, encoding.ErrInvalidUTF8):

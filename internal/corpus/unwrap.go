@@ -13,8 +13,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"golang.org/x/text/encoding"
 )
 
 // A compressed file may expand to the greater of maxExpanded and maxRatio
@@ -53,7 +52,10 @@ func (u *unwrapper) push(r io.Reader) (err error) {
 	u.in = u.layers[u.depth]
 	u.depth++
 	u.in.Reset(r)
-	u.head, err = peek(u.in)
+	if u.head, err = peek(u.in); err == nil && len(u.head) < headBytes {
+		u.in.Reset(bytes.NewReader(u.head)) // that was all, so the source need not be asked again
+		u.head, err = peek(u.in)
+	}
 	return err
 }
 
@@ -70,18 +72,29 @@ func (u *unwrapper) openText(r io.Reader) error {
 // openMail leaves a message or an mbox in u.in. A frame holds one message.
 func (u *unwrapper) openMail(path string, r io.Reader) (framed bool, err error) {
 	if err = u.start(r); err == nil {
-		framed, err = u.unframe(path)
+		framed, err = u.unframeDbox(path)
 	}
 	if err == nil {
 		err = u.decompress()
 	}
-	if err == nil && (u.startsWith("\xef\xbb\xbf") || u.startsWith("\xff\xfe") || u.startsWith("\xfe\xff")) { // saved by a Windows editor
-		err = u.push(transform.NewReader(u.in, unicode.BOMOverride(transform.Nop)))
+	if err == nil {
+		err = u.undoEditor()
 	}
-	if err == nil && bytes.IndexByte(u.head, '\n') < 0 && bytes.IndexByte(u.head, '\r') >= 0 { // or by a classic Mac
+	if err != nil || framed {
+		return framed, err
+	}
+	return u.unframeEmlx()
+}
+
+// undoEditor reads a file as Windows or a classic Mac saves it.
+func (u *unwrapper) undoEditor() (err error) {
+	if u.startsWith("\xef\xbb\xbf") || u.startsWith("\xff\xfe") || u.startsWith("\xfe\xff") {
+		err = u.push(decode(u.in, encoding.Nop))
+	}
+	if err == nil && bytes.IndexByte(u.head, '\n') < 0 && bytes.IndexByte(u.head, '\r') >= 0 {
 		err = u.push(crReader{u.in})
 	}
-	return framed, err
+	return err
 }
 
 var (
@@ -89,36 +102,43 @@ var (
 	dboxFrame = regexp.MustCompile(`^2 M[0-9a-f]+ [ -~]*\n\x01\x02N +([0-9A-Fa-f]{16})\n`)
 	mdboxName = regexp.MustCompile(`^m\.\d+$`)
 	// Apple Mail's .emlx has the size, the message, and a property list.
-	emlxFrame = regexp.MustCompile(`^(\d{1,10}) *\r?\n[!-9;-~]+:`)
+	emlxFrame = regexp.MustCompile(`^((\d{1,10}) *\r?\n)[!-9;-~]+:`)
 )
 
-func (u *unwrapper) unframe(path string) (framed bool, err error) {
-	if len(u.head) == 0 || u.head[0] < '0' || u.head[0] > '9' {
+func (u *unwrapper) unframeDbox(path string) (framed bool, _ error) {
+	m := dboxFrame.FindSubmatch(u.head)
+	if m == nil {
 		return false, nil
 	}
-	var size int64
-	if m := dboxFrame.FindSubmatch(u.head); m != nil {
-		if mdboxName.MatchString(filepath.Base(path)) || bytes.Contains(u.head, []byte("\n\n\x01\x02N ")) {
-			return false, ErrMdbox
-		}
-		size, err = strconv.ParseInt(string(m[1]), 16, 64)
-		_, _ = u.in.Discard(len(m[0])) // peeked, so it is there
-	} else if m := emlxFrame.FindSubmatch(u.head); m != nil {
-		size, err = strconv.ParseInt(string(m[1]), 10, 64)
-		// A file whose first line just happens to be a number has no list at that place.
-		start := bytes.IndexByte(u.head, '\n') + 1
-		if rest := u.head[min(int64(start)+size, int64(len(u.head))):]; filepath.Ext(path) != ".emlx" &&
-			len(u.head) < headBytes && !bytes.HasPrefix(bytes.TrimSpace(rest), []byte("<?xml")) {
+	if mdboxName.MatchString(filepath.Base(path)) || bytes.Contains(u.head, []byte("\n\n\x01\x02N ")) {
+		return false, ErrMdbox
+	}
+	size, _ := strconv.ParseInt(string(m[1]), 16, 64) // it is all digits, and too large a one is clamped
+	return true, u.enter(len(m[0]), size)
+}
+
+func (u *unwrapper) unframeEmlx() (framed bool, _ error) {
+	m := emlxFrame.FindSubmatch(u.head)
+	if m == nil {
+		return false, nil
+	}
+	size, _ := strconv.ParseInt(string(m[2]), 10, 64) // it is all digits
+	if len(u.head) < headBytes {
+		// The list says better where the message ends, since new line ends spoil
+		// the size. Without one, the first line only happens to be a number.
+		end := bytes.LastIndex(u.head, []byte("<?xml"))
+		if end < len(m[1]) || !bytes.Contains(u.head[end:], []byte("<plist")) {
 			return false, nil
 		}
-		_, _ = u.in.Discard(start)
-	} else {
-		return false, nil
+		size = int64(end - len(m[1]))
 	}
-	if err != nil {
-		return false, err
-	}
-	return true, u.push(io.LimitReader(u.in, size))
+	return true, u.enter(len(m[1]), size)
+}
+
+// enter narrows the input to what a frame holds.
+func (u *unwrapper) enter(start int, size int64) error {
+	_, _ = u.in.Discard(start) // peeked, so it is there
+	return u.push(io.LimitReader(u.in, size))
 }
 
 // decompress goes by content, since Dovecot's compressed files have ordinary names.

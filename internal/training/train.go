@@ -3,10 +3,13 @@
 package training
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"bayesmilter/internal/control"
 	"bayesmilter/internal/corpus"
@@ -15,18 +18,21 @@ import (
 	"bayesmilter/model"
 )
 
-// batchSize is how many documents are stored at a time: enough to share the
-// cost of a commit, and few enough that a user's report never waits long.
-const batchSize = 200
+// Documents are stored in batches. A commit rewrites most of the index by
+// digest, so they are as large as they can be without making a user's report wait long.
+const (
+	stageCount = 2000
+	stageBytes = 4 << 20 // of text
+
+	batchSize = 200 // of a backup's documents, whose sizes are not known ahead
+)
 
 const bothLabels = "given as both spam and ham"
 
 // A Batch is messages that are stored at the site and wait to be taught.
 type Batch struct {
-	client  *control.Client
-	staged  []learner.Staged
-	pending []*mime.Document
-	seen    map[model.Identity]sighting
+	client *control.Client
+	staged []learner.Staged
 
 	Repeats [2]int             // further copies of a message, indexed by label
 	Skipped map[string]Skipped // by reason
@@ -56,60 +62,68 @@ type sighting struct {
 // Gather reads labelled items and stores them at the site. Nothing is learned
 // until [Batch.Teach], so an error in the last source leaves the model alone.
 func Gather(ctx context.Context, client *control.Client, items iter.Seq2[corpus.Item, error]) (*Batch, error) {
-	b := &Batch{client: client, seen: map[model.Identity]sighting{}, Skipped: map[string]Skipped{}}
+	b := &Batch{client: client, Skipped: map[string]Skipped{}}
+	seen := map[model.Identity]sighting{}
+	group, staging := errgroup.WithContext(ctx)
+	group.SetLimit(1) // one batch is stored while the next is read
+	var pending []*mime.Document
+	size := 0
+	flush := func() {
+		docs := pending
+		pending, size = nil, 0
+		group.Go(func() error {
+			staged, err := control.Call(staging, client, (*learner.Learner).Stage, docs)
+			b.staged = append(b.staged, staged...)
+			return err
+		})
+	}
 	for item, err := range items {
-		if err != nil {
-			return nil, err
+		if err != nil || staging.Err() != nil {
+			return nil, cmp.Or(group.Wait(), err, ctx.Err())
 		}
-		if b.add(item); len(b.pending) == batchSize {
-			if err := b.flush(ctx); err != nil {
-				return nil, err
-			}
+		if !b.admit(item, seen) {
+			continue
+		}
+		d := item.Document
+		pending, size = append(pending, d), size+len(d.Text)+len(d.Tail)+len(d.Hidden)
+		if len(pending) == stageCount || size >= stageBytes {
+			flush()
 		}
 	}
-	if err := b.flush(ctx); err != nil {
+	if len(pending) > 0 {
+		flush()
+	}
+	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	b.staged = slices.DeleteFunc(b.staged, func(s learner.Staged) bool { return b.seen[s.Identity].conflicted })
+	b.staged = slices.DeleteFunc(b.staged, func(s learner.Staged) bool { return seen[s.Identity].conflicted })
+	for i, s := range b.staged {
+		b.staged[i].Label = seen[s.Identity].label
+	}
 	return b, nil
 }
 
-func (b *Batch) add(item corpus.Item) {
-	if item.Document == nil {
-		b.skip(item.Skip, item.Name)
-		return
+// admit reports whether an item is a message that has not come before, and counts it if not.
+func (b *Batch) admit(item corpus.Item, seen map[model.Identity]sighting) bool {
+	d := item.Document
+	if d == nil || len(d.Headers) == 0 && d.Text == "" {
+		b.skip(cmp.Or(item.Skip, "empty, or not a mail"), item.Name)
+		return false
 	}
-	if d := item.Document; len(d.Headers) == 0 && d.Text == "" {
-		b.skip("empty, or not a mail", item.Name)
-		return
-	}
-	id := item.Document.Identity
-	switch first, seen := b.seen[id]; {
-	case !seen:
-		b.seen[id] = sighting{name: item.Name, label: item.Label}
-		b.pending = append(b.pending, item.Document)
+	first, again := seen[d.Identity]
+	switch {
+	case !again:
+		seen[d.Identity] = sighting{name: item.Name, label: item.Label}
 	case first.conflicted:
 		b.skip(bothLabels, item.Name)
 	case first.label != item.Label:
-		b.seen[id] = sighting{conflicted: true}
+		seen[d.Identity] = sighting{conflicted: true}
 		b.skip(bothLabels, first.name)
 		b.skip(bothLabels, item.Name)
 	default:
 		b.Repeats[item.Label]++
 	}
-}
-
-func (b *Batch) flush(ctx context.Context) error {
-	if len(b.pending) == 0 {
-		return nil
-	}
-	staged, err := control.Call(ctx, b.client, (*learner.Learner).Stage, b.pending)
-	for _, s := range staged {
-		s.Label = b.seen[s.Identity].label
-		b.staged = append(b.staged, s)
-	}
-	b.pending = b.pending[:0]
-	return err
+	return !again
 }
 
 // ErrNothing is returned for a batch without a single usable message.
