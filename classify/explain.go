@@ -26,7 +26,7 @@ var adjustmentNames = map[Adjustment]string{
 	GTUBE:       "the GTUBE test string",
 	SiteScale:   "the scale fitted to this site's mail",
 	Prior:       "the configured prior",
-	Imbalance:   "spam lessons outweigh ham lessons",
+	Imbalance:   "caution, as the model has had to learn more from spam than from ham",
 	Padding:     "part of the text was set aside as padding",
 	HeaderLimit: "the headers say more than the rest bears out",
 }

@@ -108,8 +108,8 @@ func (v *visit) showUpload(u *upload, pasted string) error {
 		return v.done("/explain", "", err)
 	}
 	s := sample{Pasted: pasted, Document: doc}
-	for item := range u.attached() {
-		if item.Document != nil {
+	for item, err := range u.attached() {
+		if err == nil && item.Document != nil {
 			s.Forwarded = v.session.samples.add(sample{Document: item.Document})
 			break
 		}

@@ -71,9 +71,9 @@ func (v *visit) teach() error {
 	if err != nil {
 		return err
 	}
-	here := v.hereOr("/history/" + recorded.Record.ID.String())
+	here := v.hereOr("/history/" + recorded.ID.String())
 	if v.field("label") == "forget" {
-		return v.forget(here, recorded.Record.Identity)
+		return v.forget(here, recorded.Identity)
 	}
 	label, err := model.ParseLabel(v.field("label"))
 	if err != nil {
@@ -86,7 +86,7 @@ func (v *visit) teach() error {
 	if err != nil || u == nil {
 		return v.done(here, "", cmp.Or(err, history.ErrNoText))
 	}
-	if doc := u.find(recorded.Record.Identity); doc != nil {
+	if doc := u.find(recorded.Identity); doc != nil {
 		return v.correct(here, label, doc)
 	}
 	v.session.notify(notice{Text: v.T("The file is not the mail of that verdict, so nothing was learned. You can look at it and teach it here."), Bad: true})

@@ -13,6 +13,7 @@ import (
 	"bayesmilter/internal/cluster"
 	"bayesmilter/internal/policy"
 	"bayesmilter/internal/report"
+	"bayesmilter/internal/site"
 	"bayesmilter/internal/testenv"
 	"bayesmilter/mime"
 )
@@ -99,4 +100,11 @@ func TestEachNodesConditionIsShown(t *testing.T) {
 		t.Fatal(err)
 	}
 	page.want(200, "Cut off", "no route", "mx1 This node", "mx2 In step 0 s 1,200", "mx3 Catching up 7 s", "mx4 Silent for 10 min", "mx5 Not sharing other settings")
+}
+
+func TestEveryPageTellsOfTroubleWithTheState(t *testing.T) {
+	page, f := answer{httptest.NewRecorder(), t}, frame{Status: site.Status{Building: true}}
+	f.Status.Troubles = site.Troubles{DiskFull: "no space left", LostLessons: "lessons.db was missing", OverCap: "12 too many"}
+	testenv.Check(t, loadLanguages()[0].templates().ExecuteTemplate(page, "top", f))
+	page.want(200, "The disk is full", "no space left", "lessons.db was missing", "12 too many", "being built")
 }

@@ -45,8 +45,8 @@ func (u *upload) attached() iter.Seq2[corpus.Item, error] {
 // find looks for one message among those of the file and those attached to them.
 func (u *upload) find(identity [16]byte) *mime.Document {
 	for _, items := range []iter.Seq2[corpus.Item, error]{u.messages(), u.attached()} {
-		for item := range items {
-			if item.Document != nil && item.Document.Identity == identity {
+		for item, err := range items {
+			if err == nil && item.Document != nil && item.Document.Identity == identity {
 				return item.Document
 			}
 		}

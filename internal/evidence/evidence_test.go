@@ -23,6 +23,8 @@ func TestPhrases(t *testing.T) {
 		"subject:100%s":          "“100%s” in the subject",
 		"subject-form:starts 字":  "the subject starts with a Chinese character",
 		"subject-form:Aa!":       "the subject has a capitalized word right before “!”",
+		"subject-form:AA...":     "the subject has a word in capitals right before “...”",
+		"line:starts >> a":       "a line starts with “>>” and a word in lower case",
 		"from:pattern Aa <a@a>":  "the From header has the form Aa <a@a>",
 		"header:to after from":   "the header to comes after from",
 		"link:.example":          "a link to a domain in .example",

@@ -176,6 +176,7 @@ var shapes = family{phrases: []phrase{
 	{"Aa", "a capitalized word"},
 	{"AA", "a word in capitals"},
 	{"#", "a number"},
+	{"[armor]", "a block of encoded data"},
 	{"字", "a Chinese character"},
 	{"{}", "“%s”"},
 }}

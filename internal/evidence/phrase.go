@@ -100,7 +100,7 @@ func allPhrases() (all []phrase) {
 }
 
 var patterns = sync.OnceValue(func() map[string]*regexp.Regexp {
-	placeholders := strings.NewReplacer(`\{\}`, `(.*)`, `\{n\}`, `(\d+\+?)`, `\{trait\}`, `(?P<trait>[^,]+)`, `\{shape\}`, `(?P<shape>AA|Aa|\S)`)
+	placeholders := strings.NewReplacer(`\{\}`, `(.*)`, `\{n\}`, `(\d+\+?)`, `\{trait\}`, `(?P<trait>[^,]+)`, `\{shape\}`, `(?P<shape>AA|Aa|\[armor]|[a#字]|[^\sAa字]+)`)
 	compiled := map[string]*regexp.Regexp{}
 	for _, p := range allPhrases() {
 		compiled[p.pattern] = regexp.MustCompile(`(?s)^` + placeholders.Replace(regexp.QuoteMeta(p.pattern)) + `$`)

@@ -64,7 +64,7 @@ func (s *Site) Verdict(ctx context.Context, name string) (r Recorded, err error)
 	// A miss that a user has reported scored too low for history to keep its text.
 	lessons, err := s.learner.LessonsOn(ctx, r.Record.Identity)
 	if len(lessons) > 0 {
-		r.Document, err = s.learner.Document(ctx, lessons[0].Key())
+		r.Document, _ = s.learner.Document(ctx, lessons[0].Key()) // a damaged lesson must not hide the verdict
 	}
 	return r, err
 }
