@@ -49,7 +49,7 @@ func printConfig(w io.Writer, cfg *config.Config) {
 	}
 	row := func(name, value string) { fmt.Fprintf(w, "  %-11s %s\n", name, plain.Line(value)) }
 	p, t := &cfg.Policy, cfg.Policy.Thresholds
-	row("listen", cfg.Listen)
+	row("listen", cmp.Or(cfg.Listen, "off: this node only takes reports"))
 	row("state", cfg.StateDir)
 	row("mode", p.Rollout())
 	row("actions", t.Summary())

@@ -53,7 +53,7 @@ func (a *app) withQuarantine(use func(*cobra.Command, *quarantine.Quarantine, []
 // where that cannot be read, and says why if mail may be waiting there unseen.
 func (a *app) heldMail(cmd *cobra.Command) *quarantine.Summary {
 	cfg, err := a.config()
-	if err != nil {
+	if err != nil || cfg.ReportsOnly() {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(cmd.Context(), 10*time.Second)

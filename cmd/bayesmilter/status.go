@@ -44,6 +44,8 @@ func newStatusCommand(a *app) *cobra.Command {
 func printStatus(w io.Writer, s fullStatus) {
 	row := func(name, value string) { fmt.Fprintf(w, "%-11s %s\n", name, value) }
 	switch {
+	case s.Running && s.Listen == "":
+		row("daemon", "running, for users' reports only")
 	case s.Running:
 		row("daemon", "running on "+s.Listen)
 	case s.CutOff:
@@ -51,8 +53,10 @@ func printStatus(w io.Writer, s fullStatus) {
 	default:
 		row("daemon", "not running")
 	}
-	row("mode", s.Mode)
-	row("actions", s.Thresholds.Summary())
+	if s.Listen != "" {
+		row("mode", s.Mode)
+		row("actions", s.Thresholds.Summary())
+	}
 	row("model", s.Model+", "+s.Readiness())
 	lessons := fmt.Sprintf("%d spam, %d ham", s.Lessons.Spam, s.Lessons.Ham)
 	if s.Suspended > 0 {

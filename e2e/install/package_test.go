@@ -121,6 +121,21 @@ func TestTheTarballInstallsAsTheManualSays(t *testing.T) {
 	m.run("cd /mnt\n" + strings.ReplaceAll(string(steps), "amd64", runtime.GOARCH))
 	m.obeyDoctor()
 	m.awaitFiltering()
+
+	t.Log("As a mailbox host's node it opens the socket for reports and no other, and no unit fails.")
+	const restart = "\nsystemctl daemon-reload && systemctl restart bayesmilter.socket bayesmilter"
+	m.run(`set() { bayesmilter config set "$@"; }; set listen ''; set quarantine.digest_from root@example.test
+		set learning.report_socket /run/bayesmilter/report.sock; set learning.report_group reader` + restart)
+	for _, again := range []string{restart, "systemctl stop 'bayesmilter*'; systemctl start bayesmilter"} {
+		m.want("printf 'Subject: pills\n\nCheap pills\n' | runuser -u reader -- bayesmilter learn spam --user reader --socket /run/bayesmilter/report.sock", "spam")
+		if sockets := m.run("systemctl list-sockets --no-legend 'bayesmilter*'"); strings.Count(sockets, "\n") != 1 {
+			t.Errorf("systemd listens on:\n%s", sockets)
+		}
+		m.run(again)
+	}
+	m.run("systemctl start bayesmilter-digest.service bayesmilter-report.service; test -z \"$(systemctl list-units --no-legend --failed 'bayesmilter*')\"")
+	m.run("bayesmilter config set listen inet:127.0.0.1:8897" + restart)
+	m.awaitFiltering()
 }
 
 func TestTheTarballHasTheManualCompletionsAndNotices(t *testing.T) {

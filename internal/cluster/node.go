@@ -10,6 +10,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -58,7 +59,7 @@ type Node struct {
 func New(cfg *config.Config, l *learner.Learner, log *slog.Logger) *Node {
 	host, _ := os.Hostname()
 	n := &Node{
-		id: fmt.Sprintf("%016x", rand.Uint64()), name: host + " " + cfg.Listen,
+		id: fmt.Sprintf("%016x", rand.Uint64()), name: host + " " + cmp.Or(cfg.Listen, "(reports only)"),
 		config: cfg.Cluster, learner: l, log: log,
 		changes: make(chan learner.Change, 4096), bulk: make(chan message, 2),
 		requests: make(chan message, 64), replies: make(chan message, 16),

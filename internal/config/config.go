@@ -179,6 +179,10 @@ func (c *Config) checkTogether(f *file) error {
 	return nil
 }
 
+// ReportsOnly reports whether this is a node without a milter, which takes the
+// reports of a mailbox host into its cluster.
+func (c *Config) ReportsOnly() bool { return c.Listen == "" }
+
 // Notes returns what is allowed but probably not meant.
 func (c *Config) Notes() []string {
 	var notes []string
@@ -188,6 +192,9 @@ func (c *Config) Notes() []string {
 	}
 	if p.Shadow && p.Enforcing() {
 		notes = append(notes, "shadow is true, but [recipients] tables override it: "+p.Rollout())
+	}
+	if c.ReportsOnly() && c.Cluster.URL == "" {
+		notes = append(notes, "listen is empty and there is no cluster.url, so what this host learns reaches no mail")
 	}
 	if c.Cluster.AllowPlaintext && c.Cluster.exposed() {
 		notes = append(notes, "lessons hold mail text, and travel to Redis unencrypted")

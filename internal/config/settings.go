@@ -39,7 +39,7 @@ func (c *Config) settings() []setting {
 	p, learning, features := &c.Policy, &c.Learning, &c.Features
 	checkFeatures := func() error { return features.Validate() }
 	return slices.Concat([]setting{
-		set("listen", `"inet:127.0.0.1:8897"`, parsed(&c.Listen, c.milterAddress)).atStart(),
+		set("listen", `"inet:127.0.0.1:8897"`, parsed(&c.Listen, orOff(c.milterAddress))).atStart(),
 		set("socket_mode", `"0660"`, permissions(&c.SocketMode)).atStart(),
 		set("socket_group", `"postfix"`, parsed(&c.SocketGroup, orOff(word))).atStart(),
 		set("state_dir", `"/var/lib/bayesmilter"`, parsed(&c.StateDir, c.path)).atStart(),

@@ -72,7 +72,7 @@ func Run(ctx context.Context, cfg *config.Config, log *slog.Logger, out io.Write
 	d.running.Go(func() { d.site.Desk().Serve(d.background) })
 	d.running.Go(func() { d.reloadOn(hangups) })
 	d.running.Go(d.feedWatchdog)
-	d.greet(listeners[0], out)
+	d.greet(listeners, out)
 	d.notify("READY=1")
 
 	select {
@@ -116,11 +116,20 @@ func (d *daemon) listen() ([]net.Listener, error) {
 	}
 	if path := d.cfg.Learning.ReportSocket; path != "" {
 		if passed.reports, err = d.open(passed.reports, "unix:"+path, 0o660, d.cfg.Learning.ReportGroup); err != nil {
+			if d.cfg.ReportsOnly() {
+				return nil, err
+			}
 			d.log.Error("users' reports cannot reach this daemon", "error", err)
 		}
 	}
 	for _, reports := range passed.reports {
 		d.running.Go(func() { control.ServeReports(d.background, reports, d.site, d.log) })
+	}
+	if d.cfg.ReportsOnly() {
+		if len(passed.milter) > 0 {
+			d.log.Warn("listen is empty, but systemd still has a milter socket", "remedy", RestartUnits)
+		}
+		return passed.milter, nil
 	}
 	return d.open(passed.milter, d.cfg.Listen, d.cfg.SocketMode, d.cfg.SocketGroup)
 }
@@ -136,17 +145,21 @@ func (d *daemon) reloadOn(hangups <-chan os.Signal) {
 	}
 }
 
-func (d *daemon) greet(listener net.Listener, out io.Writer) {
+func (d *daemon) greet(listeners []net.Listener, out io.Writer) {
 	status, _ := d.site.Status(d.background, site.None{})
-	address := "inet:" + listener.Addr().String()
-	if listener.Addr().Network() == "unix" {
-		address = "unix:" + listener.Addr().String()
-	}
 	if status.ReadOnly != "" {
 		d.log.Error("mail is scored, but no lesson can be stored until the cause is fixed and the daemon restarted", "cause", status.ReadOnly)
 	}
 	if !status.Ready {
 		d.log.Warn("the model is " + status.Readiness())
+	}
+	if d.cfg.ReportsOnly() {
+		d.log.Info("listening for reports only", "socket", d.cfg.Learning.ReportSocket, "model", status.Model, "state_dir", status.StateDir)
+		return
+	}
+	address := "inet:" + listeners[0].Addr().String()
+	if listeners[0].Addr().Network() == "unix" {
+		address = "unix:" + listeners[0].Addr().String()
 	}
 	fmt.Fprintf(out, "To filter mail, run the command that `bayesmilter doctor` prints. To do it by hand, first\n"+
 		"replace any $smtpd_milters in non_smtpd_milters by its value, or this machine's own mail\n"+

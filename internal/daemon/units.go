@@ -22,26 +22,20 @@ const reportSocketUnit = "bayesmilter-learn.socket"
 // names the sockets, and yet systemd opens them: as root, in places and for
 // groups that the sandboxed daemon could not, and across restarts.
 func WriteUnits(dir string, cfg *config.Config) error {
-	network, target, err := milter.SplitAddress(cfg.Listen)
+	listen, err := milterSocket(cfg)
 	if err != nil {
 		return err
 	}
-	listen := unixSocket(target, cfg.SocketMode, cfg.SocketGroup)
-	if network == "tcp" {
-		address, err := net.ResolveTCPAddr(network, target)
-		if err != nil {
-			return err
-		}
-		listen = "ListenStream=" + strings.TrimPrefix(address.String(), ":") + "\n"
-	}
 	state := "[Service]\nReadWritePaths=" + literal(strconv.Quote("-"+cfg.StateDir)) + "\n"
 	files := map[string]string{
-		"bayesmilter.socket.d/config.conf":          "[Socket]\nListenStream=\n" + listen,
+		"bayesmilter.socket.d/config.conf":          listen,
 		"bayesmilter.service.d/config.conf":         state,
 		"bayesmilter-report.service.d/config.conf":  state,
 		"bayesmilter-retrain.service.d/config.conf": state,
 	}
-	if path := cfg.Postfix.HelperSocket; path != "" {
+	if path := cfg.Postfix.HelperSocket; cfg.ReportsOnly() {
+		files["bayesmilter-helper.socket.d/config.conf"] = neverStart + "PartOf=bayesmilter.socket\n"
+	} else if path != "" {
 		files["bayesmilter-helper.socket.d/config.conf"] = "[Unit]\nPartOf=bayesmilter.socket\n\n[Socket]\nListenStream=\nListenStream=" + literal(path) + "\n"
 	}
 	if path := cfg.Learning.ReportSocket; path != "" {
@@ -59,6 +53,30 @@ func WriteUnits(dir string, cfg *config.Config) error {
 		}
 	}
 	return nil
+}
+
+// neverStart has systemd skip a unit. A drop-in cannot take back a Requires=,
+// but a unit that is skipped satisfies one.
+const neverStart = "[Unit]\nConditionPathExists=!/\n"
+
+// milterSocket returns the drop-in for bayesmilter.socket.
+func milterSocket(cfg *config.Config) (string, error) {
+	if cfg.ReportsOnly() {
+		return neverStart, nil
+	}
+	const reset = "[Socket]\nListenStream=\n"
+	network, target, err := milter.SplitAddress(cfg.Listen)
+	if err != nil {
+		return "", err
+	}
+	if network != "tcp" {
+		return reset + unixSocket(target, cfg.SocketMode, cfg.SocketGroup), nil
+	}
+	address, err := net.ResolveTCPAddr(network, target)
+	if err != nil {
+		return "", err
+	}
+	return reset + "ListenStream=" + strings.TrimPrefix(address.String(), ":") + "\n", nil
 }
 
 func unixSocket(path string, mode fs.FileMode, group string) string {

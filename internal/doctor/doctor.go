@@ -86,7 +86,9 @@ func Examine(ctx context.Context, in Installation) []Finding {
 	var findings []Finding
 	var checks []check
 	var err error
-	if e.postfix, err = e.instance.Config(ctx); err == nil {
+	if in.Config.ReportsOnly() {
+		checks = e.reportChecks()
+	} else if e.postfix, err = e.instance.Config(ctx); err == nil {
 		checks = e.postfixChecks(ctx)
 	} else {
 		findings = append(findings, Finding{

@@ -26,6 +26,9 @@ const gtubeTimeout = 30 * time.Second
 
 // gtube plays Postfix's part for one mail. Postfix never sees it.
 func (e *exam) gtube() []Finding {
+	if e.Config.ReportsOnly() {
+		return nil
+	}
 	address := e.Config.Listen
 	if e.address.path == "" {
 		address = e.tcpEntry()
@@ -39,10 +42,7 @@ func (e *exam) gtube() []Finding {
 	f := Finding{Level: Problem}
 	switch {
 	case errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, fs.ErrNotExist):
-		f.Text = "Nothing listens on " + address + ": the daemon is down, or was started with another address."
-		if f.Fix = daemon.RestartUnits; !e.Systemd {
-			f.Fix, f.Note = e.ourCommand("serve"), "Run it as "+e.daemonUser().name+". It stays in the foreground."
-		}
+		f = e.notListening(address)
 	case errors.Is(err, fs.ErrPermission):
 		f.Level, f.Text, f.Note = Advice, "This user may not open "+address+", so no test mail was sent.", "Run the doctor as root."
 	case err != nil:
@@ -58,6 +58,18 @@ func (e *exam) gtube() []Finding {
 			address, result.Header(e.Config.Policy.HeaderPrefix+"Score"), verdict.Action, verdict.Mode)
 	}
 	return []Finding{f}
+}
+
+func (e *exam) notListening(address string) Finding {
+	return e.thenStart(Finding{Level: Problem, Text: "Nothing listens on " + address + ": the daemon is down, or was started with another address."})
+}
+
+// thenStart makes it a finding's fix to start the daemon with its config.
+func (e *exam) thenStart(f Finding) Finding {
+	if f.Fix = daemon.RestartUnits; !e.Systemd {
+		f.Fix, f.Note = e.ourCommand("serve"), "Run it as "+e.daemonUser().name+". It stays in the foreground."
+	}
+	return f
 }
 
 // stranger returns an address, of those set aside for examples, that is filtered.

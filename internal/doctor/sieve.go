@@ -131,7 +131,8 @@ func (e *exam) sieveScore() []Finding {
 		Text:  "Sieve takes a negative " + header + " for infinity, so the rule on it in " + paths + " treats good mail as spam, in shadow mode too.",
 		Note:  `To keep the header's name, put each such test into allof (not header :matches "` + header + `" "-*", TEST).`,
 	}
-	if strings.EqualFold(e.Config.Policy.HeaderPrefix, policy.Default().HeaderPrefix) {
+	// A node without a milter has no say in what the headers are called.
+	if !e.Config.ReportsOnly() && strings.EqualFold(e.Config.Policy.HeaderPrefix, policy.Default().HeaderPrefix) {
 		f.Fix = e.setOtherPrefix()
 		f = e.thenReload(f)
 	}

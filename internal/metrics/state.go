@@ -41,7 +41,7 @@ func (s *state) Collect(out chan<- prometheus.Metric) {
 	var all samples
 	all.counter("failures_total", "Messages that were accepted unmarked because scoring failed.", s.server.Failures())
 	all.gauge("connections", "Open milter connections.", float64(s.server.Connections()))
-	all.gauge("enforcing", "1 if actions are carried out for any recipient.", truth(s.site.Policy().Enforcing()))
+	all.gauge("enforcing", "1 if actions are carried out for any recipient.", truth(s.site.Policy().Enforcing() && !s.site.Config().ReportsOnly()))
 	if status, err := s.site.Status(ctx, site.None{}); err == nil {
 		all.status(status)
 	}

@@ -50,6 +50,9 @@ func StartDaemon(t testing.TB, config string) *Daemon {
 	return d
 }
 
+// ReportsOnly starts the config of a node without a milter.
+const ReportsOnly = "listen = \"\"\n"
+
 var ownListen = regexp.MustCompile(`(?m)^\s*listen\s*=\s*"((?:inet|unix):[^"]*)"`)
 
 // Configure writes the config file: the given TOML, which must not set
@@ -58,7 +61,9 @@ var ownListen = regexp.MustCompile(`(?m)^\s*listen\s*=\s*"((?:inet|unix):[^"]*)"
 func (d *Daemon) Configure(config string) {
 	d.t.Helper()
 	head := fmt.Sprintf("state_dir = %q\n", d.StateDir)
-	if match := ownListen.FindStringSubmatch(config); match != nil {
+	if strings.HasPrefix(config, ReportsOnly) {
+		d.Address = ""
+	} else if match := ownListen.FindStringSubmatch(config); match != nil {
 		d.Address = match[1]
 	} else {
 		head += fmt.Sprintf("listen = %q\n", d.Address)
@@ -78,9 +83,13 @@ func (d *Daemon) Start() {
 // StartCommand is [Daemon.Start] with a command that the test has adjusted.
 func (d *Daemon) StartCommand(cmd *exec.Cmd) {
 	d.t.Helper()
+	d.Process = StartProcess(d.t, cmd)
+	if d.Address == "" {
+		d.WaitLog("listening for reports only")
+		return
+	}
 	network, target, err := milter.SplitAddress(d.Address)
 	check(d.t, err)
-	d.Process = StartProcess(d.t, cmd)
 	d.Await("the milter to listen", func() bool { return Listening(network, target) })
 }
 
