@@ -24,6 +24,10 @@ is set. A systemd timer runs this every morning; elsewhere, use root's crontab.`
 				return err
 			}
 			out := cmd.OutOrStdout()
+			if cfg.ReportsOnly() {
+				fmt.Fprintln(out, "This node holds no mail, since listen is empty. Each MX sends its own digest.")
+				return nil
+			}
 			if cfg.Quarantine.DigestFrom == "" {
 				fmt.Fprintln(out, "No digest is sent until quarantine.digest_from names its sender.")
 				return nil
@@ -32,6 +36,15 @@ is set. A systemd timer runs this every morning; elsewhere, use root's crontab.`
 			fmt.Fprintf(out, "Digests sent: %d. Mails listed: %d. Deleted after keep_days: %d.\n", r.Digests, r.Listed, r.Deleted)
 			if r.Foreign > 0 {
 				fmt.Fprintf(out, "Recipients left out, since Postfix does not take mail for their domain: %d. See `quarantine list`.\n", r.Foreign)
+			}
+			if r.ByRule > 0 {
+				fmt.Fprintf(out, "Mails left for you, since a HOLD rule holds them too: %d. See `quarantine list`.\n", r.ByRule)
+			}
+			if r.Failed > 0 {
+				fmt.Fprintf(out, "Earlier digests that did not arrive, and whose mail is listed again: %d.\n", r.Failed)
+			}
+			if r.Unconfirmed > 0 {
+				fmt.Fprintf(out, "Earlier digests that Postfix's log does not show as delivered, and whose mail is kept: %d.\n", r.Unconfirmed)
 			}
 			return err
 		},

@@ -62,6 +62,7 @@ func TestADigestsLinkReleasesOnceToItsRecipientAlone(t *testing.T) {
 	s.wantReply("sales@example.test", request, 250, "")
 	s.wantDelivered("ann", "archive")
 	s.WaitLog("msg=lesson", "label=ham", "user "+ann)
+	testenv.WantText(t, s.Run("reporters"), "gets sales@example.test")
 	s.wantReply(ann, request, 550, "already released")
 	s.wantReply(bob, digests[bob].Mailtos()[0], 250, "")
 	s.wantDelivered("ann", "archive", "bob", "boss")
@@ -113,6 +114,7 @@ func TestKeepDaysDeletesOnlyWhatADigestHasListed(t *testing.T) {
 		}
 	}
 	send(0, digest.Result{Digests: 4, Listed: 5, Foreign: 1})
+	testenv.Eventually(t, "the digests", func() bool { return strings.Count(s.postfix.Log(), "status=sent") == 4 })
 	fresh := s.hold(testenv.Envelope{}, "Subject: listed only now")
 	send(25*time.Hour, digest.Result{Digests: 1, Listed: 1, Deleted: 1, Foreign: 1})
 	if held := s.postfix.Held(); !slices.Equal(held, slices.Sorted(slices.Values([]string{outgoing, fresh}))) {
@@ -120,6 +122,92 @@ func TestKeepDaysDeletesOnlyWhatADigestHasListed(t *testing.T) {
 	}
 	testenv.Eventually(t, "the digests", func() bool { return strings.Count(s.postfix.Log(), "status=sent") == 5 })
 	testenv.WantText(t, s.postfix.Log(), `to=<"odd, one"@example.test>`)
+}
+
+func TestADigestThatBouncedOrWaitsHasListedNothing(t *testing.T) {
+	s := startHoldingSite(t, "transport_maps = inline:{{"+bob+"=error:5.2.2 mailbox full}, {cat@example.test=retry:4.4.1 down}}")
+	s.Reload(s.config(digestFrom + "quarantine.keep_days = 1\nshadow = false"))
+	s.hold(testenv.Envelope{To: []string{ann}}, "Subject: spam")
+	kept := []string{s.hold(testenv.Envelope{To: []string{bob}}, "Subject: spam"), s.hold(testenv.Envelope{To: []string{"cat@example.test"}}, "Subject: spam")}
+	tries := 0
+	for days, want := range []digest.Result{
+		{Digests: 3, Listed: 3},
+		{Digests: 1, Listed: 1, Deleted: 1, Failed: 1, Unconfirmed: 1},
+		{Digests: 1, Listed: 1, Failed: 1, Unconfirmed: 1},
+	} {
+		if got, err := digest.Send(t.Context(), load(t, s.Daemon), time.Now().AddDate(0, 0, 2*days)); got != want || err != nil {
+			t.Fatalf("run %d: %+v, %v; want %+v", days, got, err, want)
+		}
+		tries += want.Digests
+		testenv.Eventually(t, "Postfix to try them", func() bool { return strings.Count(s.postfix.Log(), " status=") >= tries })
+	}
+	if slices.Sort(kept); !slices.Equal(s.postfix.Held(), kept) {
+		t.Errorf("still held: %v, want %v", s.postfix.Held(), kept)
+	}
+}
+
+func TestMailThatAHoldRuleHoldsTooIsInNoDigest(t *testing.T) {
+	s := startHoldingSite(t, "recipient_delimiter = +",
+		"header_checks = regexp:{{/^Subject: .*legal/ HOLD}, {/^X-Spam-Flag: YES/ HOLD}}",
+		`mime_header_checks = regexp:{{/name=.*\.exe/ HOLD a program}}`, "body_checks = regexp:{{/^top secret/ hold}}",
+		"smtpd_client_restrictions = check_client_access inline:{{198.51.100=HOLD}, {198.51.100.9=OK}}, check_client_access cidr:{{203.0.113.0/28 HOLD}}",
+		"smtpd_restriction_classes = watched", "watched = check_sender_access inline:{rival.example=HOLD}",
+		"smtpd_recipient_restrictions = check_recipient_access inline:{"+bob+"=watched}")
+	s.Reload(s.config(digestFrom + "shadow = false"))
+	const program = "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/plain; name=a.exe\n\nMZ\n--b\n"
+	mails := []struct {
+		envelope testenv.Envelope
+		header   string
+		ruled    bool
+	}{
+		{testenv.Envelope{}, "Subject: nothing special", false},
+		{testenv.Envelope{}, "Subject: a\n legal matter", true},
+		{testenv.Envelope{}, program, true},
+		{testenv.Envelope{}, "Subject: b\n\ntop secret", true},
+		{testenv.Envelope{From: "Held+x@example.org"}, "Subject: c", true},
+		{testenv.Envelope{Client: "198.51.100.7"}, "Subject: d", true},
+		{testenv.Envelope{Client: "198.51.100.9"}, "Subject: e", false},
+		{testenv.Envelope{Client: "203.0.113.7"}, "Subject: f", true},
+		{testenv.Envelope{From: "x@mail.rival.example", To: []string{ann, bob}}, "Subject: g", true},
+		{testenv.Envelope{From: "x@mail.rival.example", To: []string{ann}}, "Subject: h", false},
+	}
+	var ids []string
+	for _, m := range mails {
+		// Without GTUBE only Postfix's rules hold it, which shows what they do.
+		if id := s.postfix.Send(m.envelope, m.header+"\n\nHello.\n").QueueID(); slices.Contains(s.postfix.Held(), id) != m.ruled {
+			t.Fatalf("Postfix does not agree on %+v", m)
+		}
+		ids = append(ids, s.hold(m.envelope, m.header))
+	}
+	testenv.WantText(t, s.Run("quarantine", "digest"), "Mails listed: 3.", "a HOLD rule holds them too: 7.")
+	testenv.Eventually(t, "the digests", func() bool { return len(s.postfix.Inbox()) == 3+2 })
+	var links string
+	for _, mail := range s.postfix.Inbox() {
+		if mail.Header("Auto-Submitted") != "" {
+			links += fmt.Sprint(mail.Mailtos())
+		}
+	}
+	for i, m := range mails {
+		if strings.Contains(links, ids[i]) == m.ruled {
+			t.Errorf("the digests are wrong about %+v", m)
+		}
+	}
+}
+
+func TestUsersWhoseNamesHaveTheDelimiterGetTheirOwnDigests(t *testing.T) {
+	const annMarie, annsOwn = "ann-marie@example.test", "ann-shop@example.test"
+	s := startHoldingSite(t, "recipient_delimiter = +-")
+	s.Reload(s.config(digestFrom + "shadow = false"))
+	s.hold(testenv.Envelope{To: []string{annMarie}}, "Subject: private")
+	s.hold(testenv.Envelope{To: []string{annsOwn}}, "Subject: an order")
+	digests := s.digests(2)
+	testenv.WantText(t, digests[annMarie].Text(), "private")
+	// Her client sends her a copy of all that she writes.
+	s.postfix.Send(testenv.Envelope{From: ann, To: []string{desk, ann}}, string(digests[annsOwn].Mailtos()[0]))
+	testenv.Eventually(t, "the release", func() bool { return len(s.postfix.Inbox()) > 0 })
+	if inbox := s.postfix.Inbox(); len(inbox) != 1 || inbox[0].Header("Subject") != "an order" {
+		t.Errorf("delivered: %q", inbox)
+	}
 }
 
 func TestALinkWorksWhicheverMXHoldsTheMail(t *testing.T) {

@@ -65,8 +65,13 @@ type page struct {
 
 type row struct{ From, Subject, Score, Arrived, Link string }
 
+// messageID returns a new one for a digest.
+func (r *run) messageID(mailbox string) string {
+	return r.key.digestToken(r.now, mailbox).String() + "." + rand.Text()[:8] + "@" + postfix.Domain(r.settings.DigestFrom)
+}
+
 // compose writes one digest.
-func (r *run) compose(w io.Writer, mailbox string, mails []quarantine.Mail) error {
+func (r *run) compose(w io.Writer, messageID, mailbox string, mails []quarantine.Mail) error {
 	from := r.settings.DigestFrom
 	p := page{Words: languages[r.settings.DigestLanguage], Mailbox: mailbox, KeepDays: r.settings.KeepDays}
 	for _, m := range mails {
@@ -82,7 +87,7 @@ func (r *run) compose(w io.Writer, mailbox string, mails []quarantine.Mail) erro
 	header.SetAddressList("From", []*mail.Address{{Name: p.Words.Name, Address: from}})
 	header.SetAddressList("To", []*mail.Address{{Address: mailbox}})
 	header.SetSubject(fmt.Sprintf(p.Words.Title, len(mails)))
-	header.SetMessageID(r.key.digestToken(r.now, mailbox).String() + "." + rand.Text()[:8] + "@" + postfix.Domain(from))
+	header.SetMessageID(messageID)
 	header.Set("Content-Language", p.Words.Tag)
 	header.Set("Auto-Submitted", "auto-generated") // RFC 3834
 	body, err := mail.CreateInlineWriter(w, header)

@@ -12,7 +12,7 @@ import (
 const maxQuote = 120
 
 var (
-	decimal = regexp.MustCompile(`^[^\pL\pN.]*\d+\.\d{1,2}[^\pL\pN]*$`)
+	decimal = regexp.MustCompile(`^[^\pL\pN./\\]*\d+\.\d{1,2}[^\pL\pN]*$`)
 	phone   = regexp.MustCompile(`\d(?:[ ().-]{0,2}\d){6,}`)
 	digit   = regexp.MustCompile(`\d`)
 )
@@ -22,7 +22,7 @@ var (
 func defang(text string) string {
 	// Invisible characters go first, or they would hide a dot's neighbors from us.
 	visible := []rune(plain.Line(strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Cf, r) {
+		if unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
 			return -1
 		}
 		return r
@@ -56,8 +56,8 @@ func defangWord(word []rune) string {
 		links := false
 		switch r {
 		case '.':
-			links = unicode.IsLetter(after) || unicode.IsDigit(after)
-		case '。', '．', '｡': // dots in a domain too (RFC 3490), but they end Chinese sentences
+			links = after != ' ' && !unicode.IsPunct(after)
+		case '。', '．', '｡', '․', '﹒': // dots in a domain too (RFC 3490), but they end Chinese sentences
 			links = latin(before) && latin(after)
 		case ':':
 			links = after == '/' || after != ' ' && unicode.Is(unicode.Latin, before)

@@ -56,8 +56,8 @@ type Desk struct {
 	Config func() *config.Config // the one in force
 	Log    *slog.Logger
 
-	// ReportHam returns what teaches a mail as a user's own report.
-	ReportHam func(user string) func(context.Context, *mime.Document) error
+	// ReportHam teaches a mail as a user's own report.
+	ReportHam func(ctx context.Context, user string, doc *mime.Document, delivery mime.Delivery) error
 }
 
 // Before returns a filter that deals with release requests and lets digests
@@ -65,11 +65,11 @@ type Desk struct {
 func (d *Desk) Before(next milter.Filter) milter.Filter {
 	return func(m *milter.Message) milter.Scan {
 		scan, cfg := next(m), d.Config()
-		if cfg.Quarantine.DigestFrom == "" || len(m.Recipients) != 1 {
+		if cfg.Quarantine.DigestFrom == "" {
 			return scan
 		}
-		toDesk := strings.EqualFold(m.Recipients[0], cfg.Quarantine.DigestFrom)
-		if !toDesk && m.Sender != "" {
+		toDesk := isOnlyFor(cfg.Quarantine.DigestFrom, m)
+		if !toDesk && (m.Sender != "" || len(m.Recipients) != 1) {
 			return scan
 		}
 		parser, respond := mime.NewParser(cfg.Reading), scan.Respond
@@ -92,6 +92,14 @@ func (d *Desk) Before(next milter.Filter) milter.Filter {
 		}
 		return scan
 	}
+}
+
+// isOnlyFor reports whether a mail is for an address and nobody else. Some
+// clients add the sender to every mail, as a Bcc.
+func isOnlyFor(address string, m *milter.Message) bool {
+	isIt := func(to string) bool { return strings.EqualFold(to, address) }
+	isOther := func(to string) bool { return !isIt(to) && !strings.EqualFold(to, m.Sender) }
+	return slices.ContainsFunc(m.Recipients, isIt) && !slices.ContainsFunc(m.Recipients, isOther)
 }
 
 func (d *Desk) isDigest(m *milter.Message, doc *mime.Document) bool {
@@ -160,8 +168,12 @@ func (d *Desk) release(ctx context.Context, k key, r request) outcome {
 		if !d.speaksFor(r.Senders, mailbox, aliases) {
 			return wrongSender
 		}
+		report := func(ctx context.Context, doc *mime.Document) error {
+			// From the queue file: the mail's own delivery headers are the sender's.
+			return d.ReportHam(ctx, mailbox, doc, mime.Delivery{VerdictID: m.VerdictID, OriginalTo: aliases, DeliveredTo: []string{mailbox}})
+		}
 		var released bool
-		if released, err = q.Release(ctx, quarantine.Release{ID: m.ID, Mailbox: mailbox, TeachHam: d.ReportHam(mailbox)}); released {
+		if released, err = q.Release(ctx, quarantine.Release{ID: m.ID, Mailbox: mailbox, TeachHam: report}); released {
 			d.Log.Info("released on request", "queue_id", m.ID, "recipient", mailbox, "error", err)
 			return granted
 		}

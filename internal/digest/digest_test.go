@@ -17,6 +17,7 @@ import (
 	"github.com/emersion/go-message/mail"
 
 	"bayesmilter/internal/config"
+	"bayesmilter/internal/postfix"
 	"bayesmilter/internal/quarantine"
 	"bayesmilter/internal/testenv"
 )
@@ -33,16 +34,17 @@ func heldFor(id string, mailboxes ...string) quarantine.Mail {
 
 func TestDefangLeavesOrdinaryTextReadable(t *testing.T) {
 	for text, want := range map[string]string{
-		"Re: your order, $3.50 at 10:30.":   "Re: your order, $3.50 at 10:30.",
-		"会议通知：明天。请回复。":                      "会议通知：明天。请回复。",
-		"Ann <ann@example.org>":             "Ann <ann[@]example[.]org>",
-		"see https://prize.example/a":       "see https[:]//prize[.]example/a",
-		"tel:+1 192.0.2.7":                  "tel[:]+1 192[.]0[.]2[.]7",
-		"prize。example prize.\u200bexample": "prize[。]example prize[.]example",
-		`\\host\share`:                      `[\][\]host[\]share`,
-		"one\r\nRelease: \x1b[2J\u202e":     "one Release: \ufffd[2J",
-		"call 555-0100":                     "call 5\u200c5\u200c5\u200c-0\u200c1\u200c0\u200c0\u200c",
-		strings.Repeat("长", 500):            strings.Repeat("长", maxQuote) + "…",
+		"Re: your order, $3.50 at 10:30.":        "Re: your order, $3.50 at 10:30.",
+		"会议通知：明天。请回复。":                           "会议通知：明天。请回复。",
+		"Ann <ann@example.org>":                  "Ann <ann[@]example[.]org>",
+		"see https://prize.example/a":            "see https[:]//prize[.]example/a",
+		"tel:+1 192.0.2.7":                       "tel[:]+1 192[.]0[.]2[.]7",
+		"prize。example prize.\u200bexample":      "prize[。]example prize[.]example",
+		"prize.\u034fexample a\ufe0f。com x.❤.ws": "prize[.]example a[。]com x[.]❤[.]ws",
+		`\\host\share`:                           `[\][\]host[\]share`,
+		"one\r\nRelease: \x1b[2J\u202e":          "one Release: \ufffd[2J",
+		"call 555-0100":                          "call 5\u200c5\u200c5\u200c-0\u200c1\u200c0\u200c0\u200c",
+		strings.Repeat("长", 500):                 strings.Repeat("长", maxQuote) + "…",
 	} {
 		if got := defang(text); got != want {
 			t.Errorf("%q became %q, want %q", text, got, want)
@@ -71,7 +73,7 @@ func TestADigestHasBothPartsInItsLanguageAndLinksOnlyToTheDesk(t *testing.T) {
 	for language, word := range map[string]string{"en": "Release", "zh": "放行"} {
 		r := run{key: make(key, keySize), settings: config.Quarantine{DigestFrom: "a&b@example.test", DigestLanguage: language, KeepDays: 14}}
 		var raw bytes.Buffer
-		testenv.Check(t, r.compose(&raw, ann, []quarantine.Mail{m}))
+		testenv.Check(t, r.compose(&raw, r.messageID(ann), ann, []quarantine.Mail{m}))
 		reader := testenv.Must(mail.CreateReader(&raw))
 		text := string(testenv.Must(io.ReadAll(testenv.Must(reader.NextPart()).Body)))
 		html := testenv.Must(goquery.NewDocumentFromReader(testenv.Must(reader.NextPart()).Body))
@@ -127,12 +129,34 @@ func TestOnlyWhatEveryMailboxWasShownKeepDaysAgoExpires(t *testing.T) {
 		book := testenv.Must(openLedger(dir, now))
 		switch i {
 		case 0:
-			book.note([]quarantine.Mail{held[0], held[2], held[3]}, ann)
+			book.note([]quarantine.Mail{held[0], held[2], held[3]}, ann, "1")
 		case 1:
-			book.note(held[3:], bob)
+			book.note(held[3:], bob, "2")
 		}
 		if got := book.expired(held, 3); !slices.Equal(got, step.want) || book.expired(held, 0) != nil {
 			t.Errorf("at step %d, %v expire, want %v", i, got, step.want)
+		}
+		testenv.Check(t, book.save())
+		book.close()
+	}
+}
+
+func TestADigestThatIsNotKnownToHaveArrivedListsNothingForGood(t *testing.T) {
+	dir, now := t.TempDir(), time.Now()
+	held := []quarantine.Mail{heldFor("arrives late", ann), heldFor("never heard of", ann)}
+	for days := range 8 {
+		book := testenv.Must(openLedger(dir, now.Add(time.Duration(days)*day)))
+		if days == 0 {
+			book.note(held[:1], ann, "late")
+			book.note(held[1:], ann, "lost")
+		}
+		fates := map[string]postfix.Fate{}
+		if days == 4 {
+			fates["late"] = postfix.Delivered
+		}
+		book.settle(fates, true)
+		if got := book.expired(held, 3); (len(got) > 0) != (days >= 6) || slices.Contains(got, held[1].ID) || book.has(held[1], ann) != (days < 7) {
+			t.Errorf("on day %d, %v expire, and the ledger has %v", days, got, book.Ages)
 		}
 		testenv.Check(t, book.save())
 		book.close()

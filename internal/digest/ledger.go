@@ -8,9 +8,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
+	"bayesmilter/internal/postfix"
 	"bayesmilter/internal/quarantine"
 	"bayesmilter/model/statedir"
 )
@@ -33,6 +35,9 @@ type ledger struct {
 	// Ages says how long ago a held mail was listed to each of its mailboxes.
 	Ages map[string]map[string]time.Duration `json:"ages"`
 
+	// Underway are the digests that are not known to have arrived, by Message-ID.
+	Underway map[string]sentDigest `json:"underway"`
+
 	// Members are the addresses behind a mailbox that is an alias. Held mail has
 	// those where Postfix expands aliases only after a content filter.
 	Members map[string][]string `json:"members"`
@@ -41,11 +46,17 @@ type ledger struct {
 	lock *os.File
 }
 
+type sentDigest struct {
+	Time    time.Time `json:"time"`
+	Mailbox string    `json:"mailbox"`
+	Mails   []string  `json:"mails"` // as nameOf has them
+}
+
 // nameOf tells apart two mails that had the same short queue ID.
 func nameOf(m quarantine.Mail) string { return m.ID + "/" + m.VerdictID }
 
 func readLedger(dir string) (*ledger, error) {
-	l := &ledger{Ages: map[string]map[string]time.Duration{}, Members: map[string][]string{}, dir: dir}
+	l := &ledger{Ages: map[string]map[string]time.Duration{}, Underway: map[string]sentDigest{}, Members: map[string][]string{}, dir: dir}
 	path := filepath.Join(dir, ledgerFile)
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -53,7 +64,7 @@ func readLedger(dir string) (*ledger, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if err := json.Unmarshal(text, l); err != nil || l.Ages == nil || l.Members == nil {
+	if err := json.Unmarshal(text, l); err != nil || l.Ages == nil || l.Underway == nil || l.Members == nil {
 		return nil, fmt.Errorf("%s is damaged; delete it, and the next digest lists all held mail again", path)
 	}
 	return l, nil
@@ -110,6 +121,9 @@ func (l *ledger) keepOnly(held []quarantine.Mail) {
 		}
 	}
 	maps.DeleteFunc(l.Ages, func(name string, _ map[string]time.Duration) bool { return !names[name] })
+	maps.DeleteFunc(l.Underway, func(_ string, d sentDigest) bool {
+		return !slices.ContainsFunc(d.Mails, func(name string) bool { return names[name] })
+	})
 	maps.DeleteFunc(l.Members, func(mailbox string, _ []string) bool { return !mailboxes[mailbox] })
 }
 
@@ -118,14 +132,41 @@ func (l *ledger) has(m quarantine.Mail, mailbox string) bool {
 	return listed
 }
 
-func (l *ledger) note(listed []quarantine.Mail, mailbox string) {
+func (l *ledger) note(listed []quarantine.Mail, mailbox, messageID string) {
+	sent := sentDigest{Time: l.LastRun, Mailbox: mailbox}
 	for _, m := range listed {
 		name := nameOf(m)
 		if l.Ages[name] == nil {
 			l.Ages[name] = map[string]time.Duration{}
 		}
-		l.Ages[name][mailbox] = 0
+		l.Ages[name][mailbox], sent.Mails = 0, append(sent.Mails, name)
 	}
+	l.Underway[messageID] = sent
+}
+
+// settle takes in what became of the digests under way. The mail in one does not
+// age until it arrives. That mail is no longer listed if it has bounced or, with
+// giveUp, has not been heard of for longer than Postfix would try.
+func (l *ledger) settle(fates map[string]postfix.Fate, giveUp bool) (failed int) {
+	for id, d := range l.Underway {
+		switch {
+		case fates[id] == postfix.Delivered:
+			delete(l.Underway, id)
+		case fates[id] == postfix.Bounced || giveUp && l.LastRun.Sub(d.Time) >= digestLife:
+			for _, name := range d.Mails {
+				delete(l.Ages[name], d.Mailbox)
+			}
+			delete(l.Underway, id)
+			failed++
+		default:
+			for _, name := range d.Mails {
+				if _, listed := l.Ages[name][d.Mailbox]; listed {
+					l.Ages[name][d.Mailbox] = 0
+				}
+			}
+		}
+	}
+	return failed
 }
 
 func (l *ledger) noteMembers(mailboxes []string, members map[string][]string) {

@@ -2,11 +2,7 @@ package doctor
 
 import (
 	"context"
-	"maps"
-	"os"
-	"regexp"
 	"slices"
-	"strings"
 
 	"bayesmilter/internal/policy"
 	"bayesmilter/internal/postfix"
@@ -24,13 +20,6 @@ func (e *exam) digest(ctx context.Context) []Finding {
 			Level: Problem,
 			Text:  "Postfix does not take mail for " + postfix.Domain(from) + ", so the links in digests, which lead to " + from + ", may not reach us.",
 			Note:  "Set quarantine.digest_from to an address in one of its domains.",
-		})
-	}
-	if place := e.otherHold(); place != "" {
-		found = append(found, Finding{
-			Level: Advice,
-			Text:  place + " holds mail too. Postfix does not record why a mail is held, so one that we hold as well is in the digest, and its recipient can release it.",
-			Note:  "Use REJECT or REDIRECT for mail that no user may release.",
 		})
 	}
 	submission := slices.DeleteFunc(e.smtpServices(), func(s postfix.Service) bool { return !isSubmission(s) })
@@ -65,23 +54,4 @@ func (e *exam) noDigest(ctx context.Context) []Finding {
 		}
 	}
 	return []Finding{f}
-}
-
-var holdAction = regexp.MustCompile(`(?im)^[^#\n]*[\s=:]HOLD\b`)
-
-// otherHold returns a table in main.cf that has the action HOLD, or "".
-func (e *exam) otherHold() string {
-	for _, name := range slices.Sorted(maps.Keys(e.postfix.Main)) {
-		if !strings.HasSuffix(name, "_checks") && !strings.HasSuffix(name, "_restrictions") {
-			continue
-		}
-		for _, table := range postfix.SplitList(e.postfix.Main[name]) {
-			_, path, _ := strings.Cut(table, ":")
-			source, _ := os.ReadFile(path) // many tables have no file
-			if holdAction.MatchString(table) || holdAction.Match(source) {
-				return table + " in " + name
-			}
-		}
-	}
-	return ""
 }

@@ -151,9 +151,6 @@ func TestFindingsAboutPostfix(t *testing.T) {
 
 		{name: "no digest", config: "actions.quarantine = 10", want: "digest:advice", says: []string{"digest_from postmaster@example.test"}},
 		{name: "a digest from elsewhere", config: "quarantine.digest_from = 'a@example.org'", want: "digest:problem"},
-		{name: "a rule that holds mail too", config: holding, main: "mime_header_checks = regexp:DIR/checks",
-			files: map[string]string{"checks": `/\.exe/ HOLD`}, want: "digest:advice", says: []string{"checks in mime_header_checks"}},
-		{name: "a rule that is commented out", config: holding, main: "header_checks = regexp:DIR/checks", files: map[string]string{"checks": `# /\.exe/ HOLD`}},
 		{name: "submission without us", config: holding, master: "submission inet n - n - - smtpd -o receive_override_options=no_milters", want: "digest:problem"},
 	} {
 		t.Run(s.name, func(t *testing.T) {

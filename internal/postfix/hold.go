@@ -47,11 +47,18 @@ func (in Instance) HoldQueue(ctx context.Context) (*HoldQueue, error) {
 }
 
 // Mailbox returns an address in lower case and without its extension, such as
-// the "+shop" of ann+shop@example.org.
+// the "+shop" of ann+shop@example.org. Other delimiters than "+" are in users'
+// names too, and ann-marie's mail is not ann's.
 func (h *HoldQueue) Mailbox(address string) string {
-	address = strings.ToLower(address)
+	if address = strings.ToLower(address); strings.Contains(h.delimiters, "+") {
+		return withoutExtension(address, "+")
+	}
+	return address
+}
+
+func withoutExtension(address, delimiters string) string {
 	at := strings.LastIndexByte(address, '@')
-	if i := strings.IndexAny(address, h.delimiters); i > 0 && i < at {
+	if i := strings.IndexAny(address, delimiters); i > 0 && i < at {
 		return address[:i] + address[at:]
 	}
 	return address
@@ -104,6 +111,10 @@ func (h *HoldQueue) Message(id string) (Message, error) {
 // WriteContent streams the whole text of one held mail to w. After an error, w
 // may have got a part of it.
 func (h *HoldQueue) WriteContent(w io.Writer, id string) error {
+	return h.write(w, id, (*queueFile).writeContent)
+}
+
+func (h *HoldQueue) write(w io.Writer, id string, part func(*queueFile, io.Writer) error) error {
 	path, err := h.path(id)
 	if err != nil {
 		return err
@@ -113,7 +124,7 @@ func (h *HoldQueue) WriteContent(w io.Writer, id string) error {
 		return err
 	}
 	defer file.Close()
-	return file.records().writeContent(w)
+	return part(file.records(), w)
 }
 
 // Delete removes held mail for good, and returns the IDs of what it removed.

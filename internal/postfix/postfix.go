@@ -5,6 +5,7 @@ package postfix
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -84,13 +85,19 @@ func (in Instance) pipe(ctx context.Context, input io.Reader, name string, args 
 	if err := cmd.Run(); err != nil {
 		// Warnings come first; the last line is the one that ended the command.
 		said := strings.TrimSpace(stderr.String())
-		if said = said[strings.LastIndexByte(said, '\n')+1:]; said != "" {
-			return "", errors.New(said)
-		}
-		return "", fmt.Errorf("%s: %w", name, err)
+		said = cmp.Or(said[strings.LastIndexByte(said, '\n')+1:], name+": "+err.Error())
+		return "", &commandError{said, cmd.ProcessState.ExitCode()}
 	}
 	return stdout.String(), nil
 }
+
+// A commandError is a command's failure, in its own words if it had any.
+type commandError struct {
+	said   string
+	status int // -1 if it did not start, or was killed
+}
+
+func (e *commandError) Error() string { return e.said }
 
 // lookPath also tries the sbin directories, which cron and ordinary users do
 // not have on their PATH.

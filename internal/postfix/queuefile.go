@@ -16,7 +16,7 @@ import (
 
 // A queue file is a run of records: a type byte, a varint length and the data.
 // We read it ourselves for one thing that postcat's text leaves out. Postfix
-// never rewrites a queue file in place: what a milter adds goes at the end,
+// never moves a queue file's content: what a milter adds goes at the end,
 // and a pointer record leads to it. So the file shows which headers came from
 // a milter on this machine and which from the sender, who can write anything.
 const (
@@ -28,6 +28,7 @@ const (
 	recordOriginal  = 'O' // the next recipient as it was before aliases
 	recordRecipient = 'R'
 	recordDone      = 'D' // a recipient who is no longer waiting
+	recordDropped   = '/' // one whom a milter removed
 	recordContent   = 'M' // the message starts
 	recordLine      = 'N'
 	recordLinePart  = 'L' // the line goes on in the next record
@@ -56,7 +57,11 @@ type Message struct {
 	BodyStart  []byte  // about 4 KiB
 
 	created, warn timer
+	client        client
 }
+
+// A client is the one that sent a mail by SMTP.
+type client struct{ address, name, reverseName, helo string }
 
 // A Recipient is one delivery that a mail is waiting for.
 type Recipient struct {
@@ -185,6 +190,14 @@ func (q *queueFile) envelope(m *Message, until byte) error {
 			switch name, value, _ := bytes.Cut(r.data, []byte("=")); string(name) {
 			case "create_time":
 				m.created = timerIn(r, value)
+			case "client_address":
+				m.client.address = string(value)
+			case "client_name":
+				m.client.name = string(value)
+			case "reverse_client_name":
+				m.client.reverseName = string(value)
+			case "helo_name":
+				m.client.helo = string(value)
 			case "dsn_orig_rcpt":
 				hasORCPT = true
 			case "notify_flags":
@@ -192,7 +205,7 @@ func (q *queueFile) envelope(m *Message, until byte) error {
 			}
 		case recordOriginal:
 			original = string(r.data)
-		case recordRecipient, recordDone:
+		case recordRecipient, recordDone, recordDropped:
 			to := Recipient{Address: string(r.data), Original: cmp.Or(original, string(r.data)), offset: r.start}
 			if to.Bcc = notifyNever && !hasORCPT; to.Bcc {
 				to.bccOf = lastNamed
@@ -313,6 +326,21 @@ func (q *queueFile) writeContent(w io.Writer) error {
 	if err := q.envelope(new(Message), recordContent); err != nil {
 		return err
 	}
+	return q.writeRest(w)
+}
+
+// writeBody is writeContent without the header.
+func (q *queueFile) writeBody(w io.Writer) error {
+	if err := q.envelope(new(Message), recordContent); err != nil {
+		return err
+	}
+	if _, hasBody, err := q.header(); err != nil || !hasBody {
+		return err
+	}
+	return q.writeRest(w)
+}
+
+func (q *queueFile) writeRest(w io.Writer) error {
 	out := bufio.NewWriterSize(w, 64<<10)
 	for inLine := false; ; {
 		r, more, err := q.text()

@@ -4,18 +4,27 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"maps"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 )
 
+// postmap puts lines to a table, and returns each that it has with its answer.
+func (in Instance) postmap(ctx context.Context, lines io.Reader, option, table string) (string, error) {
+	out, err := in.pipe(ctx, lines, "postmap", option, "-", table)
+	// Status 1 is for having found nothing, and for a fatal error too.
+	if failed, ran := errors.AsType[*commandError](err); ran && failed.status == 1 && !strings.Contains(failed.said, "fatal:") {
+		return "", nil
+	}
+	return out, err
+}
+
 // lookUp returns what a table has for those of the keys that are in it.
 func (in Instance) lookUp(ctx context.Context, table string, keys []string) (map[string]string, error) {
-	out, err := in.pipe(ctx, strings.NewReader(strings.Join(keys, "\n")+"\n"), "postmap", "-q", "-", table)
-	// postmap fails without a word if it has found nothing.
-	if exit, silent := errors.AsType[*exec.ExitError](err); err != nil && (!silent || exit.ExitCode() != 1) {
+	out, err := in.postmap(ctx, strings.NewReader(strings.Join(keys, "\n")+"\n"), "-q", table)
+	if err != nil {
 		return nil, err
 	}
 	found := map[string]string{}
@@ -31,17 +40,18 @@ func Domain(address string) string {
 	return strings.ToLower(address[strings.LastIndexByte(address, '@')+1:])
 }
 
+// lineage returns a domain and its parents, in both ways that a table has them.
+func lineage(domain string) (names []string) {
+	for more := true; more; _, domain, more = strings.Cut(domain, ".") {
+		names = append(names, domain, "."+domain)
+	}
+	return names
+}
+
 // Hosted returns which of some addresses are in a domain that Postfix takes mail
 // for from anyone, as opposed to those that it only relays its own users' mail to.
 func (in Instance) Hosted(ctx context.Context, c *Config, addresses []string) (func(address string) bool, error) {
-	// relay_domains covers subdomains, so ask for the parents too.
-	lineage := func(domain string) (names []string) {
-		for more := true; more; _, domain, more = strings.Cut(domain, ".") {
-			names = append(names, domain, "."+domain)
-		}
-		return names
-	}
-	var names []string
+	var names []string // relay_domains covers subdomains, so ask for the parents too
 	for _, address := range addresses {
 		names = append(names, lineage(Domain(address))...)
 	}
@@ -88,8 +98,8 @@ func (in Instance) listed(ctx context.Context, list string, candidates []string)
 // maxAliasDepth is more than sites use. Postfix itself allows 1,000.
 const maxAliasDepth = 5
 
-// Members returns, for those of the addresses that are virtual aliases, every
-// address that they lead to.
+// Members returns, for those of the addresses that are virtual aliases or may
+// have an extension, every address that they lead to.
 func (in Instance) Members(ctx context.Context, c *Config, addresses []string) (map[string][]string, error) {
 	targets := map[string][]string{}
 	for depth, next := 0, addresses; depth < maxAliasDepth && len(next) > 0; depth++ {
@@ -105,6 +115,9 @@ func (in Instance) Members(ctx context.Context, c *Config, addresses []string) (
 		all := slices.Clone(targets[address])
 		for i := 0; i < len(all); i++ {
 			all = append(all, slices.DeleteFunc(slices.Clone(targets[all[i]]), func(a string) bool { return slices.Contains(all, a) })...)
+		}
+		if bare := withoutExtension(address, c.Main["recipient_delimiter"]); bare != address {
+			all = append(all, bare)
 		}
 		if len(all) > 0 {
 			members[address] = all

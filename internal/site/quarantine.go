@@ -21,7 +21,8 @@ func (s *Site) Release(ctx context.Context, id string) (released bool, err error
 
 // ReleaseHam is [Site.Release], and an administrator's correction to ham.
 func (s *Site) ReleaseHam(ctx context.Context, id string) (released bool, err error) {
-	return s.Quarantine().Release(ctx, quarantine.Release{ID: id, TeachHam: s.teachHam("")})
+	teach := func(ctx context.Context, doc *mime.Document) error { return s.teachHam(ctx, "", doc, mime.Delivery{}) }
+	return s.Quarantine().Release(ctx, quarantine.Release{ID: id, TeachHam: teach})
 }
 
 // Desk returns where the requests from digests' links come in.
@@ -30,9 +31,7 @@ func (s *Site) Desk() *digest.Desk {
 }
 
 // teachHam teaches for a user, or for an administrator if user is "".
-func (s *Site) teachHam(user string) func(context.Context, *mime.Document) error {
-	return func(ctx context.Context, doc *mime.Document) error {
-		_, err := s.Learn(ctx, Teaching{Label: model.Ham, Document: doc, User: user})
-		return err
-	}
+func (s *Site) teachHam(ctx context.Context, user string, doc *mime.Document, delivery mime.Delivery) error {
+	_, err := s.Learn(ctx, Teaching{Label: model.Ham, Document: doc, User: user, Delivery: delivery})
+	return err
 }
