@@ -125,7 +125,8 @@ func TestKeepDaysDeletesOnlyWhatADigestHasListed(t *testing.T) {
 }
 
 func TestADigestThatBouncedOrWaitsHasListedNothing(t *testing.T) {
-	s := startHoldingSite(t, "transport_maps = inline:{{"+bob+"=error:5.2.2 mailbox full}, {cat@example.test=retry:4.4.1 down}}")
+	s := startHoldingSite(t, "transport_maps = inline:{{"+bob+"=error:5.2.2 mailbox full}, {cat@example.test=retry:4.4.1 down}}",
+		"smtpd_reject_unlisted_recipient = no")
 	s.Reload(s.config(digestFrom + "quarantine.keep_days = 1\nshadow = false"))
 	s.hold(testenv.Envelope{To: []string{ann}}, "Subject: spam")
 	kept := []string{s.hold(testenv.Envelope{To: []string{bob}}, "Subject: spam"), s.hold(testenv.Envelope{To: []string{"cat@example.test"}}, "Subject: spam")}
