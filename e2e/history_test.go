@@ -123,7 +123,9 @@ func TestUndisputedTaggedMailIsLearnedOnlyIfAsked(t *testing.T) {
 	if r := readReport(t, d); r.KnownSpam != 0 {
 		t.Errorf("the filter's own lesson counts as evidence: %+v", r)
 	}
-	wantParts(t, d.Pipe(testenv.Sample(1001), "learn", "ham", "--user", "ann"), "relabelled as ham")
+	wantParts(t, d.Pipe(testenv.Sample(1001), "learn", "ham", "--user", "ann"), "learned as ham")
+	wantParts(t, d.Pipe(testenv.Sample(1001), "scan", "--recipient", "ann@example.org"), "none")
+	wantParts(t, d.Run("reporters", "ann"), "waiting")
 }
 
 func TestADamagedHistoryStopsNeitherMailNorLessons(t *testing.T) {

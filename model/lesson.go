@@ -81,7 +81,7 @@ func (l Lesson) Delta(features []Slot) Delta {
 type State uint8
 
 const (
-	// A Forgotten lesson is a tombstone. It keeps only its key, its stamp and a
+	// Forgotten makes a lesson a tombstone. It keeps only its key, its stamp and a
 	// role, so that an older copy on another node cannot bring it back. The role
 	// is ByAdmin if the message was forgotten with all reports of it, ByUser if
 	// those were left to stand, and ByFilter for an eviction.

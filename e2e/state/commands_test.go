@@ -60,7 +60,9 @@ func TestLearnAndForgetAreExact(t *testing.T) {
 		}
 		delivered := strings.ReplaceAll("Return-Path: <a@example.org>\nX-Spam-Score: 1.0\n"+testenv.Sample(100), "\n", "\r\n")
 		testenv.WantText(t, d.Pipe(delivered, "learn", "spam"), "already learned")
-		testenv.WantText(t, d.Pipe(delivered, "learn", "ham", "--user", "user"), "an administrator has taught it as spam")
+		testenv.WantText(t, d.Pipe(delivered, "learn", "ham", "--user", "user"), "learned as ham")
+		testenv.WantText(t, d.Pipe(delivered, "scan")+d.Pipe(delivered, "scan", "--recipient", "user@example.org"), "tag", "none")
+		testenv.WantText(t, d.Pipe(delivered, "forget"), "the correction is forgotten")
 		testenv.WantText(t, d.Pipe(delivered, "forget"), "forgotten")
 
 		forward := "Subject: Fwd\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\nsee this\n--b\nContent-Type: message/rfc822\n\n" + testenv.Sample(102) + "\n--b--\n"

@@ -23,7 +23,7 @@ var rounds = flag.Int("rounds", 12, "how many times to kill the daemon")
 type ledger struct {
 	mu     sync.Mutex
 	next   int
-	labels map[model.Identity]model.Label
+	labels map[model.Key]model.Label
 }
 
 func (l *ledger) newMessage() (*mime.Document, model.Label) {
@@ -34,17 +34,17 @@ func (l *ledger) newMessage() (*mime.Document, model.Label) {
 	return doc, model.Label(l.next % 2)
 }
 
-func (l *ledger) acknowledge(id model.Identity, label model.Label) {
+func (l *ledger) acknowledge(key model.Key, label model.Label) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.labels[id] = label
+	l.labels[key] = label
 }
 
 func (l *ledger) learn(ctx context.Context, client *control.Client) error {
 	doc, label := l.newMessage()
 	_, err := control.Call(ctx, client, (*site.Site).Learn, site.Teaching{Label: label, Document: doc, User: "user"})
 	if err == nil {
-		l.acknowledge(doc.Identity, label)
+		l.acknowledge(model.Key{Identity: doc.Identity, Owner: "user"}, label)
 	}
 	return err
 }
@@ -65,7 +65,7 @@ func (l *ledger) train(ctx context.Context, client *control.Client) error {
 		return err
 	}
 	for _, s := range staged {
-		l.acknowledge(s.Identity, s.Label)
+		l.acknowledge(model.Key{Identity: s.Identity}, s.Label)
 	}
 	return nil
 }
@@ -74,7 +74,7 @@ func (l *ledger) train(ctx context.Context, client *control.Client) error {
 // hit that too.
 func TestKillLosesNoAcknowledgedLesson(t *testing.T) {
 	ctx, random := t.Context(), rand.New(rand.NewPCG(1, 2))
-	d, acknowledged := testenv.StartDaemon(t, ""), &ledger{labels: map[model.Identity]model.Label{}}
+	d, acknowledged := testenv.StartDaemon(t, ""), &ledger{labels: map[model.Key]model.Label{}}
 	for round := range *rounds {
 		client, err := control.Dial(control.SocketPath(d.StateDir))
 		testenv.Check(t, err)
@@ -117,8 +117,8 @@ func (l *ledger) wantAllIn(t *testing.T, dir string) {
 	testenv.Check(t, err)
 	defer store.Close()
 	testenv.Check(t, store.View(func(v *model.View) error {
-		for id, label := range l.labels {
-			lesson, err := v.Lesson(model.Key{Identity: id, Owner: "user"})
+		for key, label := range l.labels {
+			lesson, err := v.Lesson(key)
 			if err != nil {
 				return err
 			}

@@ -129,7 +129,7 @@ func (e *edit) revert(correction model.Lesson) (err error) {
 
 // ForgetUser forgets a user's reports and addresses, and counts the reports.
 func (l *Learner) ForgetUser(_ context.Context, name string) (n int, err error) {
-	owner := ownerNamed(name)
+	owner := l.Live().Users.Resolve(name)
 	if owner == "" {
 		return 0, errNoName
 	}

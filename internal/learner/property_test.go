@@ -24,13 +24,14 @@ func TestAfterAnyLearnFlipAndForgetTheTableEqualsARebuild(t *testing.T) {
 			labels := map[model.Key]model.Label{}
 			for range 150 {
 				doc, label := message(random.IntN(pool)), model.Label(random.IntN(2))
-				if random.IntN(4) > 0 {
+				switch {
+				case random.IntN(4) > 0:
 					teacher := []model.Teacher{admin, user, other}[random.IntN(3)]
 					testenv.Must(f.Learn(teacher, label, doc))
 					labels[model.Key{Identity: doc.Identity, Owner: teacher.Owner()}] = label
-				} else if f.forget(doc.Identity) == Reverted {
+				case f.forget(doc.Identity) == Reverted:
 					delete(labels, model.Key{Identity: doc.Identity})
-				} else {
+				default:
 					maps.DeleteFunc(labels, func(key model.Key, _ model.Label) bool { return key.Identity == doc.Identity })
 				}
 			}

@@ -22,7 +22,7 @@ type Reporter struct {
 	Flagged bool `json:"flagged"`
 	Barred  bool `json:"barred"`
 
-	Addresses []personal.Address `json:"addresses"`
+	Addresses []personal.Address `json:"addresses,omitempty"`
 }
 
 // Reporters lists the reporters, the flagged first and then by their number of reports.
@@ -49,7 +49,7 @@ func (l *Learner) Reporters(context.Context, None) ([]Reporter, error) {
 
 func reporterOf(users *personal.Users, owner string) Reporter {
 	record, directory := users.Get(owner).Record(), users.Directory()
-	return Reporter{owner, record, record.Flagged(), directory.Barred(owner), append([]personal.Address{}, directory.Addresses(owner)...)}
+	return Reporter{owner, record, record.Flagged(), directory.Barred(owner), directory.Addresses(owner)}
 }
 
 // A Barring bars a user, or lifts the bar.
@@ -60,7 +60,7 @@ type Barring struct {
 
 // Bar decides whether a user's reports, past and future, may count for others.
 func (l *Learner) Bar(_ context.Context, b Barring) (Reporter, error) {
-	owner := ownerNamed(b.Name)
+	owner := l.Live().Users.Resolve(b.Name)
 	if owner == "" {
 		return Reporter{}, errNoName
 	}
@@ -104,7 +104,7 @@ type Reported struct {
 
 // ReportsBy returns a user's reports.
 func (l *Learner) ReportsBy(ctx context.Context, name string) (Reported, error) {
-	owner := ownerNamed(name)
+	owner := l.Live().Users.Resolve(name)
 	if owner == "" {
 		return Reported{}, errNoName
 	}

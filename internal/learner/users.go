@@ -12,8 +12,6 @@ import (
 
 var errNoName = errors.New("a user needs a name")
 
-func ownerNamed(name string) string { return model.Teacher{Role: model.ByUser, User: name}.Owner() }
-
 // loadUsers gives a model the stored users. One whose table is missing or
 // damaged is summed again from their reports.
 func loadUsers(v *model.View, m *Model) error {
