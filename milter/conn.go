@@ -83,6 +83,7 @@ func (c *conn) flush() {
 // close the socket, which brings that goroutine here.
 func (c *conn) Close() error {
 	err := c.Conn.Close()
+	c.session.drop()
 	c.in.Reset(nil)
 	if cap(c.out) <= bufferSize && cap(c.scratch) <= bufferSize {
 		bufferPool.Put(c.buffers)

@@ -2,8 +2,8 @@
 // mark, hold or refuse it. It knows the protocol and a connection's life, and
 // nothing about spam.
 //
-// A message is streamed to the filter and never held. If the filter fails or
-// panics, the message is accepted and the failure is logged.
+// A message is streamed to the filter and never held in memory. If the filter
+// fails or panics, the message is accepted and the failure is logged.
 package milter
 
 import (
@@ -33,7 +33,7 @@ type Scan struct {
 	Remove []string
 
 	// Content receives the message in RFC 5322 form, piece by piece as it
-	// arrives. If it is nil, the content is discarded.
+	// arrives, or from a file if many large ones do. If it is nil, the content is discarded.
 	Content io.Writer
 
 	// Respond is called at the end of the message.

@@ -42,6 +42,7 @@ type Server struct {
 	log      *slog.Logger
 	started  time.Time
 	filter   Filter
+	lanes    *lanes
 	limit    atomic.Int64
 	failures atomic.Int64
 	draining atomic.Bool
@@ -54,7 +55,7 @@ type Server struct {
 
 // NewServer returns a server that reports failures to log.
 func NewServer(filter Filter, log *slog.Logger) *Server {
-	s := &Server{filter: filter, log: log, started: time.Now(), conns: map[*conn]struct{}{}}
+	s := &Server{filter: filter, lanes: newLanes(), log: log, started: time.Now(), conns: map[*conn]struct{}{}}
 	s.Recipients = func() RecipientCheck { return nil }
 	s.SetMaxConnections(DefaultMaxConnections)
 	return s

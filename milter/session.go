@@ -34,7 +34,8 @@ func (s *session) proceed(noReply gomilter.OptProtocol) (gomilter.Response, erro
 
 func (s *session) Connect(_, _ string, _ uint16, ip net.IP, _ *gomilter.Modifier) (gomilter.Response, error) {
 	address, _ := netip.AddrFromSlice(ip)
-	s.client, s.helo, s.current = address.Unmap(), "", nil
+	s.client, s.helo = address.Unmap(), ""
+	s.drop()
 	return s.proceed(gomilter.OptNoConnReply)
 }
 
@@ -44,7 +45,7 @@ func (s *session) Helo(name string, _ *gomilter.Modifier) (gomilter.Response, er
 }
 
 func (s *session) MailFrom(sender string, m *gomilter.Modifier) (gomilter.Response, error) {
-	s.current = nil
+	s.drop()
 	t := s.transaction()
 	t.Sender, t.Login = clip(sender), m.Macros["{auth_authen}"]
 	// For non_smtpd_milters Postfix makes up the envelope, without this macro,
@@ -69,13 +70,21 @@ func (s *session) RcptTo(recipient string, _ *gomilter.Modifier) (gomilter.Respo
 }
 
 func (s *session) Abort(*gomilter.Modifier) error {
-	s.current = nil
+	s.drop()
 	return nil
+}
+
+// drop forgets a message that has not come to its end, if there is one.
+func (s *session) drop() {
+	if s.current != nil {
+		s.current.spool.release()
+	}
+	s.current = nil
 }
 
 func (s *session) transaction() *transaction {
 	if s.current == nil {
-		s.current = &transaction{Message: Message{Client: s.client, Helo: s.helo}}
+		s.current = &transaction{Message: Message{Client: s.client, Helo: s.helo}, spool: spool{lanes: s.server.lanes}}
 	}
 	return s.current
 }

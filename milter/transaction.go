@@ -26,6 +26,7 @@ type transaction struct {
 	smtp     bool // it comes from an SMTP client, who can be refused a recipient
 	begun    bool // the content has begun, and the filter has been called
 	scan     Scan
+	spool    spool
 	failure  error // once set, the filter is called no more
 	inBody   bool
 	forged   []int    // the number of copies of each of scan.Remove
@@ -103,15 +104,14 @@ func (t *transaction) endHeader() {
 func (t *transaction) write(p []byte) {
 	t.Size += int64(len(p))
 	if t.scan.Content != nil {
-		t.guard(func() error {
-			_, err := t.scan.Content.Write(p)
-			return err
-		})
+		t.guard(func() error { return t.spool.pass(t.scan.Content, p, t.Size) })
 	}
 }
 
 // respond gives the filter's response or, with t.failure set, the zero one.
 func (t *transaction) respond() Response {
+	defer t.spool.release()
+	t.guard(func() error { return t.spool.finish(t.scan.Content) })
 	var response Response
 	t.guard(func() (err error) {
 		if t.scan.Respond == nil {

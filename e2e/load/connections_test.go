@@ -51,7 +51,7 @@ func checkPeak(t *testing.T, daemon *testenv.Daemon) {
 	t.Helper()
 	peak := daemon.Memory("VmHWM")
 	t.Logf("peak memory: %d MB", peak/1e6)
-	if peak > 200e6 && !testenv.Race() {
+	if peak > 128e6 && !testenv.Race() {
 		t.Errorf("the daemon took %d MB", peak/1e6)
 	}
 }
