@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -67,37 +68,53 @@ func (n *Node) messageOf(c learner.Change) (message, error) {
 	return m, err
 }
 
-// receive reads the common stream and our inbox. It merges small changes
-// itself, and leaves slow work to other tasks so that they do not wait.
+// receive reads the common stream and our inbox, each by itself: a Redis in
+// cluster mode takes no command on both. It merges small changes, and leaves slow
+// work to other tasks so that they do not wait.
 func (n *Node) receive(ctx context.Context) {
-	inbox := inboxPrefix + n.id
-	position := ""
-	for ctx.Err() == nil {
-		var streams []redis.XStream
+	var inbox sync.WaitGroup
+	defer inbox.Wait()
+	inbox.Go(func() { n.readInbox(ctx) })
+	for position := ""; ctx.Err() == nil; {
 		var err error
 		if position == "" { // whatever came earlier is left to the digests
 			var now time.Time
-			if now, err = n.redis.Time(ctx).Result(); err == nil {
-				position = streamID(now.Add(-time.Millisecond))
-			}
+			now, err = n.redis.Time(ctx).Result()
+			position = streamID(now.Add(-time.Millisecond))
 		} else {
-			streams, err = n.redis.XRead(ctx, &redis.XReadArgs{Streams: []string{streamKey, inbox, position, "0"}, Count: 16, Block: time.Second}).Result()
+			err = n.read(ctx, streamKey, position, func(id string) error { position = id; return nil })
 		}
-		for _, stream := range streams {
-			for _, entry := range stream.Messages {
-				if stream.Stream == streamKey {
-					position = entry.ID
-				} else if err = n.redis.XDel(ctx, inbox, entry.ID).Err(); err != nil {
-					break
-				}
-				n.report(ctx, "taking a change", n.take(ctx, entry))
-			}
-		}
-		if err != nil && !errors.Is(err, redis.Nil) {
+		if err != nil {
 			position = "" // a new server may have another clock; publish reports the failure
 			pause(ctx, retryPause)
 		}
 	}
+}
+
+func (n *Node) readInbox(ctx context.Context) {
+	inbox := inboxPrefix + n.id
+	for ctx.Err() == nil {
+		if n.read(ctx, inbox, "0", func(id string) error { return n.redis.XDel(ctx, inbox, id).Err() }) != nil {
+			pause(ctx, retryPause)
+		}
+	}
+}
+
+// read takes the next entries of a stream, calling seen before each.
+func (n *Node) read(ctx context.Context, key, after string, seen func(id string) error) error {
+	streams, err := n.redis.XRead(ctx, &redis.XReadArgs{Streams: []string{key, after}, Count: 16, Block: time.Second}).Result()
+	if errors.Is(err, redis.Nil) {
+		return nil
+	}
+	for _, stream := range streams {
+		for _, entry := range stream.Messages {
+			if err := seen(entry.ID); err != nil {
+				return err
+			}
+			n.report(ctx, "taking a change", n.take(ctx, entry))
+		}
+	}
+	return err
 }
 
 func (n *Node) take(ctx context.Context, entry redis.XMessage) error {

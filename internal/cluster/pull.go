@@ -137,7 +137,7 @@ func (n *Node) ask(ctx context.Context, p peer, wanted []int) (message, error) {
 				return m, nil
 			}
 		case <-timeout:
-			err = errors.New("no reply")
+			err = errors.New("no reply: see `status` on that host")
 		case <-ctx.Done():
 			err = ctx.Err()
 		}
@@ -191,7 +191,9 @@ func fillReply(v *model.View, m *message, q message) (err error) {
 			m.Lessons, size = append(m.Lessons, l), size+bytesPerLesson
 			if l.State != model.Forgotten && l.Document != theirs.Document {
 				body, err := v.Document(l.Document)
-				if err != nil {
+				if errors.Is(err, model.ErrNoDocument) {
+					continue // it is damaged, and the asker passes over a lesson without its document
+				} else if err != nil {
 					return err
 				}
 				m.Documents, size = append(m.Documents, body), size+len(body)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"bayesmilter/model"
@@ -43,8 +44,10 @@ func (n *Node) Status() Status {
 	defer n.mu.Unlock()
 	_, failing := n.problems[reaching]
 	s.Connected = !failing
-	// The other tasks fail too when one of these does.
-	for _, task := range append([]string{"settings", reaching}, slices.Sorted(maps.Keys(n.problems))...) {
+	// The other tasks fail too when Redis refuses a command or is out of reach.
+	tasks := slices.Sorted(maps.Keys(n.problems))
+	refusals := slices.DeleteFunc(slices.Clone(tasks), func(task string) bool { return !strings.HasPrefix(task, refused) })
+	for _, task := range slices.Concat([]string{"settings"}, refusals, []string{reaching}, tasks) {
 		if problem, ok := n.problems[task]; ok {
 			s.Problem = task + ": " + problem
 			break
