@@ -30,9 +30,8 @@ type Link struct {
 func Parse(address string) Link {
 	l, rest := parseOrigin(Clean(address))
 	if l.Host != "" {
-		rest, _, _ := strings.Cut(rest, "#")
-		l.Query = strings.Contains(rest, "?")
-		l.Target = target(rest)
+		located, _, _ := strings.Cut(rest, "#")
+		l.Query, l.Target = strings.Contains(located, "?"), target(l.Host, rest)
 	}
 	return l
 }
@@ -44,9 +43,15 @@ const maxWritten = 1 << 10
 // space or punctuation, or where a script without spaces goes on after it.
 func ParseWritten(text string) Link {
 	text = text[:min(len(text), maxWritten)]
+	// Punctuation is part of a user name, as in "http://bank.example,@evil.example".
+	_, authority, rest := split(text)
+	userEnd := 0
+	if at := strings.IndexAny(authority, "@ \t\n"); at >= 0 && authority[at] == '@' && strings.HasSuffix(text[:len(text)-len(rest)-len(authority)], "//") {
+		userEnd = len(text) - len(rest) - len(authority) + at
+	}
 	previous := ' '
 	for i, r := range text {
-		ends := r <= ' ' || r == '<' || r == '>' || r == '"' || r == '\'' || r == ')' || r == ',' || r == '|'
+		ends := r <= ' ' || r == '<' || r == '>' || r == '"' || i > userEnd && (r == '\'' || r == ')' || r == ',' || r == '|')
 		if r >= utf8.RuneSelf {
 			ends = !unicode.In(r, unicode.L, unicode.M) || isBase64(previous) && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
 		}

@@ -56,6 +56,17 @@ func TestRedirectGivesItsTargetEvenWhenShortened(t *testing.T) {
 		"/?u=aHR0cHM6Ly9ldmlsLmV4YW1wbGUv&x":                           "evil.example",
 		"/?u=www.evil.example":                                         "www.evil.example",
 		"/?u=//evil.example":                                           "evil.example",
+		"/v3/__https://evil.example/x__;!!a$":                          "evil.example",
+		"/v2/url?u=https-3A__evil-2Dx.example_x&d=1":                   "evil-x.example",
+		"/" + long + "/amp/s/evil.example/x":                           "evil.example",
+		"/ck/a?p=1&u=a1aHR0cHM6Ly9ldmlsLmV4YW1wbGUv&n=1":               "evil.example",
+		"/?url=evil.example/x":                                         "evil.example",
+		"/#https://evil.example":                                       "evil.example",
+		"/?u=%68ttp%3A%2F%2Fevil.example%2F100%zz":                     "evil.example",
+		"/?u=https://bank.example%40evil.example":                      "evil.example",
+		"/?ref=https://www.r.example/&u=https://evil.example":          "evil.example",
+		"/?u=https://evil.example/&ref=https://r.example/":             "evil.example",
+		"/?url=logo.png&source=shop.example":                           "",
 		"/a//b.example/http?u=httpd":                                   "",
 		"/" + long:                                                     "",
 	} {
@@ -121,5 +132,18 @@ func BenchmarkTrackingLink(b *testing.B) {
 	address := "https://click.news.shop.example/?qs=" + strings.Repeat("0123456789abcdef", 14)
 	for b.Loop() {
 		Parse(address)
+	}
+}
+
+func TestPunctuationEndsAWrittenAddressButNotItsUserName(t *testing.T) {
+	for text, want := range map[string]string{
+		"http://www.bank.example,x@evil.example/": "evil.example",
+		"http://bank.example'@evil.example, now":  "evil.example",
+		"http://a.example, or ann@b.example":      "a.example",
+		"www.a.example,ann@b.example":             "www.a.example",
+	} {
+		if got := ParseWritten(text).Host; got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
 	}
 }
