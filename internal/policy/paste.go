@@ -9,7 +9,17 @@ var (
 	// A quoted name, an address in brackets, a separator, or other text.
 	pastedToken = regexp.MustCompile(`"[^"\n]*"|<[^<>\n]*>|[\n\r,;，；、]|[^\s\p{Z}<\n,;，；、]+|<`)
 	separators  = "\n\r,;，；、"
+
+	// A header that is folded between the name and the address.
+	foldedName = regexp.MustCompile(`\r?\n[ \t]+<`)
 )
+
+const nameOrDomain = "%q may be a domain or a part of a name; put each entry on a line of its own"
+
+func isDomain(word string) bool {
+	match, err := ParseMatch(word)
+	return err == nil && strings.Contains(match, ".") && !strings.Contains(match, "/")
+}
 
 // SplitEntries returns the addresses, domains and networks in text as people
 // paste it, unchecked. Of "Shop.example <deals@bad.example>" that is the address
@@ -19,22 +29,26 @@ func SplitEntries(text string) (entries []string, _ error) {
 	var words []string
 	bracketed := false // in this line, whose commas may then be part of a name
 	flush := func() error {
+		// Words before an address may be its name, even without the brackets.
+		named := len(words) > 1 && strings.Contains(words[len(words)-1], "@")
 		for _, word := range words {
 			switch word = strings.Trim(word, `"`); {
 			case bracketed && !strings.Contains(word, "@"):
-				if _, err := ParseMatch(word); err == nil && strings.Contains(strings.Trim(word, "."), ".") {
-					return Object("%q may be a domain or a part of a name; put each entry on a line of its own", word)
+				if isDomain(word) {
+					return Object(nameOrDomain, word)
 				}
 				continue
 			case len(words) > 1 && !strings.ContainsAny(strings.Trim(word, "."), ".@:"):
 				return Object("%q is not an address or a domain; write it like ann@example.org or example.org", strings.Join(words, " "))
+			case named && !strings.Contains(word, "@") && isDomain(word):
+				return Object(nameOrDomain, word)
 			}
 			entries = append(entries, word)
 		}
 		words = nil
 		return nil
 	}
-	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+	for line := range strings.Lines(foldedName.ReplaceAllString(strings.TrimPrefix(text, "\ufeff"), " <")) {
 		bracketed = strings.Contains(line, "<")
 		for _, token := range append(pastedToken.FindAllString(line, -1), "\n") {
 			switch {
