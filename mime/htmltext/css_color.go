@@ -49,6 +49,8 @@ func rgba(red, green, blue, alpha float64) (c color) {
 	return c
 }
 
+var isColorFunction = oneOf("rgb rgba hsl hsla hwb lab lch oklab oklch srgb color color-mix light-dark contrast-color")
+
 var isSystemColor = oneOf("accentcolor accentcolortext activeborder activecaption activetext appworkspace background buttonborder " +
 	"buttonface buttonhighlight buttonshadow buttontext canvas canvastext captiontext field fieldtext graytext highlight " +
 	"highlighttext inactiveborder inactivecaption inactivecaptiontext infobackground infotext linktext mark marktext menu menutext " +
@@ -73,7 +75,10 @@ func parseColor(v string) (c color, valid bool) {
 		return black | color(c.R)<<16 | color(c.G)<<8 | color(c.B), true
 	}
 	if function, arguments, ok := strings.Cut(v, "("); ok {
-		return functionColor(strings.TrimSuffix(function, "a"), splitArguments(arguments)), true
+		if channels, ok := strings.CutPrefix(arguments, "srgb "); ok && function == "color" {
+			function, arguments = "srgb", channels
+		}
+		return functionColor(strings.TrimSuffix(function, "a"), splitArguments(arguments)), isColorFunction(function) || isForeignKeyword(v)
 	}
 	_, hashless := hexColor(v) // only some clients take it
 	return unknownColor, hashless || isSystemColor(v) || isUnresolved(v)
@@ -102,11 +107,19 @@ func functionColor(function string, arguments []string) color {
 		return unknownColor
 	}
 	unitless := [4]float64{360, 100, 100, 1}
-	if function == "rgb" {
+	switch function {
+	case "rgb":
 		unitless = [4]float64{255, 255, 255, 1}
+	case "srgb", "oklab", "oklch":
+		unitless = [4]float64{1, 1, 1, 1}
+	case "lab", "lch":
+		unitless[0] = 100
 	}
 	parts := [4]float64{3: 1}
 	for i, argument := range arguments {
+		if argument == "none" {
+			argument = "0"
+		}
 		n, unit, ok := cutNumber(argument)
 		whole := unitless[i]
 		if unit != "" {
@@ -119,7 +132,7 @@ func functionColor(function string, arguments []string) color {
 	}
 	hue, second, third, alpha := parts[0]-math.Floor(parts[0]), min(max(parts[1], 0), 1), min(max(parts[2], 0), 1), parts[3]
 	switch {
-	case function == "rgb", rgba(0, 0, 0, alpha) == transparent:
+	case function == "rgb", function == "srgb", rgba(0, 0, 0, alpha) == transparent:
 		return rgba(parts[0], second, third, alpha)
 	case function == "hsl":
 		red, green, blue := css.HSL2RGB(hue, second, third)
@@ -128,25 +141,28 @@ func functionColor(function string, arguments []string) color {
 		red, green, blue := css.HSL2RGB(hue, 1, 0.5)
 		pure, whiteness := max(0, 1-second-third), second/max(1, second+third)
 		return rgba(red*pure+whiteness, green*pure+whiteness, blue*pure+whiteness, alpha)
+	case parts[1] == 0 && (strings.HasSuffix(function, "lch") || strings.HasSuffix(function, "lab") && parts[2] == 0):
+		return rgba(parts[0], parts[0], parts[0], alpha) // a gray, which is exact for black and white
 	}
 	return unknownColor
 }
 
-var isBackgroundKeyword = oneOf("none repeat no-repeat repeat-x repeat-y scroll fixed left center right top bottom 0 0% 0px")
+var isBackgroundKeyword = oneOf("none repeat no-repeat repeat-x repeat-y round space scroll fixed local left center right top bottom " +
+	"auto cover contain border-box padding-box content-box initial")
 
 // backgroundColor finds the color in a value such as "#fff none repeat". Any
 // other is unknown, and so hides nothing.
 func backgroundColor(v string) color {
-	if c, ok := parseColor(v); ok {
-		return c
-	}
 	found := inherited
-	for word := range strings.FieldsSeq(v) {
-		if c, ok := parseColor(word); ok && found == inherited {
-			found = c
-		} else if !isBackgroundKeyword(word) {
+	for word := range words(v) {
+		if isBackgroundKeyword(word) || word == "0" || isSize(word) && !isNumber(word) || strings.HasSuffix(word, "%") {
+			continue
+		}
+		c, ok := parseColor(word)
+		if !ok || found != inherited {
 			return unknownColor
 		}
+		found = c
 	}
 	return found
 }

@@ -34,8 +34,9 @@ const (
 	propOverflow   // hidden
 	propAbsolute   // out of the flow
 	propVisibility // hidden
-	propOpacity    // next to nothing
-	propClip       // clipped away, as are the two below
+	propOpacity    // next to nothing, as is the one below
+	propFilter
+	propClip // clipped away, as are the two below
 	propClipPath
 	propTransform
 	propOffset // far off the page, as are the two below
@@ -159,12 +160,15 @@ var properties = func() map[string]declarer {
 		"clip-path":                      switched(propClipPath, leavesNothing, oneOf("none border-box padding-box content-box margin-box")),
 		"transform":                      switched(propTransform, leavesNothing, oneOf("none")),
 		"left top":                       switched(propOffset, isFarOff, isSize),
+		"filter":                         declareFilter,
+		"margin":                         declareMargin,
 		"margin-left":                    switched(propMargin, isFarOff, isSize),
 		"text-indent":                    switched(propIndent, isFarOff, isSize),
 
 		// Each of these groups shares a switch, so none of a group may turn it off.
-		"text-shadow -webkit-text-fill-color -webkit-text-stroke filter mix-blend-mode all": latched(propEffect, isSomething),
-		"box-shadow": latched(propEffect, func(v string) bool { return strings.Contains(v, "inset") }),
+		"text-shadow -webkit-text-fill-color -webkit-text-stroke mix-blend-mode all": latched(propEffect, isSomething),
+		"right bottom": latched(propOffset, isFarAhead),
+		"box-shadow":   latched(propEffect, func(v string) bool { return strings.Contains(v, "inset") }),
 		"min-height min-width padding padding-top padding-bottom flex flex-grow": latched(propRoom, hasAmount),
 	} {
 		for name := range strings.FieldsSeq(names) {
@@ -213,6 +217,22 @@ func declarePosition(s *style, r rank, v string) {
 		s.turn(propAbsolute, r, absolute)
 		s.turn(propPosition, r, absolute || v == "relative")
 	}
+}
+
+func declareFilter(s *style, r rank, v string) {
+	s.turn(propFilter, r, leavesNothing(v))
+	latched(propEffect, isSomething)(s, r, v)
+}
+
+// declareMargin reads the shorthand for the top and the left side.
+func declareMargin(s *style, r rank, v string) {
+	if !strings.Contains(v, "-") {
+		s.turn(propMargin, r, false)
+		return
+	}
+	sides := strings.Fields(v)
+	left := [...]int{0, 1, 1, 3}[min(len(sides), 4)-1]
+	s.turn(propMargin, r, isFarOff(sides[0]) || isFarOff(sides[left]))
 }
 
 func declareTopMargin(s *style, r rank, v string) {

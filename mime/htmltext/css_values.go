@@ -1,6 +1,7 @@
 package htmltext
 
 import (
+	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -34,7 +35,13 @@ var (
 // isUnresolved reports whether a value may be valid for any property, but is not
 // worked out: a function, a global keyword, or one browser's own.
 func isUnresolved(v string) bool {
-	return isFunction(v) || isGlobalKeyword(v) || strings.HasPrefix(v, "-webkit-") || strings.HasPrefix(v, "-moz-") || strings.HasPrefix(v, "-apple-")
+	return isFunction(v) || isForeignKeyword(v)
+}
+
+// isForeignKeyword is isUnresolved for a property that takes no functions.
+func isForeignKeyword(v string) bool {
+	return isGlobalKeyword(v) || slices.ContainsFunc([]string{"var(", "env(", "attr(", "if(", "-webkit-", "-moz-", "-apple-"},
+		func(mark string) bool { return strings.Contains(v, mark) })
 }
 
 func isFunction(v string) bool  { return strings.Contains(v, "(") }
@@ -64,7 +71,7 @@ func parseDisplay(v string) (display uint32, valid bool) {
 	case "table", "inline-table", "table-row", "table-cell":
 		return displayTable, true
 	}
-	return displayOther, isOtherDisplay(v) || isUnresolved(v)
+	return displayOther, isOtherDisplay(v) || isForeignKeyword(v)
 }
 
 func cutNumber(v string) (n float32, unit string, ok bool) {
@@ -118,22 +125,53 @@ func isFaint(v string) bool {
 	return ok && (unit == "" && n <= 0.05 || unit == "%" && n <= 5)
 }
 
+// isFarAhead is isFarOff for "right" and "bottom", which count the other way.
+func isFarAhead(v string) bool { return isFarOff("-" + v) }
+
+// leavesNothing reports whether one of the functions that clip, transform or
+// filter an element takes it all away.
 func leavesNothing(v string) bool {
-	function, arguments, _ := strings.Cut(v, "(")
-	numbers := splitArguments(arguments)
-	switch {
-	case len(numbers) == 0:
-		return false
-	case function == "rect":
-		return len(numbers) == 4 && (isTiny(numbers[1]) || isTiny(numbers[2]))
-	case function == "inset":
-		return numbers[0] == "50%" || numbers[0] == "100%"
+	for call := range strings.SplitSeq(v, ")") {
+		function, arguments, _ := strings.Cut(strings.TrimSpace(call), "(")
+		numbers := splitArguments(arguments)
+		switch {
+		case len(numbers) == 0:
+		case function == "rect" && len(numbers) == 4 && (isTiny(numbers[1]) || isTiny(numbers[2])),
+			function == "inset" && (numbers[0] == "50%" || numbers[0] == "100%"),
+			function == "polygon" && !hasAmount(arguments),
+			(function == "circle" || function == "opacity") && isFaint(numbers[0]),
+			strings.HasPrefix(function, "scale") && slices.ContainsFunc(numbers[:min(len(numbers), 2)], isNothing),
+			strings.HasPrefix(function, "translate") && slices.ContainsFunc(numbers, isFarOff):
+			return true
+		}
 	}
-	return (strings.HasPrefix(function, "scale") || function == "circle") && isFaint(numbers[0])
+	return false
 }
 
+// isNothing is isFaint for a factor, which mirrors if it is negative.
+func isNothing(v string) bool { return isFaint(strings.TrimPrefix(v, "-")) }
+
 func splitArguments(s string) []string {
-	return strings.FieldsFunc(s, func(r rune) bool { return r == ',' || r == ' ' || r == '/' || r == ')' })
+	return strings.FieldsFunc(s, func(r rune) bool { return r <= ' ' || r == ',' || r == '/' || r == ')' })
+}
+
+// words yields the parts of a value such as "no-repeat rgb(0, 0, 0)".
+func words(v string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for depth, start, i := 0, 0, 0; i <= len(v); i++ {
+			switch {
+			case i == len(v), depth <= 0 && (v[i] <= ' ' || v[i] == '/'):
+				if i > start && !yield(v[start:i]) {
+					return
+				}
+				start = i + 1
+			case v[i] == '(':
+				depth++
+			case v[i] == ')':
+				depth--
+			}
+		}
+	}
 }
 
 // parseFontSize returns the bits of a size in pixels or, if it is negative, of a

@@ -57,6 +57,12 @@ var markupCases = []struct{ name, markup, text, hidden string }{
 		"<p style='color:rgb(100% 100% 100% / .5)'>x<p style='color:hsla(1turn 9% 9% / 0)'>y<p style='color:rgb(3e2,255,255)'>z", "a", "t u v w x y z"},
 	{"color on itself", "a<p style='color:orange;background:#ffa500 none'>x<p style='color:teal;background:currentColor'>y<p style='color:hsl(120deg 100% 50%);background:lime'>z", "a", "x y z"},
 	{"spellings of nothing", "a<p style='font-size:1e-9px'>x<p style='font-size:calc(0px)'>y<p style='font-size:0vmin'>z", "a", "x y z"},
+	{"newer spellings of white", "a<p style='color:oklch(1 0 90)'>v<p style='color:lab(100% 0 0)'>w<p style='color:color(srgb 1 1 1)'>x" +
+		"<p style='color:rgb(255,\n\t255,255)'>y<p style='color:hsl(none 0% 100%)'>z<p style='color:oklch(1 .3 90)'>b", "a\nb", "v w x y z"},
+	{"color in a shorthand", "a<p style='background:rgb(0, 0, 0) none'>x<p style='color:red;background:0 50%/9px no-repeat rgb(255,0,0)'>y<p style='color:#fff;background:initial'>z", "a", "x y z"},
+	{"unknown function", "a<p style='display:none;display:x(1)'>x<p style='color:#fff;color:x(1)'>y<p style='color:#fff;color:var(--c)'>b", "a\nb", "x y"},
+	{"more ways off the page", "a<p style='margin:0 0 0 -999em'>v<p style='position:fixed;right:9999px'>w<p style='transform:rotate(0) translateX(-9999px)'>x" +
+		"<p style='transform:scale(1,0)'>y<p style='filter:opacity(0)'>z<p style='margin:0 -999px 0 0;transform:scale(-1)'>b", "a\nb", "v w x y z"},
 	{"after many attributes", "a<p" + fill(" a#", 2000) + " hidden>x", "a", "x"},
 	{"attribute of a second body", "<body>a<p class=k>b</p><body class=h><style>.h .k{display:none}</style>", "a", "b"},
 

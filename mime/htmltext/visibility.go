@@ -156,7 +156,7 @@ func (l *look) concealment(t *tag, s *style) concealment {
 		return byDisplay
 	case s[propAnimation].on():
 		return visible
-	case s[propOpacity].on():
+	case s[propOpacity].on(), s[propFilter].on():
 		return byOpacity
 	case s[propClipPath].on(), s[propAbsolute].on() && s[propClip].on(), box && s[propTransform].on(), sized && tiny && s[propOverflow].on():
 		return byClipping
