@@ -167,6 +167,29 @@ func TestImpostorsOfATaughtSenderAreTagged(t *testing.T) {
 	o.want(false, "", "bob@example.test", o.message(lookAlike, statementText))
 }
 
+func TestALessonFromTheDeliveredCopyTeachesTheProvenDomain(t *testing.T) {
+	o := startOffice(t, `authserv_id = "mx.example.test"`)
+	const supplier, feature = "Accounts <accounts@example.org>", "proof:from example.org"
+	weight := func(mail testenv.Mail) float64 {
+		for _, f := range testenv.Decode[explanation](t, o.daemon.Pipe(string(mail), "explain", "--json")).Features {
+			if f.Name == feature {
+				return f.Weight
+			}
+		}
+		return 0
+	}
+	signed := func() testenv.Mail { return o.want(false, "", annika, o.sign(o.message(supplier, statementText))) }
+	first := signed()
+	// A filter after us adds a header under the verifier's name, which the milter never saw.
+	o.daemon.Pipe("Authentication-Results: mx.example.test; dkim=fail header.d=example.org\n"+string(first), "learn", "ham")
+	if w := weight(signed()); w >= 0 {
+		t.Errorf("%s weighs %v after a ham lesson", feature, w)
+	}
+	if w := weight(o.want(false, "", annika, o.message(supplier, statementText))); w != 0 {
+		t.Errorf("%s weighs %v in unsigned mail", feature, w)
+	}
+}
+
 func TestTheDoctorProposesTheVerifiersName(t *testing.T) {
 	t.Parallel()
 	openDKIM, _ := startOpenDKIM(t)

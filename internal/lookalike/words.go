@@ -20,9 +20,9 @@ var uses = func() map[string]Use {
 	for use, words := range map[Use]string{
 		Mailing: `mail mails email emails mailer mailing mailings em news newsletter newsletters marketing mktg info offers deals
 			promo rewards events communication communications comms notifications updates status content usercontent cdn
-			dev labs foundation community app apps cloud shop store`,
+			dev labs foundation community app apps cloud shop store online`,
 		Lure: `secure security login signin verify verification account accounts billing invoice invoices pay payment payments
-			payroll finance support helpdesk service services alert alerts admin portal online bank banking hr inc llc ltd corp group`,
+			payroll finance support helpdesk service services alert alerts admin portal bank banking hr inc llc ltd corp group`,
 	} {
 		for word := range strings.FieldsSeq(words) {
 			all[word] = use

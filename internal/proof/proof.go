@@ -110,7 +110,7 @@ func (p Proof) Status(host string) Status {
 	switch {
 	case p.Author(host):
 		return Proven
-	case p.Doubtful():
+	case p.Doubtful(host):
 		return Unchecked
 	case p.FailsDMARC(), p.aligned(dkim, fail, host), p.aligned(spf, fail, host):
 		return Failed
@@ -120,10 +120,16 @@ func (p Proof) Status(host string) Status {
 	return Unchecked
 }
 
-// Doubtful reports whether a look-up failed, so that a missing pass means nothing.
-func (p Proof) Doubtful() bool {
-	return slices.ContainsFunc(p.results, func(r result) bool { return r.value == temperror })
+// Doubtful reports whether a look-up for a host failed, so that a missing pass
+// means nothing. One for another domain is no excuse, as a forger can break their own DNS.
+func (p Proof) Doubtful(host string) bool {
+	return slices.ContainsFunc(p.results, func(r result) bool {
+		return r.value == temperror && (r.host == "" || domain.Registered(r.host) == domain.Registered(host))
+	})
 }
+
+// SoftFails reports whether a host's domain says that the client is probably not its own.
+func (p Proof) SoftFails(host string) bool { return p.aligned(spf, "softfail", host) }
 
 // FailsDMARC reports whether the From address failed by its domain's own policy.
 func (p Proof) FailsDMARC() bool { return p.has(dmarc, fail) }

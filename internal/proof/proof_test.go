@@ -36,6 +36,7 @@ func TestStatusOfTheAuthor(t *testing.T) {
 		"DMARC fails":            {Failed, []string{ours + "dmarc=fail header.from=example.net", ours + signed}},
 		"the signature fails":    {Failed, []string{ours + "dkim=fail header.d=example.net"}},
 		"SPF fails":              {Failed, []string{ours + "spf=fail smtp.mailfrom=ann@example.net"}},
+		"a forger's DNS is down": {Failed, []string{ours + "dkim=temperror header.d=evil.example; dmarc=fail header.from=example.net"}},
 		"the DNS is down":        {Unchecked, []string{ours + "dkim=temperror header.d=example.net; dmarc=fail header.from=example.net"}},
 	} {
 		if got := Read("mx.example.org", c.headers).Status("example.net"); got != c.want {

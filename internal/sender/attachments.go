@@ -1,6 +1,7 @@
 package sender
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -8,7 +9,7 @@ import (
 	"bayesmilter/mime"
 )
 
-const rightToLeftOverride = '\u202e'
+const rightToLeftOverride, endOfOverride = '\u202e', '\u202c'
 
 // riskyAttachment returns the signal of the worst attachment, or one without a name.
 func riskyAttachment(d *mime.Document) (worst signals.Signal) {
@@ -26,9 +27,11 @@ func riskyAttachment(d *mime.Document) (worst signals.Signal) {
 		stem, inner := cutExtension(stem)
 		// A message or a picture may be named after a site.
 		runs := programs[last] && (last != "com" || a.Type == "" || strings.HasPrefix(a.Type, "application/"))
-		reversed := strings.ContainsRune(a.Name, rightToLeftOverride)
+		_, turned, _ := strings.Cut(a.Name, string(rightToLeftOverride))
+		turned, _, _ = strings.Cut(turned, string(endOfOverride))
+		reversed := strings.Contains(turned, ".")
 		switch {
-		case (runs || wrappers[last]) && (reversed || stem != "" && papers[inner]), runs && stem != "" && decoys[inner]:
+		case reversed, stem != "" && (runs && decoys[inner] || (runs || wrappers[last]) && papers[inner]):
 			return signals.Signal{Name: signals.DisguisedProgram, Arg: name}
 		case a.PasswordForm:
 			worst = signals.Signal{Name: signals.PasswordForm, Arg: name}
@@ -37,6 +40,15 @@ func riskyAttachment(d *mime.Document) (worst signals.Signal) {
 		}
 	}
 	return worst
+}
+
+// hasBareProgram reports whether a program is attached as people do not send them
+// to each other: outside an archive, and not a script to work on.
+func hasBareProgram(d *mime.Document) bool {
+	return slices.ContainsFunc(d.Attachments, func(a mime.Attachment) bool {
+		_, last := cutExtension(strings.ToLower(visible(a.Name)))
+		return !a.Archived && programs[last] && !scripts[last]
+	})
 }
 
 // cutExtension ignores the dots and spaces at a name's end, as Windows does.

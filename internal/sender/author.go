@@ -70,6 +70,12 @@ func (a address) automated() bool {
 	return slices.ContainsFunc(automatedUsers, func(word string) bool { return strings.Contains(user, word) })
 }
 
+// listServer reports whether an address is by its host that of a discussion list.
+func (a address) listServer() bool {
+	first, _, _ := strings.Cut(a.host, ".")
+	return listHosts[first] && !a.public()
+}
+
 // An author is who a message says that it is from.
 type author struct {
 	address

@@ -49,7 +49,7 @@ func (f *Finding) innocent(key string, whose standing) bool {
 	case commonName(key) || f.taught.firmsWithName(key) >= established: // a namesake
 		return true
 	}
-	return whose == frequentSender && !f.from.webmail() && f.addressFits(key) // a new employer
+	return whose == frequentSender && !f.from.webmail() && f.credible() && f.addressFits(key) // a new employer
 }
 
 // addressFits reports whether the From address was made for the bearer of a name.
@@ -111,7 +111,7 @@ func (f *Finding) speaksFor(key string) bool {
 	case len(f.recipients) == 1 && f.isNameOf(key, f.recipients[0]): // from one's private address to oneself
 		return true
 	}
-	signed := func(b bearer) bool { return f.AuthservID != "" && f.proof.Vouches(b.firm) }
+	signed := func(b bearer) bool { return f.vouchedBy(b.firm) }
 	return slices.ContainsFunc(f.taught.names[key], signed) ||
 		slices.ContainsFunc(cited(f.Document), func(id string) bool { return f.sent(id) && !f.has(published, id) })
 }

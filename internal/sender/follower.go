@@ -15,7 +15,7 @@ import (
 )
 
 // profileVersion goes up with every change to what [profileOf] gives.
-const profileVersion = 1
+const profileVersion = 2
 
 // A Follower keeps a [Taught] equal to a store's ham lessons. A snapshot file
 // spares it the reading of every document at each start. It is safe for

@@ -17,6 +17,9 @@ func (f *Finding) lookAlike() (name signals.Name, arg string) {
 		f.has(knownDomain, suspect) || domain.IsIP(suspect) || reserved(suspect) {
 		return "", ""
 	}
+	if known := f.spelledOut(); known != "" {
+		return signals.LookAlike, domain.Unicode(known)
+	}
 	for _, known := range f.resembled(suspect) {
 		switch f.imitates(known) {
 		case signals.LookAlike:
@@ -27,6 +30,24 @@ func (f *Finding) lookAlike() (name signals.Name, arg string) {
 		}
 	}
 	return name, arg
+}
+
+// spelledOut finds a known domain in front of the real one, as in
+// harbourline.example.evil.test. Mailing services name their customers so too.
+func (f *Finding) spelledOut() string {
+	front := strings.TrimSuffix(f.from.host, "."+f.from.domain)
+	if front == f.from.host || !strings.Contains(front, ".") || f.bulk() {
+		return ""
+	}
+	known := domain.Registered(front)
+	if (f.local(known) || f.has(knownDomain, known) || f.taught.firms[known].direct >= established) && !f.vouchedBy(known) {
+		return known
+	}
+	return ""
+}
+
+func (f *Finding) vouchedBy(registered string) bool {
+	return f.AuthservID != "" && f.proof.Vouches(registered)
 }
 
 // reserved reports whether a domain is for examples (RFC 2606), and so nobody's to imitate with.
@@ -49,7 +70,13 @@ func (f *Finding) resembled(suspect string) (known []string) {
 		known = append(known, f.taught.domains[lookalike.Key(skeleton)]...)
 	}
 	has := func(key string) bool { return f.has(domainKey, key, f.from.scope(key)) }
-	for _, skeleton := range lookalike.Search(suspect, has) {
+	skeletons := lookalike.Search(suspect, has)
+	for word := range strings.FieldsSeq(f.from.nameKey) { // "Tavola" <pat@tavela.example>
+		if likeness, _ := lookalike.Compare(suspect, word+"."); likeness == lookalike.OneEdit && has(lookalike.Key(word)) {
+			skeletons = append(skeletons, word)
+		}
+	}
+	for _, skeleton := range skeletons {
 		known = append(known, lookalike.Recover(suspect, skeleton, has, func(guess string) bool { return f.has(knownDomain, guess) })...)
 	}
 	return slices.Compact(known)
@@ -60,17 +87,19 @@ func (f *Finding) resembled(suspect string) (known []string) {
 // clear case is a look-alike.
 func (f *Finding) imitates(known string) signals.Name {
 	likeness, word := lookalike.Compare(f.from.domain, known)
-	if likeness == lookalike.None || f.AuthservID != "" && f.proof.Vouches(known) {
+	if likeness == lookalike.None || f.vouchedBy(known) {
 		return ""
 	}
 	const shortLabel = 5
 	label, suffix := lookalike.Split(known)
 	_, ownSuffix := lookalike.Split(f.from.domain)
-	local, claims := f.local(known), f.claims(known)
-	public := address{domain: known}.public()
+	local, public := f.local(known), address{domain: known}.public()
 	distinctive := !public && (len(label) >= lookalike.Distinctive || local && len(label) >= shortLabel)
+	// Unrelated firms share a short name, each under its own suffix.
+	claims := f.claims(known) || !public && brand(f.from.nameKey, known) && (likeness != lookalike.OtherSuffix || distinctive || local)
 
-	var obvious bool
+	// A domain is ownable if the firm itself might send from it, and usual if firms often do.
+	var obvious, ownable, usual bool
 	switch likeness {
 	case lookalike.Confusable:
 		if claims || local || len(label) >= shortLabel {
@@ -82,30 +111,38 @@ func (f *Finding) imitates(known string) signals.Name {
 		lure := lookalike.Word(word) == lookalike.Lure
 		apart := strings.Contains(f.from.domain, "-") || lookalike.Word(word) != lookalike.Unlisted
 		obvious = claims || !lookalike.Generic(label) && distinctive && apart || lure && !public && (local || len(label) >= shortLabel && !lookalike.Generic(label))
-		if obvious && !lure && !local && (lookalike.Word(word) == lookalike.Mailing || f.newsletter()) && !f.repliesElsewhere() {
-			return signals.SimilarDomain
-		}
+		ownable, usual = !lure, lookalike.Word(word) == lookalike.Mailing
 	case lookalike.OtherSuffix:
 		obvious = claims || distinctive && !lookalike.Generic(label)
-		branch := lookalike.National(ownSuffix) || lookalike.National(suffix) && ownSuffix == "com"
-		if obvious && (branch || !local && f.newsletter()) && !f.repliesElsewhere() {
-			return signals.SimilarDomain
-		}
+		ownable, usual = true, lookalike.National(ownSuffix) || lookalike.National(suffix) && ownSuffix == "com"
 	case lookalike.None:
 	}
 	switch {
 	case !obvious:
 		return ""
-	case f.replyTo.domain == known && !local, f.has(provenHam, f.from.domain, "1") && !local, posted(f.Document) && f.relayed():
+	case posted(f.Document) && f.relayed():
+		return signals.SimilarDomain
+	case local:
+		return signals.LookAlike
+	case f.has(provenHam, f.from.domain, "1"), ownable && f.replyTo.domain == known,
+		ownable && !f.repliesElsewhere() && (f.bulk() || usual && (!claims || f.notice())):
 		return signals.SimilarDomain
 	}
 	return signals.LookAlike
 }
 
-// newsletter reports whether a message is sent in bulk, as from a firm's other domain it would be.
-func (f *Finding) newsletter() bool {
-	return hasHeader(f.Document, "list-unsubscribe") && (f.status == proof.Proven || f.AuthservID == "")
+// bulk reports whether a message is a newsletter, as from a firm's other domain it would be.
+func (f *Finding) bulk() bool { return hasHeader(f.Document, "list-unsubscribe") && f.credible() }
+
+// notice reports whether a program sent a message, as a shop's branches send the
+// same receipts under the same names. A Feedback-ID is a mass sender's.
+func (f *Finding) notice() bool {
+	d := f.Document
+	return f.credible() && (f.from.automated() || automatic(d) || hasHeader(d, "feedback-id") || strings.EqualFold(f.from.name, f.from.domain))
 }
+
+// credible reports whether the sender is proven, at a site where anybody can be.
+func (f *Finding) credible() bool { return f.status == proof.Proven || f.AuthservID == "" }
 
 // claims reports whether a message has more of a known domain than its looks: a
 // name or a mailbox from there, or a place in a conversation with it.

@@ -22,25 +22,50 @@ func nameKey(name string) string {
 		return ""
 	}
 	name = lookalike.Skeleton(strings.ToLower(norm.NFKC.String(name)))
-	apart := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	if slices.ContainsFunc(strings.FieldsFunc(name, apart), func(word string) bool { return goBetweens[word] }) {
+	if slices.ContainsFunc(nameParts(name), func(word string) bool { return goBetweens[word] }) {
 		return ""
 	}
-	if before, _, _ := strings.Cut(strings.ReplaceAll(name, "[", "("), "("); before != "" {
+	if before, _, _ := strings.Cut(openingBrackets.Replace(name), "("); before != "" {
 		name = before
 	}
-	words := slices.DeleteFunc(strings.FieldsFunc(name, apart), func(word string) bool { return titles[word] || len(word) == 1 })
+	// A firm or a post may stand beside the name: "Ann Lee | Northwind".
+	if pieces := strings.Split(separators.Replace(name), "|"); len(pieces) > 1 {
+		for _, piece := range pieces {
+			if key := keyOfWords(piece); key != "" && !firstNameOnly(key) {
+				return key
+			}
+		}
+	}
+	return keyOfWords(name)
+}
+
+var (
+	openingBrackets = strings.NewReplacer("[", "(", "【", "(")
+	separators      = strings.NewReplacer(" - ", "|", " – ", "|", " — ", "|", " / ", "|")
+)
+
+func nameParts(name string) []string {
+	return strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+func keyOfWords(name string) string {
 	// A Chinese name has no spaces of its own, and may stand beside a Latin one.
 	if han := strings.Map(onlyHan, name); han != "" {
 		for _, title := range chineseTitles {
-			han = strings.TrimSuffix(han, title)
+			han = strings.TrimPrefix(strings.TrimSuffix(han, title), title)
 		}
-		if words = []string{han}; utf8.RuneCountInString(han) < 2 {
-			return ""
+		if !roles[han] && utf8.RuneCountInString(han) >= 2 {
+			return han
 		}
+		name = strings.Join(strings.FieldsFunc(name, func(r rune) bool { return onlyHan(r) == r }), " ")
 	}
-	if !slices.ContainsFunc(words, func(word string) bool { return !roles[word] }) {
+	words := slices.DeleteFunc(nameParts(name), func(word string) bool { return titles[word] || len(word) == 1 })
+	switch own := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return roles[word] }); len(own) {
+	case 0:
 		return ""
+	case 1: // "Harbourline Support" is more than a first name
+	default:
+		words = own
 	}
 	slices.Sort(words)
 	return strings.Join(words, " ")

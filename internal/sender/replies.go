@@ -10,20 +10,19 @@ import (
 // bounceDays is how long after a message its bounce may come. Postfix gives up after 5.
 const bounceDays = 7
 
+// answersUs reports whether a message cites one of ours that went to its sender's firm.
+func (f *Finding) answersUs() bool {
+	return slices.ContainsFunc(cited(f.Document), func(id string) bool {
+		// A list's archive shows the ID and the parties to everybody.
+		return f.sent(id) && (f.status == proof.Proven || !f.has(published, id)) && f.has(sentTo, id, f.from.firm())
+	})
+}
+
 // correspondent gives credit to a reply, or else to somebody whom a recipient has written to.
 func (f *Finding) correspondent() {
 	believable := f.status != proof.Failed || f.relayed()
-	inThread := false
-	for _, id := range cited(f.Document) {
-		if !f.sent(id) {
-			continue
-		}
-		inThread = true
-		// A list's archive shows the ID and the parties to everybody.
-		secret := f.status == proof.Proven || !f.has(published, id)
-		if believable && secret && (f.has(sentTo, id, f.from.mailbox) || f.has(sentTo, id, f.from.host)) && f.raise(signals.Reply, "") {
-			return
-		}
+	if believable && f.answersUs() && f.raise(signals.Reply, "") {
+		return
 	}
 	written := slices.ContainsFunc(f.recipients, func(to address) bool { return f.has(wroteTo, to.mailbox, f.from.mailbox) })
 	switch {
@@ -31,7 +30,7 @@ func (f *Finding) correspondent() {
 		f.raise(signals.Correspondent, "")
 	case written && believable && !f.local(f.from.domain): // spam often claims to be from a colleague
 		f.raise(signals.UnprovenCorrespondent, "")
-	case inThread:
+	case slices.ContainsFunc(cited(f.Document), f.sent):
 		f.raise(signals.Thread, "")
 	}
 }
@@ -64,9 +63,17 @@ func (f *Finding) backscatter() {
 			last, ok := f.set.Last(f.today, wroteTo, to.mailbox, a.mailbox)
 			return ok && last+bounceDays >= f.today && a != to
 		}
-		if !f.sendsThroughUs(to) || f.has(sendsOutside, to.mailbox) || slices.ContainsFunc(named, wrote) {
+		if !f.seesAllMailOf(to) || slices.ContainsFunc(named, wrote) {
 			return
 		}
 	}
 	f.raise(signals.Backscatter, "")
+}
+
+// seesAllMailOf reports whether all that a mailbox sends seems to pass through us.
+// One that sends little is judged by its domain, unless it is a program's: those
+// often send through a service.
+func (f facts) seesAllMailOf(a address) bool {
+	only := func(subject string) bool { return f.sendsThroughUs(subject) && !f.has(sendsOutside, subject) }
+	return only(a.mailbox) || only(a.domain) && !a.automated()
 }

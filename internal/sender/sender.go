@@ -66,13 +66,13 @@ type Finding struct {
 	proof      proof.Proof
 	status     proof.Status
 	verifier   string
-	suspect    bool // a sign of an impostor was found, even one that is turned off
+	suspect    bool // it earns no credit: there is a sign of an impostor, even one that is turned off, or of malware
 }
 
 // Examine finds the signals in a message. It changes nothing.
 func (m *Memory) Examine(a Arrival) *Finding {
 	d := a.Document
-	f := &Finding{Arrival: a, facts: m.facts(a.Time), taught: &m.Taught, from: authorOf(d), recipients: a.Envelope.recipients()}
+	f := &Finding{Arrival: a, facts: m.facts(a.Time), taught: &m.Taught, from: authorOf(d), recipients: a.recipients()}
 	f.replyTo = cmp.Or(addressesIn(d.Header("reply-to"))...)
 	// Without authserv_id, anyone may have written the results. Then a failure
 	// still counts, as no forger gains by claiming one, but a pass does not.
@@ -119,7 +119,8 @@ func (f *Finding) raise(name signals.Name, arg string) bool {
 
 func (f *Finding) attachments() {
 	if s := riskyAttachment(f.Document); s.Name != "" && (f.suspect || f.status == proof.Failed || f.lessonsOfSender().risky == 0) {
-		f.raise(s.Name, s.Arg)
+		// Malware spreads from a correspondent's mailbox, as an answer to real mail.
+		f.suspect = f.raise(s.Name, s.Arg) && s.Name == signals.Program && hasBareProgram(f.Document) || f.suspect
 	}
 }
 
@@ -142,6 +143,9 @@ func (f *Finding) Remember(score float64) {
 		}
 		return
 	}
+	if id != "" && slices.ContainsFunc(f.Signals, func(s signals.Signal) bool { return s.Name == signals.LookAlike }) {
+		f.add(imitation, id, f.from.domain)
+	}
 	if score >= 0 || f.suspect || slices.ContainsFunc(f.Signals, func(s signals.Signal) bool { return s.Weight > 0 && s.Name != signals.SimilarDomain }) {
 		return
 	}
@@ -158,20 +162,26 @@ func (f *Finding) Remember(score float64) {
 // noteOtherWayOut looks in good mail for signs that a mailbox also sends through
 // another server: mail from it, or an answer to it, that we have not seen leave.
 func (f *Finding) noteOtherWayOut(id string) {
-	if f.status == proof.Proven && f.sendsThroughUs(f.from.address) && !f.has(sentID, id) {
-		f.add(sendsOutside, f.from.mailbox)
+	note := func(a address) {
+		if f.has(sendsHere, a.domain, "1") {
+			f.add(sendsOutside, a.mailbox)
+			f.add(sendsOutside, a.domain)
+		}
+	}
+	if f.status == proof.Proven && !f.sent(id) {
+		note(f.from.address)
 	}
 	d := f.Document
 	if len(f.recipients) != 1 || !hasHeader(d, "in-reply-to") || hasHeader(d, "cc") || automatic(d) || f.from.daemon() {
 		return
 	}
-	if to := f.recipients[0]; f.has(sendsHere, to.mailbox, "1") && !slices.ContainsFunc(cited(d), f.sent) {
-		f.add(sendsOutside, to.mailbox)
+	if !slices.ContainsFunc(cited(d), f.sent) {
+		note(f.recipients[0])
 	}
 }
 
 func (f facts) sent(id string) bool { return f.has(sentID, id) }
 
-func (f facts) sendsThroughUs(a address) bool {
-	return f.has(sendsHere, a.mailbox, strconv.Itoa(established))
+func (f facts) sendsThroughUs(mailboxOrDomain string) bool {
+	return f.has(sendsHere, mailboxOrDomain, strconv.Itoa(established))
 }

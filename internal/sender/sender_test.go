@@ -135,6 +135,8 @@ func TestBackscatterNeedsAMailboxWhoseMailAllPassesThroughUs(t *testing.T) {
 	f.want("own_bounce", "From: postmaster@far.example", "References: <1@x>")
 	f.want("look_alike=northwind.example", append([]string{"From: bob@northvvind.example"}, bounceOf("1@x", "dana@far.example")[1:]...)...)
 	f.want("", foreign...)
+	f.send(ann, "eve@far.example", "away@x", "Auto-Submitted: auto-replied")
+	f.want("", bounceOf("away@x", "eve@far.example")...)
 
 	f.send(ann, "dana@far.example", "2@x")
 	f.send(ann, "dana@far.example", "3@x")
@@ -222,7 +224,12 @@ func TestLookAlikesOfEachKindOfKnownDomain(t *testing.T) {
 			f.want("look_alike=harbourline.example", "From: statements@"+domain)
 		}
 		for _, domain := range strings.Fields("harbourline.de harbourline.co.uk harbourline-news.example harbourlinemail.com") {
-			f.want("similar_domain=harbourline.example", "From: Harbourline Bank <statements@"+domain+">")
+			f.want("similar_domain=harbourline.example", "From: shop@"+domain)
+			f.want("similar_domain=harbourline.example", "From: Harbourline Bank <noreply@"+domain+">", signedBy(domain))
+			f.want("similar_domain=harbourline.example", "From: Harbourline Bank <statements@"+domain+">", signedBy(domain), "List-Unsubscribe: <mailto:u@x>")
+			f.want("similar_domain=harbourline.example", "From: "+domain+" <statements@"+domain+">", signedBy(domain))
+			f.want("similar_domain=harbourline.example", "From: Harbourline Bank <statements@"+domain+">", signedBy(domain), "Feedback-ID: 1:esp")
+			f.want("look_alike=harbourline.example", "From: Harbourline Bank <statements@"+domain+">")
 		}
 		for _, domain := range strings.Fields("harbourline.example news.harbourline.example harbourside.example harbourline.helpdesk.example") {
 			f.want("", "From: statements@"+domain)
@@ -281,7 +288,8 @@ func TestBorrowedNames(t *testing.T) {
 	f.want("", "From: Margaret Okafor <notifications@tracker.example>", "Reply-To: reply+1@in.tracker.example")
 	f.want("", "From: Margaret Okafor <sign@esign.example>", "Reply-To: user0@northwind.example")
 	f.want("", "From: Margaret Okafor <m@gmail.com>", "To: talk@lists.example", "List-Post: <mailto:talk@lists.example>")
-	f.want("", "From: Dana Whitfield <dwhitfield@newjob.example>")
+	f.want("", "From: Dana Whitfield <dwhitfield@newjob.example>", signedBy("newjob.example"))
+	f.want("borrowed_name=Dana Whitfield", "From: Dana Whitfield <dwhitfield@newjob.example>", results("dkim=none"))
 	f.want("", "From: Harbourline Bank <survey@polls.example>", "Reply-To: help@harbourline.example")
 	f.want("", "From: Harbourline Bank <survey@polls.example>", signedBy("harbourline.example"))
 	f.want("borrowed_name=Harbourline Bank", "From: Harbourline Bank <noreply@evil.example>")

@@ -15,10 +15,11 @@ import (
 // and odd ones are brief.
 const (
 	sentID        hashset.Kind = 1  // Message-ID
-	sentTo        hashset.Kind = 3  // Message-ID, and a recipient's mailbox or host
-	published     hashset.Kind = 5  // Message-ID: it came back through a list
-	sendsHere     hashset.Kind = 7  // our mailbox, and a count up to [established]
-	sendsOutside  hashset.Kind = 9  // our mailbox: some of its mail does not pass through us
+	sentTo        hashset.Kind = 3  // Message-ID, and a recipient's [address.firm]
+	published     hashset.Kind = 5  // Message-ID that anyone can get: of a list post or an automatic reply
+	sendsHere     hashset.Kind = 7  // our mailbox or domain, and a count up to [established]
+	sendsOutside  hashset.Kind = 9  // our mailbox or domain: some of its mail does not pass through us
+	imitation     hashset.Kind = 11 // Message-ID, and the look-alike domain that it came from
 	wroteTo       hashset.Kind = 2  // our mailbox, and theirs
 	knownMailbox  hashset.Kind = 4  // theirs: somebody here has written to it
 	knownDomain   hashset.Kind = 6  // of a correspondent or a frequent sender
@@ -112,20 +113,26 @@ func (m *Memory) NoteSent(s Sent) {
 		f.add(sentID, id)
 	}
 	if answersAutomatically(d) || s.Envelope != nil && s.Envelope.Sender == "" {
+		f.add(published, id)
 		return
 	}
 	if s.Envelope != nil && id != "" {
-		f.count(sendsHere, readAddress(s.Envelope.Sender).mailbox, false)
+		sender := readAddress(s.Envelope.Sender)
+		f.count(sendsHere, sender.mailbox, false)
+		if !sender.public() {
+			f.count(sendsHere, sender.domain, false)
+		}
 	}
-	personal := !automatic(d)
+	personal, answered := !automatic(d), cited(d)
 	for _, to := range recipients {
 		if id != "" {
-			f.add(sentTo, id, to.mailbox)
-			if !to.public() {
-				f.add(sentTo, id, to.host)
+			f.add(sentTo, id, to.firm())
+			if to.listServer() {
+				f.add(published, id)
 			}
 		}
-		if personal {
+		// One user who is taken in must not vouch for an impostor to the whole site.
+		if personal && !slices.ContainsFunc(answered, func(id string) bool { return f.has(imitation, id, to.domain) }) {
 			f.addCorrespondent(ours, to)
 		}
 	}

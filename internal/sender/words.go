@@ -17,16 +17,19 @@ func setOf(words string) map[string]bool {
 // nameWords spells words as [nameKey] does.
 func nameWords(words string) map[string]bool { return setOf(lookalike.Skeleton(words)) }
 
+var listHosts = setOf("lists list listserv mailman groups googlegroups freelists vger")
+
 var automatedUsers = strings.Fields(`noreply donotreply notif notify alert automat mailer bounce invit calendar comment
 	jira confluence gitlab bugzilla ticket messag reply share`)
 
 var (
 	goBetweens = nameWords("via behalf through")
-	titles     = nameWords("mr mrs ms miss dr prof sir phd jr ceo cfo coo cto president director chairman managing")
+	titles     = nameWords("mr mrs ms miss dr prof sir phd jr ceo cfo coo cto vp chief executive financial officer president director chairman managing")
 
 	firmWords = nameWords("bank inc ltd llc plc corp co gmbh ag sa group company com express store shop cloud statements")
 
-	chineseTitles = strings.Fields("董事长 总经理 总裁 总监 经理 主任 先生 女士 老师")
+	chineseTitles = strings.Fields(`董事长 副总经理 总经理 副总裁 总裁 财务总监 销售总监 总监 财务经理 销售经理 经理 主任 先生 女士 老师
+		财务部 人事部 人力资源部 行政部 销售部 市场部 采购部 技术部`)
 
 	roles = nameWords(`the of and my your no not do reply noreply mail email mailer daemon delivery system subsystem postmaster
 		webmaster root cron admin administrator administration it hr human resources help desk helpdesk support technical tech
@@ -55,9 +58,11 @@ var (
 
 // File name extensions.
 var (
-	programs = setOf("exe scr com pif bat cmd vbs vbe js jse wsf wsh hta lnk msi msp msc cpl jar ps1 reg scf chm xll appx msix")
+	programs = setOf(`exe scr com pif bat cmd vbs vbe js jse wsf wsh hta lnk msi msp msc msu cpl jar jnlp ps1 reg scf chm xll
+		appx appxbundle msix msixbundle appinstaller application appref-ms gadget settingcontent-ms diagcab command`)
+	scripts  = setOf("js jar ps1 bat cmd reg")                   // the programs that people who work together do send each other
 	wrappers = setOf("htm html shtml xhtml svg iso img vhd url") // they open in something other than a viewer
 
-	papers = setOf("pdf doc docx xls xlsx ppt pptx wav mp3")
+	papers = setOf("pdf doc docx xls xlsx ppt pptx wps wav mp3")
 	decoys = setOf("txt rtf csv odt jpg jpeg png gif tif tiff mp4 avi mov zip rar")
 )

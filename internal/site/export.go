@@ -16,7 +16,7 @@ func CheckExport(stateDir, path string) error {
 	if target, _ := os.Stat(folder + "."); !os.SameFile(state, target) {
 		return nil
 	}
-	for _, own := range []string{model.LessonsFile, model.SnapshotFile, history.FileName} {
+	for _, own := range []string{model.LessonsFile, model.SnapshotFile, history.FileName, correspondentsFile, taughtSendersFile} {
 		if name == own || name == own+"-wal" || name == own+"-shm" {
 			return fmt.Errorf("an export cannot take the place of %s: name a file of its own", path)
 		}
