@@ -1,5 +1,16 @@
 // Package mime reads a mail, however broken, into a [Document]: what a mail
 // client would show, and the evidence that lies around it.
+//
+// The bytes pass once through these stages, and only text is held:
+//
+//   - a lineMender undoes what transport did to the lines;
+//   - headerRepair and multipartRepair make them fit for go-message, which reads
+//     the headers and walks the parts;
+//   - the walker decodes each part, and opens the containers among them;
+//   - a heldText keeps a text part until it ends, and package htmltext or a
+//     charset turns it into content.
+//
+// Beside that, an identity hashes the message and a budget counts the work.
 package mime
 
 import (
@@ -86,6 +97,9 @@ type Attachment struct {
 	Archived     bool // it lies inside a zip file
 	PasswordForm bool // it is a page that asks for a password
 }
+
+// WholeText returns Text and Tail, so an offset into Text holds for it too.
+func (d *Document) WholeText() string { return d.Text + d.Tail }
 
 // Header returns the value of the first field with the given lower-case name,
 // or "" if there is none.

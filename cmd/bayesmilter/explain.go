@@ -90,7 +90,7 @@ func explanationOf(doc *mime.Document, e site.Explained) explanationJSON {
 	for i, item := range e.Evidence {
 		features[i] = featureJSON{item.Name, evidence.English.Phrase(item, e.Signals), item.Weight}
 	}
-	return explanationJSON{e.Precise, e.Own, e.Verdict.Action, e.Model, doc.Subject, doc.Text, doc.Hidden, doc.Defects, doc.Limits, features, e.Signals}
+	return explanationJSON{e.Precise, e.Own, e.Verdict.Action, e.Model, doc.Subject, doc.WholeText(), doc.Hidden, doc.Defects, doc.Limits, features, e.Signals}
 }
 
 func printExplanation(w io.Writer, doc *mime.Document, e site.Explained, top int) {

@@ -175,7 +175,7 @@ func (r *reviewer) show(whole bool) error {
 	if len(doc.Links) > 0 {
 		r.printf("Links:   %d, such as %s\n", len(doc.Links), shorten(doc.Links[0].URL, 50))
 	}
-	r.printf("\n%s\n[s]pam  [h]am  [n]ext  [u]ndo  [m]ore  [q]uit: ", excerpt(doc.Text, whole))
+	r.printf("\n%s\n[s]pam  [h]am  [n]ext  [u]ndo  [m]ore  [q]uit: ", excerpt(doc.WholeText(), whole))
 	return nil
 }
 

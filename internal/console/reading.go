@@ -44,7 +44,7 @@ func (v *visit) read(doc *mime.Document, recipients []string) (*reading, error) 
 	all := explained.Evidence
 	r := &reading{
 		Verdict: explained.Verdict, Document: doc, Lessons: explained.Lessons, Hidden: plain.Text(doc.Hidden),
-		Subject: highlight(doc.Subject, true, all), Text: highlight(doc.Text, false, all),
+		Subject: highlight(doc.Subject, true, all), Text: highlight(doc.WholeText(), false, all),
 	}
 	for _, sum := range evidence.Sums(all) {
 		r.Kinds = append(r.Kinds, bar{Phrase: v.phrase(string(sum.Kind)), Weight: sum.Weight})

@@ -11,7 +11,7 @@ import (
 // contentOf hashes what a message says. Copies sent to two mailboxes differ in
 // identity, yet testing on one after training on the other proves nothing.
 func contentOf(doc *mime.Document) uint64 {
-	hash := xxh3.HashStringSeed(norm.NFC.String(doc.Text), xxh3.HashString(norm.NFC.String(doc.Subject)))
+	hash := xxh3.HashStringSeed(norm.NFC.String(doc.WholeText()), xxh3.HashString(norm.NFC.String(doc.Subject)))
 	for _, link := range doc.Links {
 		hash = xxh3.HashStringSeed(link.URL, hash)
 	}
