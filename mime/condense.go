@@ -42,7 +42,8 @@ func (h *heldText) write(b []byte) {
 	if size := len(held) + len(b); size > cap(held) && size > maxPartBytes/2 {
 		held = append(make([]byte, 0, maxPartBytes), held...)
 	}
-	*h.bytes = append(held, b...)
+	held = append(held, b...)
+	*h.bytes = held
 }
 
 func (h *heldText) condense(held []byte) []byte {

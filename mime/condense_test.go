@@ -54,7 +54,10 @@ func TestDroppedParserLeavesNoGoroutine(t *testing.T) {
 	for range parsers {
 		feed(NewParser(Options{}), []byte(asMixed+plainPart+fill(padding, 2*chunkSize)))
 	}
-	for runtime.NumGoroutine() > before { // the test's own timeout ends a wait in vain
+	for tries := 0; runtime.NumGoroutine() > before; tries++ {
+		if tries == 10_000 {
+			t.Fatalf("%d goroutines are left", runtime.NumGoroutine()-before)
+		}
 		runtime.GC()
 		time.Sleep(time.Millisecond)
 	}

@@ -24,6 +24,9 @@ type file struct {
 
 const sniffSize = 64
 
+// archiveExtensions open a file in an archiver, which tells its format by content.
+var archiveExtensions = []string{"", ".zip", ".zipx", ".rar", ".7z", ".gz", ".tgz", ".tar", ".z", ".xz", ".bz2", ".arj", ".lzh", ".cab"}
+
 type format uint8
 
 const (
@@ -47,7 +50,7 @@ func (w *walker) readFile(source io.Reader, f file, into *content) (passwordForm
 			w.readTNEF(r, into)
 		case container.IsZip(head):
 			// Documents of many kinds are zip files too, but do not open as such.
-			if ext == "" || strings.HasPrefix(ext, ".zip") || strings.HasSuffix(f.Type, "/zip") || strings.Contains(f.Type, "/x-zip") {
+			if slices.Contains(archiveExtensions, ext) || strings.HasSuffix(f.Type, "/zip") || strings.Contains(f.Type, "/x-zip") {
 				w.readZip(r)
 			}
 		case strings.HasSuffix(f.Type, "pkcs7-mime") || ext == ".p7m":

@@ -134,6 +134,7 @@ func TestNamesInsideAZipAreAttachments(t *testing.T) {
 	equal(t, "names", attachmentNames(d), []string{"a.zip", "notes.docx.scr", "发票.exe", "a\u202efdp.exe"})
 	equal(t, "archived", []bool{d.Attachments[0].Archived, d.Attachments[1].Archived}, []bool{false, true})
 	equal(t, "defects", d.Defects, []string{"multipart-unclosed"})
+	equal(t, "called otherwise", attachmentNames(read(asFile("a.rar", "a/b", zipOf("b.exe")))), []string{"a.rar", "b.exe"})
 	equal(t, "document", attachmentNames(read(asFile("a.docx", "a/b", zipOf("word/document.xml")))), []string{"a.docx"})
 
 	var many []string

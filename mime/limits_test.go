@@ -220,6 +220,6 @@ func TestTextBehindTooManyPartsOrLinesIsRead(t *testing.T) {
 		"lines in a preamble": asMixed + lines + encodedPart + spam,
 	} {
 		d := read(message)
-		equal(t, name, strings.Contains(d.Text+d.Tail, "cheap watches"), true)
+		equal(t, name, strings.Contains(d.WholeText(), "cheap watches"), true)
 	}
 }

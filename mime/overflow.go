@@ -1,7 +1,8 @@
 package mime
 
 import (
-	"bytes"
+	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -24,6 +25,8 @@ func (w *walker) keepOverflow(rest []byte, e *entity) {
 	w.overflow.write(rest)
 }
 
+var anyDelimiter = regexp.MustCompile(`(?m)^--.*\n`)
+
 // readOverflow notes the limit that was reached, and reads what was kept past it.
 func (w *walker) readOverflow() {
 	if w.budget.outOfLines() {
@@ -35,16 +38,10 @@ func (w *walker) readOverflow() {
 	if w.overflow == nil {
 		return
 	}
-	const delimiter = "--overflow\n"
-	message := bytes.NewBufferString("Content-Type: multipart/mixed; boundary=overflow\n\n" + delimiter)
-	for text := range bytes.Lines(*w.overflow.bytes) {
-		if bytes.HasPrefix(text, []byte("--")) {
-			text = []byte(delimiter)
-		}
-		message.Write(text)
-	}
-	message.WriteString("\n--overflow--\n")
+	// The boundaries are no longer known, and padding repeats itself.
+	parts := anyDelimiter.Split(string(*w.overflow.bytes), -1)
+	message := "Content-Type: multipart/mixed; boundary=-\n\n---\n" + strings.Join(slices.Compact(parts), "---\n") + "\n-----\n"
 	// Its size bounds the work, so it gets all the parts that it can have.
 	w.budget.lines, w.budget.parts, w.budget.headerBytes = 0, -maxPartBytes, 0
-	w.readInner(message, &w.content)
+	w.readInner(strings.NewReader(message), &w.content)
 }

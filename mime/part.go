@@ -169,7 +169,7 @@ func (b *body) Read(p []byte) (n int, err error) {
 	if b.decoded == 0 { // most files are known by their first bytes, and need no more decoding
 		p = p[:min(len(p), sniffSize)]
 	}
-	for ok := true; n < len(p); {
+	for n < len(p) {
 		switch {
 		case len(b.rest) > 0:
 			more := copy(p[n:], b.rest)
@@ -177,6 +177,7 @@ func (b *body) Read(p []byte) (n int, err error) {
 		case b.newline:
 			p[n], n, b.newline = '\n', n+1, false
 		default:
+			var ok bool
 			if b.rest, b.newline, ok = b.next(); !ok {
 				return n, io.EOF
 			}

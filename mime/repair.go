@@ -167,7 +167,8 @@ func (m *multipartRepair) advance() {
 	}
 	m.buf = append(append(m.buf[:0], "\r\n--"...), m.shortBoundary()...)
 	if !ok || kind == closeDelimiter || !m.budget.spendPart() {
-		m.out, m.closed, m.ended = append(m.buf, "--\r\n"...), ok, true
+		m.buf = append(m.buf, "--\r\n"...)
+		m.out, m.closed, m.ended = m.buf, ok, true
 		return
 	}
 	m.header = headerRepair{budget: m.budget, within: m}

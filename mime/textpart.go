@@ -55,7 +55,7 @@ func (w *walker) readText(held *heldText, f file, into *content) (passwordForm b
 		c, passwordForm = w.pageContent(text)
 	}
 	switch {
-	case isPage && !(sniffed && c.blank()):
+	case isPage && (!sniffed || !c.blank()):
 	case isCalendar:
 		c = w.calendarContent(text)
 	case f.unwrap:

@@ -78,7 +78,7 @@ func (w *writer) erase(step func(*view) (did bool, err error)) error {
 // believe returns how far expiry may trust a reading of the clock.
 func (w *writer) believe(now time.Time) (believed time.Time, err error) {
 	err = w.change(func(v *view) error {
-		reached, err := v.number(0, `SELECT reached FROM expiry`)
+		reached, err := v.number(`SELECT reached FROM expiry`)
 		if err != nil {
 			return err
 		}
@@ -126,7 +126,7 @@ func (v *view) dropVerdicts(step int, query string, args ...any) (did bool, err 
 			return false, err
 		}
 	}
-	n, err := v.number(0, `SELECT changes()`)
+	n, err := v.number(`SELECT changes()`)
 	return n > 0, err
 }
 
@@ -155,7 +155,7 @@ func (v *view) dropText(step int, condition string, args ...any) (did bool, err 
 // oldest verdicts go.
 func (w *writer) makeRoom() error {
 	return w.erase(func(v *view) (bool, error) {
-		used, err := v.number(0, `SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size`)
+		used, err := v.number(`SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size`)
 		if used <= w.budget() || err != nil {
 			return false, err
 		}

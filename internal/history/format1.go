@@ -23,7 +23,7 @@ func convert(db beginner) error {
 	ctx := context.Background()
 	var left int64
 	err := transact(ctx, db, true, func(v *view) (err error) {
-		left, err = v.number(0, `SELECT count(*) FROM sqlite_schema WHERE name = 'format1_verdicts'`)
+		left, err = v.number(`SELECT count(*) FROM sqlite_schema WHERE name = 'format1_verdicts'`)
 		return err
 	})
 	for more := left > 0; more && err == nil; {

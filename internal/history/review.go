@@ -70,7 +70,7 @@ func (h *History) Flagged(ctx context.Context, threshold float64, limit int) (q 
 		flagged += ` AND score > 0` // which lets the index serve
 	}
 	err = h.read(ctx, func(v *view) error {
-		waiting, err := v.number(0, `SELECT count(*) FROM `+flagged, threshold)
+		waiting, err := v.number(`SELECT count(*) FROM `+flagged, threshold)
 		if q.Waiting = int(waiting); err == nil {
 			q.Records, err = v.records(`verdicts WHERE seq IN (SELECT seq FROM `+flagged+` ORDER BY random() LIMIT ?) ORDER BY random()`,
 				threshold, max(0, min(limit, MaxPage)))

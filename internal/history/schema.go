@@ -96,13 +96,10 @@ func transact(ctx context.Context, db beginner, readOnly bool, do func(*view) er
 	return tx.Commit()
 }
 
-// number returns the one value of the result, or otherwise if there is none.
-func (v *view) number(otherwise int64, query string, args ...any) (int64, error) {
+// number returns the one value of the result, or 0 if there is none.
+func (v *view) number(query string, args ...any) (int64, error) {
 	var n sql.NullInt64
 	err := v.Each(func(r *sql.Rows) error { return r.Scan(&n) }, query, args...)
-	if !n.Valid {
-		return otherwise, err
-	}
 	return n.Int64, err
 }
 

@@ -136,7 +136,7 @@ func (w *writer) writeVerdicts(queue []*queued) error {
 }
 
 func (v *view) insert(batch []*queued, withText bool) error {
-	seq, err := v.number(0, `SELECT max(seq) + 1 FROM verdicts`)
+	seq, err := v.number(`SELECT max(seq) + 1 FROM verdicts`)
 	if err != nil {
 		return err
 	}

@@ -3,13 +3,13 @@ package htmltext
 import "slices"
 
 // A treeCost is an upper bound on the parser's work, which no limit on size can
-// give: 64 KB of unclosed "<b id=N><p>" take seconds and a gigabyte. To need no tree of its
-// own, it takes an element for closed only in the plainest case: an inline one
-// with nothing but such elements and text before its end tag.
+// give: 64 KB of unclosed "<b id=N><p>" take seconds and a gigabyte. To need no
+// tree of its own, it takes an element for closed only in the plainest case: an
+// inline one with nothing but such elements and text before its end tag.
 type treeCost struct {
 	tags   int
 	steps  int // up the stack of open elements
-	copied int // bytes of formatting elements that are *element again
+	copied int // bytes of formatting elements that are opened again
 
 	run      []*element       // inline elements that may yet be closed plainly
 	depth    int              // elements that may be open, apart from those
