@@ -2,6 +2,7 @@ package mime
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/emersion/go-message/textproto"
@@ -73,6 +74,9 @@ func (w *walker) readMessageHeader(r *lineReader, e *entity) {
 }
 
 func (w *walker) addFields(e *entity, header textproto.Header) {
+	if e.top {
+		w.header.fields = slices.Grow(w.header.fields, min(header.Len(), maxFields))
+	}
 	for f := header.Fields(); f.Next(); {
 		w.addField(e, f.Key(), textbuf.Trim(f.Value()))
 	}

@@ -1,11 +1,10 @@
 package mime
 
 import (
+	stdmime "mime"
 	"net/url"
 	"strconv"
 	"strings"
-
-	"github.com/emersion/go-message"
 
 	"bayesmilter/mime/internal/textbuf"
 )
@@ -21,12 +20,11 @@ func parseMediaType(value string) mediaType {
 	if value == "" {
 		return mediaType{}
 	}
-	// go-message loses encoded parameters in charsets that it does not know.
+	// The standard library, which go-message calls too, loses encoded parameters
+	// in charsets that it does not know.
 	encoded := strings.Contains(value, "=?") || strings.Contains(value, "*")
 	if !encoded {
-		var h message.Header
-		h.Set("Content-Type", value)
-		if name, params, err := h.ContentType(); err == nil {
+		if name, params, err := stdmime.ParseMediaType(value); err == nil {
 			return mediaType{name: name, params: params}
 		}
 	}
@@ -35,7 +33,7 @@ func parseMediaType(value string) mediaType {
 	return t
 }
 
-// looseMediaType reads what go-message refuses: values that lack their quotes,
+// looseMediaType reads what the library refuses: values that lack their quotes,
 // 8-bit bytes, missing semicolons and repeated parameters.
 func looseMediaType(value string) mediaType {
 	name, rest := textbuf.CutAny(strings.TrimLeft(value, `" `), "; \t\",(")

@@ -52,8 +52,9 @@ func (h *headerRepair) appendTo(dst []byte, r *lineReader) []byte {
 		switch {
 		case !l.first:
 		case fields > 0 && len(text) > 0 && (text[0] == ' ' || text[0] == '\t'):
-			if text = textbuf.TrimLeft(text); len(text) > 0 {
-				lead = "\n "
+			// Unfolding here lets the limit count the value's own bytes.
+			if text = textbuf.TrimLeft(text); len(text) > 0 && len(dst) < ending {
+				dst, lead = bytes.TrimRight(dst, " \t"), " "
 			}
 		case nameLength(text) > 0:
 			name := text[:nameLength(text)]

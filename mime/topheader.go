@@ -58,8 +58,8 @@ func (h *topHeader) needs(name []byte) int {
 		return len("dkim-signature: v=1") // it matters only that there is one
 	case addedOnDelivery(start):
 		return 0
-	default: // folding may take half
-		return min(len(name)+2*valueLimit(start), maxRawField)
+	default:
+		return min(len(name)+len(": ")+valueLimit(start), maxRawField)
 	}
 }
 
@@ -96,9 +96,6 @@ func (h *topHeader) add(name, value string, essential bool) {
 		}
 		h.count++
 		h.size += len(name) + len(value)
-	}
-	if h.fields == nil {
-		h.fields = make([]rawField, 0, 24)
 	}
 	h.fields = append(h.fields, rawField{Header{name, value}, h.serial})
 }
