@@ -42,6 +42,10 @@ The exit status is 1 if there is an alarm.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			scope.Until = cmp.Or(scope.Until, time.Now())
 			scope.Since = cmp.Or(scope.Since, report.LastDays(report.DefaultDays, scope.Until).Since)
+			if cfg, err := a.config(); err == nil && cfg.ReportsOnly() && !asJSON {
+				fmt.Fprintln(cmd.OutOrStdout(), "This node filters no mail, since listen is empty. Run this on an MX.")
+				return nil
+			}
 			var r fullReport
 			err := a.withSite(cmd, site.Read, func(client *control.Client) error {
 				status, err := control.Call(cmd.Context(), client, (*site.Site).Status, site.None{})

@@ -49,7 +49,7 @@ func TestReportsOnAMailboxHostCountOnEveryMXForTheUserAndTheirAliases(t *testing
 	testenv.WantText(t, spare.Run("status"), "(reports only)")
 	testenv.Eventually(t, "a clean bill", func() bool { return host.Try("", "doctor").Exit == 0 })
 	for command, want := range map[string]string{
-		"status": "for users' reports only", "doctor": "Reports reach the other hosts", "report": "0 messages",
+		"status": "for users' reports only", "doctor": "Reports reach the other hosts", "report": "on an MX",
 		"config check": "only takes reports", "quarantine digest": "Each MX sends its own",
 	} {
 		r := host.Try("", strings.Fields(command)...)

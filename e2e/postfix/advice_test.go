@@ -21,17 +21,23 @@ const policydSPF = `while read -r line; do
 	esac
 done`
 
-func TestTheRuleAgainstForgedProofSparesThePolicyServicesHeader(t *testing.T) {
-	t.Parallel()
+// startWithPolicydSPF has a rule that deletes every header under the verifier's name.
+func startWithPolicydSPF(t *testing.T, verifier string) (*testenv.Daemon, *testenv.Postfix) {
 	dir := testenv.Dir(t)
 	program := testenv.WriteFile(t, filepath.Join(dir, "policyd-spf"), policydSPF)
 	settings := testenv.WriteFile(t, filepath.Join(dir, "policyd-spf.conf"), "Header_Type = AR\n")
 	d, p, _ := mistake{
-		config: "authserv_id = 'mx.example.test'\nlists.allow = ['example.org']", milters: dkimMilter + " " + rightEntry,
+		config: "authserv_id = 'mx.example.test'\nlists.allow = ['example.org']", milters: verifier + " " + rightEntry,
 		main: []string{"smtpd_data_restrictions = check_policy_service unix:private/policy",
 			"header_checks = regexp:{{/^Authentication-Results:.*mx\\.example\\.test/ IGNORE}}"},
 		master: []string{"policy unix - n n - 0 spawn user=nobody argv=/bin/sh " + program + " " + settings},
 	}.build(t)
+	return d, p
+}
+
+func TestTheRuleAgainstForgedProofSparesThePolicyServicesHeader(t *testing.T) {
+	t.Parallel()
+	d, p := startWithPolicydSPF(t, dkimMilter)
 	const mail = "From: ann@example.org\nSubject: hello\n\nSee you at noon.\n"
 	if lost := p.Deliver(testenv.Envelope{}, mail); lost.Header("Authentication-Results") != "" {
 		t.Fatalf("Postfix does not mind this mistake:\n%s", lost)
