@@ -126,6 +126,8 @@ func TestFindingsAboutPostfix(t *testing.T) {
 			want: "forged-proof:problem", says: []string{"!DUNNO"}},
 		{name: "forged proof beside an unknown policy service", config: verifying, main: dkim + "smtpd_recipient_restrictions = check_policy_service { inet:127.0.0.1:9, timeout=1s }",
 			want: "forged-proof:problem", says: []string{"DUNNO", "delete that rule"}},
+		{name: "the SPF result deleted before a verifier that we do not know", config: verifying, master: spawn, files: asAR, want: "forged-proof:problem", says: []string{"DUNNO"},
+			main: "smtpd_milters = inet:127.0.0.1:7 US\nheader_checks = regexp:{{/^Authentication-Results:/ IGNORE}}\n" + spf},
 		{name: "forged proof beside policyd-spf", config: verifying, main: dkim + spf, master: spawn, files: asAR, want: "forged-proof:problem", says: []string{"DUNNO"}},
 		{name: "policyd-spf's header is deleted", config: verifying, main: dkim + spf + deleteAll, master: spawn, files: asAR,
 			want: "forged-proof:problem", says: []string{"may reject, good mail", "DUNNO"}},

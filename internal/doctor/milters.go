@@ -3,7 +3,6 @@ package doctor
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -104,17 +103,9 @@ var (
 // verifiers returns a test for DKIM and DMARC milters. Postfix knows only their
 // addresses, so it goes by the usual names and ports, and by their own configs.
 func verifiers() func(postfix.Milter) bool {
-	var ports []string
-	for _, file := range []string{"/etc/opendkim.conf", "/etc/opendmarc.conf"} {
-		text, _ := os.ReadFile(file) // most machines lack one of them
-		for _, match := range socketLine.FindAllSubmatch(text, -1) {
-			if a := parseAddress(string(match[1])); a.port != "" {
-				ports = append(ports, a.port)
-			}
-		}
-	}
+	configs := verifierConfigs()
 	return func(m postfix.Milter) bool {
-		return verifierName.MatchString(m.Address) || slices.Contains(ports, parseAddress(m.Address).port)
+		return verifierName.MatchString(m.Address) || slices.ContainsFunc(configs, func(c verifierConfig) bool { return c.listensOn(m) })
 	}
 }
 

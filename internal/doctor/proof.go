@@ -15,12 +15,16 @@ import (
 // no other: one without a second ";" outside its comments.
 const spareSPF = `/^Authentication-Results:[^;()"\\]*; *spf=([^;()"\\]|\(([^()"\\]|"[^;()"\\]*")*\))*$/ DUNNO`
 
+// spfResult is one as policyd-spf writes it after the verifier's name.
+const spfResult = "; spf=pass (sender SPF authorized) smtp.mailfrom=example.org (client-ip=192.0.2.1; helo=example.org)"
+
 // forgedProof finds a Postfix that lets in Authentication-Results under our
 // verifier's name. No milter can tell those from the verifier's own.
 func (e *exam) forgedProof(ctx context.Context) []Finding {
-	// A verifier on a relay in front needs its header to get through.
+	// A verifier on a relay in front needs its header to get through. But a rule
+	// that deletes our own SPF result does harm, whoever it is that reads that.
 	id, verifying := e.Config.Policy.AuthservID, e.verifying(e.entrances())
-	if id == "" || len(verifying) == 0 {
+	if id == "" || len(verifying) == 0 && (e.spfPrepended() != yes || !e.deletes(ctx, id+spfResult)) {
 		return nil
 	}
 	if e.anySets("smtpd_proxy_filter") {
@@ -56,7 +60,7 @@ func (e *exam) deletes(ctx context.Context, results string) bool {
 // name but one that a policy service has prepended: header_checks sees that too.
 func (e *exam) proofRules(ctx context.Context, id string) []Finding {
 	spf := e.spfPrepended()
-	deletesSPF := e.deletes(ctx, id+"; spf=pass (sender SPF authorized) smtp.mailfrom=example.org (client-ip=192.0.2.1; helo=example.org)")
+	deletesSPF := e.deletes(ctx, id+spfResult)
 	f := Finding{Level: Problem}
 	switch {
 	case deletesSPF && spf == yes:
