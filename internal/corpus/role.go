@@ -26,6 +26,8 @@ const (
 )
 
 // roles has what clients and servers call the special folders, by [nameKey].
+//
+//nolint:misspell // it is not English
 var roles = indexNames(map[Role]string{
 	Inbox: `inbox, posteingang, boîte de réception, bandeja de entrada, recibidos, posta in arrivo, caixa de entrada, postvak in,
 		входящие, 收件箱, 收件匣, 受信トレイ, 받은편지함`,

@@ -1,9 +1,9 @@
 package learner
 
 import (
+	"bytes"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"bayesmilter/mime"
@@ -107,8 +107,8 @@ func (l *Learner) Import(ctx context.Context, i Import) (Result, error) {
 	}
 	result, err := l.run(ctx, plan{origin: origin, candidate: i.Candidate, evicts: true, fill: func(ctx context.Context, d *draft) error {
 		d.result.Outcomes = map[Outcome][2]int{}
-		fresh := map[model.Key]model.Lesson{}
-		for _, s := range i.Messages {
+		fresh := make([]model.Lesson, 0, len(i.Messages))
+		for _, s := range inOrderOfDigest(i.Messages) {
 			key := model.Key{Identity: s.Identity}
 			before := d.base[key]
 			outcome, err := d.outcomeOfImport(before, teacher, s)
@@ -123,7 +123,7 @@ func (l *Learner) Import(ctx context.Context, i Import) (Result, error) {
 				content = model.Lesson{Identity: s.Identity, Document: s.Document, Size: s.Size, Sent: s.Sent}
 			}
 			if outcome == Learned || outcome == Relabelled || outcome == Duplicate && teacher.Role > before.Teacher.Role {
-				fresh[key] = l.taught(before, content, teacher, s.Label)
+				fresh = append(fresh, l.taught(before, content, teacher, s.Label))
 			}
 		}
 		if len(fresh) == 0 {
@@ -132,18 +132,27 @@ func (l *Learner) Import(ctx context.Context, i Import) (Result, error) {
 		d.imported += len(fresh)
 		totals := l.Live().Table.Totals()
 		if float64(d.imported) >= retrainShare*float64(totals.Lessons[model.Ham]+totals.Lessons[model.Spam]) {
-			maps.Copy(d.lessons, fresh)
+			for _, lesson := range fresh {
+				d.lessons[lesson.Key()] = lesson
+			}
 			return l.reweigh(ctx, d)
 		}
-		for key := range fresh {
-			d.lessons[key] = model.Lesson{Identity: key.Identity}
+		for _, lesson := range fresh {
+			d.lessons[lesson.Key()] = model.Lesson{Identity: lesson.Identity}
 		}
 		if err := l.adjust(ctx, d); err != nil {
 			return err
 		}
-		return l.teachInOrder(ctx, d, slices.Collect(maps.Values(fresh)))
+		return l.teachInOrder(ctx, d, fresh)
 	}})
 	return result, l.unlessFull(err)
+}
+
+// inOrderOfDigest lets look-ups pass through the documents' index once.
+func inOrderOfDigest(staged []Staged) []Staged {
+	staged = slices.Clone(staged)
+	slices.SortFunc(staged, func(a, b Staged) int { return bytes.Compare(a.Document[:], b.Document[:]) })
+	return staged
 }
 
 var errStagedGone = errors.New("the text that was read has been deleted meanwhile, for its age or for lack of room, so nothing was changed: run this again")

@@ -28,14 +28,14 @@ func (s *Store) Accuracy(ctx context.Context) (string, error) {
 	tag := s.cfg.Policy.Thresholds.SpamLine()
 	r, err := eval.Run(ctx, eval.Options{
 		Mail:     corpus.ReadStored(ctx, slices.Concat(hams, spams), s.reading),
-		Features: s.cfg.Features, Tag: tag, Split: eval.Auto, Folds: 1, TestShare: 0.2, Seed: 1,
+		Features: s.cfg.Features, Starter: true, Tag: tag, Split: eval.Auto, Folds: 1, TestShare: 0.2, Seed: 1,
 	}, new(eval.Meter))
 	if err != nil { // as when most of the messages are copies of one
 		return fmt.Sprintf("The accuracy to expect is unknown: %v.", err), ctx.Err()
 	}
 	c := r.Confusion
 	return fmt.Sprintf("Accuracy to expect at a score of %g: %s of spam caught (%d of %d), and %s of good mail tagged (%d of %d).\n"+
-		"That is from a trial on %d of these messages. %s",
+		"That is from a trial that learned %d of these messages, and was tested on others.",
 		tag, c.Caught().Percent(), c.SpamCaught, r.Messages.Spam, c.Lost().Percent(), c.HamLost, r.Messages.Ham,
-		r.Read.Ham+r.Read.Spam, r.Description), nil
+		r.Taught.Ham+r.Taught.Spam), nil
 }

@@ -150,6 +150,7 @@ func (s *Store) checkAgainstPeers(ctx context.Context, mailboxes []*mailbox, eac
 	if err != nil {
 		return err
 	}
+	classifier = classifier.WithoutStarter() // the question is what this site thinks
 	table := model.NewTable()
 	var peers []*peer
 	for _, m := range mailboxes {

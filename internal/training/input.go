@@ -71,7 +71,7 @@ func (in Input) lookUp(ctx context.Context, client *control.Client) (recorded []
 		case r.Document == nil && in.Label != nil:
 			return nil, nil, fmt.Errorf("%s: %w", arg, history.ErrNoText)
 		case r.Document == nil: // the text only keeps it from being taken for no mail at all
-			r.Document = &mime.Document{Identity: r.Record.Identity, Text: arg}
+			r.Document = &mime.Document{Identity: r.Identity, Text: arg}
 		}
 		recorded = append(recorded, corpus.Item{Name: arg, Document: r.Document})
 	}
