@@ -14,11 +14,9 @@ var (
 	foldedName = regexp.MustCompile(`\r?\n[ \t]+<`)
 )
 
-const nameOrDomain = "%q may be a domain or a part of a name; put each entry on a line of its own"
-
 func isDomain(word string) bool {
 	match, err := ParseMatch(word)
-	return err == nil && strings.Contains(match, ".") && !strings.Contains(match, "/")
+	return err == nil && strings.Contains(match, ".") && !strings.Contains(word, "@") && !strings.Contains(match, "/")
 }
 
 // SplitEntries returns the addresses, domains and networks in text as people
@@ -30,18 +28,15 @@ func SplitEntries(text string) (entries []string, _ error) {
 	bracketed := false // in this line, whose commas may then be part of a name
 	flush := func() error {
 		// Words before an address may be its name, even without the brackets.
-		named := len(words) > 1 && strings.Contains(words[len(words)-1], "@")
+		named := bracketed || len(words) > 1 && strings.Contains(words[len(words)-1], "@")
 		for _, word := range words {
 			switch word = strings.Trim(word, `"`); {
+			case named && isDomain(word):
+				return Object("%q may be a domain or a part of a name; put each entry on a line of its own", word)
 			case bracketed && !strings.Contains(word, "@"):
-				if isDomain(word) {
-					return Object(nameOrDomain, word)
-				}
 				continue
 			case len(words) > 1 && !strings.ContainsAny(strings.Trim(word, "."), ".@:"):
 				return Object("%q is not an address or a domain; write it like ann@example.org or example.org", strings.Join(words, " "))
-			case named && !strings.Contains(word, "@") && isDomain(word):
-				return Object(nameOrDomain, word)
 			}
 			entries = append(entries, word)
 		}
