@@ -1,4 +1,4 @@
-.PHONY: build test lint docs starter deb dist
+.PHONY: build test lint docs starter accuracy deb dist
 
 build:
 	CGO_ENABLED=0 go build -o bayesmilter ./cmd/bayesmilter
@@ -22,6 +22,17 @@ STARTER_MAIL = $(TAUGHT:%=--index $(CORPORA)/%/index) --ham classify/data/writte
 
 starter:
 	go run ./cmd/bayesmilter starter $(STARTER_MAIL)
+
+# The figures of docs/accuracy.md.
+accuracy: build
+	./bayesmilter starter $(STARTER_MAIL) --site $(CORPORA)/list-nvdimm/index \
+		$(patsubst %,--test $(CORPORA)/%/index,$(TAUGHT) bounces enron1)
+	for name in en-mail zh-mail zh-sms list-nvdimm enron1 youtube; do \
+		for method in "--online" "--online --mislabel 20" "--split time --test-share 50%"; do \
+			echo "== $$name $$method"; ./bayesmilter eval --index $(CORPORA)/$$name/index --worst 0 $$method || exit; \
+		done; \
+	done
+	for name in en-mail zh-mail; do ./bayesmilter evasion --index $(CORPORA)/$$name/index || exit; done
 
 # A Debian package for this machine, or with ARCHS="amd64 arm64" for others.
 deb:

@@ -152,6 +152,8 @@ const (
 	leastOffset = -1.5
 
 	// Reports of missed spam raise scores as the fit does, and the two must not add
-	// up. The fit counts half once there is one for so many of the sample's spam.
+	// up. So the offset yields, by half of maxYield once there is one report for
+	// so many of the sample's spam.
+	maxYield      = 2.0
 	spamPerReport = 30.0
 )

@@ -43,15 +43,12 @@ type scale struct {
 	spam          int64 // the spam lessons in its sample
 }
 
-// after returns what is left of the scale, given the spam that was taught
-// besides its sample.
+// after lowers the offset for the spam that was taught besides the scale's sample.
 func (s scale) after(t model.Totals) scale {
-	reports := t.Lessons[model.Spam] - s.spam
-	if reports <= 0 {
-		return s
+	if reports := float64(spamPerReport * float64(t.Lessons[model.Spam]-s.spam)); reports > 0 && s.offset > 0 {
+		s.offset = max(0, s.offset-maxYield*reports/(reports+float64(s.spam)))
 	}
-	left := float64(s.spam) / (float64(s.spam) + float64(spamPerReport*float64(reports)))
-	return scale{1 + float64((s.slope-1)*left), s.offset * left, s.spam}
+	return s
 }
 
 // A point is some lessons of one label and score, weighted to balance the classes.

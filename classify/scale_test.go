@@ -24,7 +24,7 @@ func TestFittedScaleGivesTheTrueOdds(t *testing.T) {
 	const ham, spam, deviation = -7.0, 1.0, 2.5
 	fit, slope := fitScale(sampled(5000, ham, spam, deviation)), (spam-ham)/(deviation*deviation)/math.Ln2
 	for _, score := range []float64{-4, -3, -1.5} {
-		if got, want := fit.slope*score+fit.offset, slope*(score-(ham+spam)/2); math.Abs(got-want) > 1 {
+		if got, want := fit.slope*score+fit.offset, slope*(score-(ham+spam)/2); math.Abs(got-want) > 1+offsetBias {
 			t.Errorf("%v becomes %.1f, and its odds are %.1f", score, got, want)
 		}
 	}
@@ -70,7 +70,7 @@ func TestScaleIsFittedToTrainingAndGivesWayToReports(t *testing.T) {
 	for range 400 {
 		teach(c, table, w.mail(model.Spam), model.Spam)
 	}
-	if left := offset(); fitted < 2 || left > fitted/4 || left <= 0 {
+	if left := offset(); fitted < 2 || left > fitted-1.5 || left < fitted-2 {
 		t.Errorf("the offset went from %.2f to %.2f", fitted, left)
 	}
 }

@@ -78,7 +78,6 @@ func (x *extractor) addShape(d *mime.Document, text string) {
 	if len(x.linked.labels) > 0 {
 		links = either(slices.Contains(x.linked.labels, label), "a link to it", "no link to it")
 	}
-	x.addNamed(f, fit)
 	x.addNamed(f, fit, ", ", named, ", ", links)
 	x.addLinkShape(d.Links)
 }

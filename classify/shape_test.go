@@ -19,10 +19,10 @@ func TestShapeOfASender(t *testing.T) {
 	for from, want := range map[string]string{
 		"Harbour Line <news@mail.harbourline.co.uk>": "name fits the domain, text names the domain, a link to it",
 		"Harbour Line <news@prizes.example>":         "name fits nothing, text does not name the domain, no link to it",
-		"Kim Lee <kim@acme.example>":                 "name fits in part",
-		"R. A. Hart <rah@acme.example>":              "name fits in part",
+		"Kim Lee <kim@acme.example>":                 "name fits in part, text does not name the domain, no link to it",
+		"R. A. Hart <rah@acme.example>":              "name fits in part, text does not name the domain, no link to it",
 		"张伟 <zw@qq.com>":                             "free mailbox, name in another script",
-		"a@acme.example":                             "no name",
+		"a@acme.example":                             "no name, text does not name the domain, no link to it",
 		"a@mail.acme.example":                        "a subdomain",
 		"a@acme.top":                                 "new suffix",
 		"a@xkcdqrt.example":                          "random host name",

@@ -24,18 +24,18 @@ const (
 	shapeStrength = 0.02 // of that: senders differ between sites, so a site's lessons soon win
 
 	// The regression aims at these scores. Unlike mail falls between them.
-	hamAim       = -3.0
-	spamAim      = 5.0
+	hamAim       = -2.5
+	spamAim      = 5.5
 	learningRate = 0.6
 	firstSquares = 0.05 // AdaGrad's start, which keeps the first steps small
 	passes       = 4
 
 	// A word says at most this many times the log ratio by which it is rarer in any ham.
-	ceilingTimes     = 1.5
+	ceilingTimes     = 1.3
 	ceilingSmoothing = 2.0
 
 	// A trait of a sender says so many times its log ratio.
-	shapeForHam    = 2.0
+	shapeForHam    = 2.5
 	shapeForSpam   = 5.0
 	shapeSmoothing = 0.02
 )
@@ -58,40 +58,48 @@ type example struct {
 // A site's own lessons are all of one mail stream, and counting serves them.
 // These corpora differ more from each other than ham does from spam, so the
 // priors are fitted, and kept from taking a corpus's traits for a class's.
-func BuildStarter(corpora [][]Sample) ([]byte, error) {
+func BuildStarter(corpora []Corpus) []byte {
 	var examples []example
 	for i, corpus := range corpora {
-		more, err := examplesOf(corpus, i)
-		if err != nil {
-			return nil, err
+		for _, e := range corpus.examples {
+			e.corpus = i
+			examples = append(examples, e)
 		}
-		examples = append(examples, more...)
 	}
-	return encodeStarter(fitPriors(examples)), nil
+	return encodeStarter(fitPriors(examples))
 }
 
-// examplesOf reads one corpus, which has the given number.
-func examplesOf(corpus []Sample, number int) ([]example, error) {
+// A Corpus is mail of one origin, read for [BuildStarter].
+type Corpus struct{ examples []example }
+
+// NewCorpus reads samples. A small corpus gets a say beside a large one, and
+// the emphasis multiplies it.
+func NewCorpus(samples []Sample, emphasis float64) (Corpus, error) {
 	// These tell how a corpus was collected, or what year it is from.
 	settings := DefaultSettings()
 	settings.Ignore = []string{"line:*", "image:*", "links:*"}
 	general, err := newVocabulary(settings)
 	if err != nil {
-		return nil, err
+		return Corpus{}, err
 	}
 	plain := *general
 	plain.ignored = nil
 	everything, sided := &extractor{vocabulary: &plain}, &extractor{vocabulary: general}
+	var sizes [2]float64
+	for _, s := range samples {
+		sizes[s.Label]++
+	}
 	var examples []example
-	for _, s := range withoutBoilerplate(corpus) {
+	for _, s := range withoutBoilerplate(samples) {
 		f := sided.extract(s.Document)
 		examples = append(examples, example{
-			label: s.Label, identity: s.Document.Identity, corpus: number, language: languageOf(s.Document.Text),
-			all:   slices.Clone(everything.extract(s.Document).Slots),
-			words: slices.Clone(f.Slots[f.Bounds[Structure]:f.Bounds[Shape]]), shape: slices.Clone(f.In(Shape)),
+			label: s.Label, identity: s.Document.Identity, language: languageOf(s.Document.Text),
+			weight: emphasis * math.Pow(typicalCorpus/(sizes[s.Label]+smallCorpus), corpusPower),
+			all:    slices.Clone(everything.extract(s.Document).Slots),
+			words:  slices.Clone(f.Slots[f.Bounds[Structure]:f.Bounds[Shape]]), shape: slices.Clone(f.In(Shape)),
 		})
 	}
-	return examples, nil
+	return Corpus{examples}, nil
 }
 
 // fitPriors returns the prior of every slot.
@@ -121,18 +129,9 @@ func fitPriors(examples []example) []prior {
 	return priors
 }
 
-// balance sets the examples' weights. A small corpus gets a say beside a large
-// one, and in no language does spam outweigh ham: one of which only spam was
+// balance lets spam outweigh ham in no language: one of which only spam was
 // collected must not be evidence.
 func balance(examples []example) {
-	sizes := map[[2]int]float64{}
-	for _, e := range examples {
-		sizes[[2]int{e.corpus, int(e.label)}]++
-	}
-	for i := range examples {
-		e := &examples[i]
-		e.weight = math.Pow(typicalCorpus/(sizes[[2]int{e.corpus, int(e.label)}]+smallCorpus), corpusPower)
-	}
 	totals := weightsByLanguage(examples)
 	for i := range examples {
 		if e := &examples[i]; e.label == model.Spam {

@@ -35,11 +35,15 @@ func TestStarterLearnsWordsAndNotHowMailWasCollected(t *testing.T) {
 	for i, s := range foreign {
 		s.Document.Text = fmt.Sprint("добрый день ", i)
 	}
-	data, err := BuildStarter([][]Sample{ham, spam, foreign})
-	if err != nil {
-		t.Fatal(err)
+	var corpora []Corpus
+	for _, samples := range [][]Sample{ham, spam, foreign} {
+		corpus, err := NewCorpus(samples, 1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		corpora = append(corpora, corpus)
 	}
-	s, err := openStarter(string(data))
+	s, err := openStarter(string(BuildStarter(corpora)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -81,5 +85,36 @@ func TestSitesLessonsOutweighTheStarter(t *testing.T) {
 	}
 	if score := c.Judge(table, d).Score; score >= 0 {
 		t.Errorf("it scores %.1f", score)
+	}
+}
+
+// A change here means that the embedded starter is not what `make starter` builds.
+func TestStarterFitIsUnchanged(t *testing.T) {
+	w := newWriter(21)
+	var corpora []Corpus
+	for i, samples := range [][]Sample{w.samples(80, 30), w.samples(15, 60)} {
+		for n, s := range samples {
+			s.Document.Identity = [16]byte{byte(n * 37), byte(i)}
+			from := fmt.Sprintf("Acme <%s@%s%d.example>", [2]string{"news", "info"}[s.Label], either(n%7 == 0, "acme", "other"), n)
+			s.Document.Headers = []mime.Header{{Name: "from", Value: from}}
+		}
+		corpus, err := NewCorpus(samples, float64(1+i))
+		if err != nil {
+			t.Fatal(err)
+		}
+		corpora = append(corpora, corpus)
+	}
+	s, err := openStarter(string(BuildStarter(corpora)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]prior{
+		"huaa": {-1158, 92}, "syaa": {1149, 59}, "zoaa": {-232, 246}, "zoba": {29, 227},
+		"shape:local part news": {-3192, 6}, "shape:local part info": {6898, 5},
+	} {
+		// Processors may round differently.
+		if got := s.at(hashOf(name).slot()); max(got.ratio-want.ratio, want.ratio-got.ratio) > 1 || got.strength != want.strength {
+			t.Errorf("%s has %v, not %v: rebuild the starter, and put the new value here", name, got, want)
+		}
 	}
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -10,6 +9,7 @@ import (
 	"bayesmilter/internal/corpus"
 	"bayesmilter/internal/evasion"
 	"bayesmilter/internal/policy"
+	"bayesmilter/internal/starter"
 )
 
 // newEvasionCommand gives the evasion figures of docs/accuracy.md.
@@ -23,7 +23,10 @@ func newEvasionCommand() *cobra.Command {
 		Hidden:  true,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			corpora, err := readCorpora(cmd, sources)
+			if sources.Empty() {
+				return errNoSources
+			}
+			samples, err := starter.Read(cmd.Context(), sources)
 			if err != nil {
 				return err
 			}
@@ -31,7 +34,7 @@ func newEvasionCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			costs, err := evasion.Measure(c.WithoutStarter(), slices.Concat(corpora...), policy.Default().Thresholds.Tag.Score, seed)
+			costs, err := evasion.Measure(c.WithoutStarter(), samples, policy.Default().Thresholds.Tag.Score, seed)
 			if err != nil {
 				return err
 			}

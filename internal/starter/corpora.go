@@ -4,16 +4,36 @@ package starter
 
 import (
 	"context"
-	"strings"
 
 	"bayesmilter/classify"
 	"bayesmilter/internal/corpus"
 	"bayesmilter/mime"
 )
 
-// Read returns the mail of some sources, with the default settings, as corpora:
-// one for each index, table and mbox, and one for the other messages.
-func Read(ctx context.Context, sources corpus.Sources) ([][]classify.Sample, error) {
+// folderEmphasis is that of mail in folders. They hold the model-written mail,
+// which is all that the starter has of present-day business.
+const folderEmphasis = 5
+
+// Read returns the mail of some sources, with the default settings.
+func Read(ctx context.Context, sources corpus.Sources) (samples []classify.Sample, err error) {
+	mail, err := corpus.Open(sources, mime.Options{})
+	if err != nil {
+		return nil, err
+	}
+	for item, err := range mail.Items(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		if item.Document != nil {
+			samples = append(samples, classify.Sample{Document: item.Document, Label: item.Label})
+		}
+	}
+	return samples, nil
+}
+
+// Corpora returns one corpus for each index, in their order, then one for each
+// table, and one for all the folders.
+func Corpora(ctx context.Context, sources corpus.Sources) (corpora []classify.Corpus, err error) {
 	var parts []corpus.Sources
 	for _, path := range sources.Index {
 		parts = append(parts, corpus.Sources{Index: []string{path}})
@@ -24,29 +44,20 @@ func Read(ctx context.Context, sources corpus.Sources) ([][]classify.Sample, err
 	if folders := (corpus.Sources{Ham: sources.Ham, Spam: sources.Spam}); !folders.Empty() {
 		parts = append(parts, folders)
 	}
-	var corpora [][]classify.Sample
 	for _, part := range parts {
-		mail, err := corpus.Open(part, mime.Options{})
+		samples, err := Read(ctx, part)
 		if err != nil {
 			return nil, err
 		}
-		places := map[string]int{}
-		for item, err := range mail.Items(ctx) {
-			if err != nil {
-				return nil, err
-			}
-			if item.Document == nil {
-				continue
-			}
-			mbox, _, inMbox := strings.Cut(item.Name, "#")
-			if !inMbox || len(part.Index) > 0 {
-				mbox = ""
-			}
-			if _, known := places[mbox]; !known {
-				places[mbox], corpora = len(corpora), append(corpora, nil)
-			}
-			corpora[places[mbox]] = append(corpora[places[mbox]], classify.Sample{Document: item.Document, Label: item.Label})
+		emphasis := 1.0
+		if len(part.Ham)+len(part.Spam) > 0 {
+			emphasis = folderEmphasis
 		}
+		read, err := classify.NewCorpus(samples, emphasis)
+		if err != nil {
+			return nil, err
+		}
+		corpora = append(corpora, read)
 	}
 	return corpora, nil
 }
