@@ -36,10 +36,21 @@ func (c *Classifier) JudgeLayers(t *model.Table, d *mime.Document, layers []mode
 	s := c.scorer()
 	defer c.scorers.Put(s)
 	features := s.extract(d)
-	for _, layer := range layers {
-		each = append(each, s.result(d, features, s.score(t.With(layer), features, nil)))
+	common = s.result(d, features, s.score(t, features, nil))
+	if len(layers) == 0 {
+		return common, nil
 	}
-	return s.result(d, features, s.score(t, features, nil)), each
+	s.beneath = append(s.beneath[:0], s.counts...)
+	n, totals := len(features.Slots), s.totals
+	for _, layer := range layers {
+		copy(s.counts, s.beneath)
+		layer.AddTo(s.counts[:n], features.Slots)
+		layer.AddTo(s.counts[n:], features.Rest)
+		s.totals = totals.Plus(layer.Totals())
+		s.recount(n)
+		each = append(each, s.result(d, features, s.scoreGathered(t, features)))
+	}
+	return common, each
 }
 
 func (s *scorer) result(d *mime.Document, f Features, score score) Result {

@@ -19,7 +19,8 @@ type scorer struct {
 	priors []prior
 	votes  []vote
 
-	running []vote // sums of the text's votes, for the search for padding
+	beneath []model.Counts // the table's counts, while a layer is on top
+	running []vote         // sums of the text's votes, for the search for padding
 
 	unknown, seenOnce int
 	allInSpam         bool // every feature is in one of the site's spam lessons
@@ -58,18 +59,7 @@ func (s *scorer) gather(t *model.Table, f Features, extra *trial) {
 			s.counts[i].Lessons[extra.label]++
 		}
 	}
-	s.rule = newRule(&s.settings, s.totals)
-
-	s.unknown, s.seenOnce, s.allInSpam = 0, 0, true
-	for _, c := range s.counts[:n] {
-		s.allInSpam = s.allInSpam && c.Lessons[model.Spam] > 0
-		switch c.Lessons[model.Ham] + c.Lessons[model.Spam] {
-		case 0:
-			s.unknown++
-		case 1:
-			s.seenOnce++
-		}
-	}
+	s.recount(n)
 
 	s.priors = slices.Grow(s.priors[:0], len(s.counts))[:len(s.counts)]
 	if s.starter == nil {
@@ -84,6 +74,21 @@ func (s *scorer) gather(t *model.Table, f Features, extra *trial) {
 	}
 }
 
+// recount follows a change to the totals, or to the counts of the n features.
+func (s *scorer) recount(n int) {
+	s.rule = newRule(&s.settings, s.totals)
+	s.unknown, s.seenOnce, s.allInSpam = 0, 0, true
+	for _, c := range s.counts[:n] {
+		s.allInSpam = s.allInSpam && c.Lessons[model.Spam] > 0
+		switch c.Lessons[model.Ham] + c.Lessons[model.Spam] {
+		case 0:
+			s.unknown++
+		case 1:
+			s.seenOnce++
+		}
+	}
+}
+
 // A score is a document's score, and how it came about.
 type score struct {
 	passage
@@ -95,6 +100,11 @@ type score struct {
 
 func (s *scorer) score(t *model.Table, f Features, extra *trial) score {
 	s.gather(t, f, extra)
+	return s.scoreGathered(t, f)
+}
+
+// scoreGathered is score for the counts at hand. The table gives only its scale.
+func (s *scorer) scoreGathered(t *model.Table, f Features) score {
 	best := s.bestPassage(f, s.sum(f))
 	sum, scale := best.score()-s.rule.caution, s.scales.of(t.Histogram()).after(s.totals)
 	result := score{passage: best, unscaled: calibrate(sum), stretch: scale.slope, offset: scale.offset}

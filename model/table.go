@@ -4,6 +4,8 @@ import (
 	"math/bits"
 	"slices"
 	"sync/atomic"
+
+	"bayesmilter/internal/hugepages"
 )
 
 // Slots is the fixed size of every [Table]. It is part of the stored format.
@@ -66,8 +68,7 @@ type Table struct {
 
 // NewTable returns an empty table.
 func NewTable() *Table {
-	t := &Table{cells: make([]Counts, Slots)}
-	preferHugePages(t.cells)
+	t := &Table{cells: hugepages.Make[Counts](Slots)}
 	t.totals.Store(new(Totals))
 	t.histogram.Store(new(Histogram))
 	return t

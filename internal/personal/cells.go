@@ -7,8 +7,10 @@ import "sync/atomic"
 // number of that cell in its place.
 type cells struct {
 	narrow []atomic.Uint32
-	pages  [1 << keyBits / cellsPerPage]atomic.Pointer[[cellsPerPage]wideCell]
-	wide   uint32 // how many are in use
+	wide   []share // for the writer alone
+
+	// Readers find here what each wide cell counts for: lessons<<32 | weight.
+	pages [1 << keyBits / cellsPerPage]atomic.Pointer[[cellsPerPage]atomic.Uint64]
 }
 
 const (
@@ -20,28 +22,26 @@ const (
 	squaresBits = 31 - lessonBits - grainBits
 )
 
-type wideCell struct {
-	lessons, grains atomic.Uint32
-	squares         atomic.Int64
-}
-
-func (c *cells) wideCell(cell uint32) *wideCell {
-	number := cell &^ isWide
-	return &c.pages[number/cellsPerPage].Load()[number%cellsPerPage]
-}
-
-func (c *cells) load(k key) share { return c.unpack(c.narrow[k].Load()) }
-
-func (c *cells) unpack(cell uint32) share {
-	if cell&isWide != 0 {
-		w := c.wideCell(cell)
-		return share{lessons: int64(w.lessons.Load()), squares: w.squares.Load(), grains: int64(w.grains.Load())}
-	}
+func unpack(cell uint32) share {
 	return share{
 		lessons: int64(cell & (1<<lessonBits - 1)),
 		grains:  int64(cell >> lessonBits & (1<<grainBits - 1)),
 		squares: int64(cell >> (lessonBits + grainBits)),
 	}
+}
+
+func (c *cells) countOfWide(cell uint32) *atomic.Uint64 {
+	number := cell &^ isWide
+	return &c.pages[number/cellsPerPage].Load()[number%cellsPerPage]
+}
+
+// load is for the writer.
+func (c *cells) load(k key) share {
+	cell := c.narrow[k].Load()
+	if cell&isWide != 0 {
+		return c.wide[cell&^isWide]
+	}
+	return unpack(cell)
 }
 
 func (c *cells) store(k key, s share) {
@@ -51,15 +51,13 @@ func (c *cells) store(k key, s share) {
 			c.narrow[k].Store(uint32(s.lessons | s.grains<<lessonBits | s.squares<<(lessonBits+grainBits)))
 			return
 		}
-		if c.wide%cellsPerPage == 0 {
-			c.pages[c.wide/cellsPerPage].Store(new([cellsPerPage]wideCell))
+		if len(c.wide)%cellsPerPage == 0 {
+			c.pages[len(c.wide)/cellsPerPage].Store(new([cellsPerPage]atomic.Uint64))
 		}
-		cell = isWide | c.wide
-		c.wide++
+		cell, c.wide = isWide|uint32(len(c.wide)), append(c.wide, s)
 	}
-	w := c.wideCell(cell)
-	w.squares.Store(s.squares)
-	w.lessons.Store(uint32(s.lessons))
-	w.grains.Store(uint32(s.grains))
+	lessons, weight := s.borneOut()
+	c.wide[cell&^isWide] = s
+	c.countOfWide(cell).Store(uint64(lessons)<<32 | uint64(uint32(weight)))
 	c.narrow[k].Store(cell)
 }

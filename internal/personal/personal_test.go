@@ -180,6 +180,27 @@ func TestNoUserAddsMoreThanTwiceWhatTheOthersDo(t *testing.T) {
 	}
 }
 
+func TestASparseTableHoldsWhatAFullOneDoes(t *testing.T) {
+	random, full, user := rand.New(rand.NewPCG(5, 6)), model.NewTable(), sparse{}
+	slots := []model.Slot{0, model.Slots - 1}
+	for len(slots) < 2000 {
+		if s := model.Slot(random.IntN(model.Slots)); !slices.Contains(slots, s) {
+			slots = append(slots, s)
+		}
+	}
+	for range 40 {
+		random.Shuffle(len(slots), func(i, j int) { slots[i], slots[j] = slots[j], slots[i] })
+		features, label, weight := slots[:random.IntN(300)], model.Label(random.IntN(2)), model.Weight(grain*(1+random.Int64N(200)))
+		full.Add(features, label, weight)
+		user = user.changed(features, label, weight, 1)
+		got, want := make([]model.Counts, len(slots)), make([]model.Counts, len(slots))
+		user.AddTo(got, slots)
+		if full.Gather(want, slots); !slices.Equal(got, want) || user.totals != full.Totals() {
+			t.Fatalf("they differ, with the totals %+v and %+v", user.totals, full.Totals())
+		}
+	}
+}
+
 func TestAddressesLeadToTheirUsers(t *testing.T) {
 	s := newSite()
 	m := s.cruise(0)
@@ -254,8 +275,8 @@ func TestAfterAnyReportsTheSumsEqualARebuild(t *testing.T) {
 			t.Error("a damaged table was taken")
 		}
 	}
-	if d := s.sample(7000, "").Document; !s.Equal(&rebuilt.Users) || s.judge(d) != rebuilt.judge(d) || s.pool.Load().wide == 0 {
-		t.Errorf("got %+v with %d wide cells, and after a rebuild %+v", s.judge(d), s.pool.Load().wide, rebuilt.judge(d))
+	if d := s.sample(7000, "").Document; !s.Equal(&rebuilt.Users) || s.judge(d) != rebuilt.judge(d) || len(s.pool.Load().wide) == 0 {
+		t.Errorf("got %+v with %d wide cells, and after a rebuild %+v", s.judge(d), len(s.pool.Load().wide), rebuilt.judge(d))
 	}
 	for owner := range kept {
 		s.Set(owner, new(User))

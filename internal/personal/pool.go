@@ -3,6 +3,7 @@ package personal
 import (
 	"sync/atomic"
 
+	"bayesmilter/internal/hugepages"
 	"bayesmilter/model"
 )
 
@@ -51,15 +52,12 @@ func (s share) plus(other share, sign int64) share {
 // of the others'.
 func (s share) borneOut() (lessons, weight int64) {
 	pairs := s.lessons * s.lessons
-	if s.squares >= pairs {
-		return 0, 0
-	}
-	mixed := (pairs - s.squares) * whole / pairs
+	mixed := (pairs - s.squares) * whole / max(pairs, 1)
 	return (s.lessons*mixed/whole + sixteenths/2) / sixteenths, s.grains * grain * mixed / whole
 }
 
 func newPool() *pool {
-	p := &pool{cells: cells{narrow: make([]atomic.Uint32, 1<<keyBits)}}
+	p := &pool{cells: cells{narrow: hugepages.Make[atomic.Uint32](1 << keyBits)}}
 	p.totals.Store(new(model.Totals))
 	return p
 }
@@ -91,21 +89,22 @@ func (p *pool) change(u *User, sign int64) {
 
 // AddTo implements [model.Layer].
 func (p *pool) AddTo(counts []model.Counts, slots []model.Slot) {
-	// The cells are fetched first, so that the processor waits for many at once.
-	var fetched [128][2]uint32
+	var cells [2 * batch]uint32
 	for len(slots) > 0 {
-		n := min(len(slots), len(fetched))
+		n := min(len(slots), batch)
 		for i, s := range slots[:n] {
-			fetched[i] = [2]uint32{p.narrow[keyOf(s, model.Ham)].Load(), p.narrow[keyOf(s, model.Spam)].Load()}
+			cells[2*i], cells[2*i+1] = p.narrow[keyOf(s, model.Ham)].Load(), p.narrow[keyOf(s, model.Spam)].Load()
 		}
-		for i := range n {
-			for label, cell := range fetched[i] {
-				if cell != 0 {
-					lessons, weight := p.unpack(cell).borneOut()
-					counts[i].Lessons[label] += uint32(lessons)
-					counts[i].Weight[label] += uint32(weight)
-				}
+		for i, cell := range cells[:2*n] {
+			var lessons, weight int64
+			if cell&isWide != 0 {
+				both := p.countOfWide(cell).Load()
+				lessons, weight = int64(both>>32), int64(uint32(both))
+			} else {
+				lessons, weight = unpack(cell).borneOut()
 			}
+			counts[i/2].Lessons[i%2] += uint32(lessons)
+			counts[i/2].Weight[i%2] += uint32(weight)
 		}
 		counts, slots = counts[n:], slots[n:]
 	}

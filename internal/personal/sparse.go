@@ -119,19 +119,34 @@ func (t *sparse) counts() iter.Seq2[key, count] {
 	}
 }
 
+// batch is how many slots a layer looks up at a time. It goes over them in
+// several short loops, in each of which the processor waits for many at once.
+const batch = 64
+
 // AddTo implements [model.Layer].
 func (t *sparse) AddTo(counts []model.Counts, slots []model.Slot) {
-	if len(t.entries) == 0 {
-		return
-	}
-	for i, s := range slots {
-		start := keyOf(s, model.Ham) >> t.shift
-		for _, e := range t.entries[t.starts[start]:t.starts[start+1]] {
-			if k := e.key(); k.slot() == s {
-				counts[i].Lessons[k.label()] += uint32(e.lessons())
-				counts[i].Weight[k.label()] += uint32(e.grains() * grain)
+	var from [batch]uint32
+	var first [batch]entry
+	for last := uint32(len(t.entries) - 1); len(slots) > 0 && len(t.entries) > 0; {
+		n := min(len(slots), batch)
+		for i, s := range slots[:n] {
+			from[i] = min(t.starts[keyOf(s, model.Ham)>>t.shift], last)
+		}
+		for i := range n {
+			first[i] = t.entries[from[i]]
+		}
+		for i, s := range slots[:n] {
+			for at, e := from[i], first[i]; e.key().slot() <= s; e = t.entries[at] {
+				if k := e.key(); k.slot() == s {
+					counts[i].Lessons[k.label()] += uint32(e.lessons())
+					counts[i].Weight[k.label()] += uint32(e.grains() * grain)
+				}
+				if at++; at > last {
+					break
+				}
 			}
 		}
+		counts, slots = counts[n:], slots[n:]
 	}
 }
 
