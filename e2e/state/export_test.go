@@ -29,7 +29,7 @@ func TestExportTakesThePlaceOfNoStateFile(t *testing.T) {
 	train(t, d, 0, 4)
 	link := filepath.Join(d.Dir, "link")
 	testenv.Check(t, os.Symlink(d.StateDir, link))
-	for _, name := range []string{"lessons.db", "lessons.db-wal", "history.db", "table.snapshot", "control.sock", "."} {
+	for _, name := range []string{"lessons.db", "lessons.db-wal", "history.db", "table.snapshot", "correspondents.db", "control.sock", "."} {
 		for _, flag := range []string{"--tsv=false", "--tsv"} {
 			path := filepath.Join(link, name)
 			testenv.WantFailure(t, d.Try("", "model", "export", flag, path), path)
