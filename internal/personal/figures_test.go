@@ -103,24 +103,33 @@ func (s *testSite) mistakes(mail []labelled, users int) (reports float64) {
 // BenchmarkWrongReports trains on a third of the mail. Twenty users report their
 // mistakes on the second third, and one or three others report 10, 30 or 300
 // messages of it with the wrong label. It gives the worst change, in points, to
-// the last third's ham tagged and spam caught for everyone else.
+// the last third's ham tagged and spam caught for everyone else, and that of
+// teaching 300 such messages straight to the site.
 func BenchmarkWrongReports(b *testing.B) {
 	onCorpora(b, func(c *classify.Classifier, mail []labelled) map[string]float64 {
 		third := len(mail) / 3
 		s, stream, later := trained(c, mail[:third]), mail[third:2*third], mail[2*third:]
 		s.mistakes(stream, 20)
 		before, figures := s.tagged(later), map[string]float64{}
+		note := func(name string, before, after [2]float64) {
+			figures["ham+/"+name] = max(figures["ham+/"+name], after[model.Ham]-before[model.Ham])
+			figures["spam-/"+name] = max(figures["spam-/"+name], before[model.Spam]-after[model.Spam])
+		}
 		for label := model.Ham; label <= model.Spam; label++ {
 			class := slices.DeleteFunc(slices.Clone(stream), func(m labelled) bool { return m.label != label })
+			direct := s.untouched()
+			clean := direct.tagged(later)
+			for _, m := range class[:min(len(class), 300)] {
+				direct.teachAll(labelled{m.Message, label.Other()})
+			}
+			note("direct", clean, direct.tagged(later))
 			for _, users := range []int{1, 3} {
 				reported := 0
 				for _, each := range []int{10, 30, 300} {
 					for ; reported < users*each; reported++ {
 						s.report(fmt.Sprint("wrong", reported%users), label.Other(), class[(reported+reported/len(class))%len(class)].Message)
 					}
-					after, name := s.tagged(later), fmt.Sprint("by-", users)
-					figures["ham+/"+name] = max(figures["ham+/"+name], after[model.Ham]-before[model.Ham])
-					figures["spam-/"+name] = max(figures["spam-/"+name], before[model.Spam]-after[model.Spam])
+					note(fmt.Sprint("by-", users), before, s.tagged(later))
 				}
 				for user := range users {
 					s.Set(fmt.Sprint("wrong", user), new(User))
