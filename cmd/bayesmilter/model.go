@@ -117,8 +117,8 @@ func printReach(a *app, cmd *cobra.Command, client *control.Client) error {
 		return err
 	}
 	hosts := "every host of the cluster, once this one is connected"
-	if s.Cluster != nil && s.Cluster.Connected && len(s.Cluster.Nodes) > 1 {
-		hosts = "all " + counted(len(s.Cluster.Nodes), "host") + " of the cluster"
+	if s.Cluster != nil && s.Cluster.Connected && s.Cluster.Hosts() > 1 {
+		hosts = "all " + counted(s.Cluster.Hosts(), "host") + " of the cluster"
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "This changes the model on %s.\n", hosts)
 	return nil

@@ -43,7 +43,8 @@ func TestDamagedHostGetsItsLessonsFromTheOthers(t *testing.T) {
 	testenv.Must(db.Exec("UPDATE documents SET body = x'ff' WHERE rowid = 1"))
 	testenv.Check(t, db.Close())
 	damaged.Start()
-	testenv.WantText(t, damaged.Run("model", "retrain"), "Damaged")
+	damaged.Run("model", "retrain")
+	damaged.WaitLog("a damaged lesson was dropped")
 	wantCount(t, 20, nodes...)
 
 	damaged.Stop()

@@ -91,6 +91,7 @@ func (n *Node) Run(ctx context.Context) {
 			return
 		}
 	}
+	n.redis.AddHook(refusalHook{n})
 	var tasks sync.WaitGroup
 	for _, task := range []func(context.Context){n.publish, n.receive, n.answer, n.reconcile, n.exchangeFacts} {
 		tasks.Go(func() { task(ctx) })

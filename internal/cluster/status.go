@@ -66,6 +66,15 @@ func (n *Node) Status() Status {
 	return s
 }
 
+// Hosts counts the nodes. One that has just restarted may be listed twice.
+func (s Status) Hosts() int {
+	names := map[string]bool{}
+	for _, node := range s.Nodes {
+		names[node.Name] = true
+	}
+	return len(names)
+}
+
 // Condition says in a few words how the node is doing.
 func (s NodeStatus) Condition() string {
 	seconds := func(s float64) time.Duration { return time.Duration(s) * time.Second }

@@ -1,6 +1,7 @@
 package learner
 
 import (
+	"runtime/debug"
 	"context"
 	"errors"
 	"fmt"
@@ -47,7 +48,7 @@ func (l *Learner) load() (build *plan, _ error) {
 		}
 		if v.Head.Settings != live.settings && !v.Head.Empty() {
 			l.log.Info("the feature settings have changed: retraining from the stored lessons")
-			if build = new(l.retrainPlan(live)); l.options.Load().Serving {
+			if build = new(l.retrainPlan(&Model{Classifier: live.Classifier, settings: live.settings})); l.options.Load().Serving {
 				live.Table = l.betterTable(v, live.Classifier, live.Table, model.NewTable())
 			}
 			return nil
@@ -103,6 +104,7 @@ func (l *Learner) buildBeside(ctx context.Context, p plan) {
 	go func() {
 		defer l.bulk.Unlock()
 		defer close(l.built)
+		debug.FreeOSMemory() // of the table that was not chosen
 		began := time.Now()
 		if err := l.adopt(ctx, p); err == nil {
 			l.log.Info("the model is built", "model", l.Live().Name(), "took", time.Since(began).Round(time.Millisecond))
