@@ -15,8 +15,11 @@ var ErrDamagedDocument = fmt.Errorf("%w or damaged; `model retrain` names that l
 
 // Name identifies a lesson to an operator, without reading its document.
 func (l Lesson) Name() string {
-	return fmt.Sprintf("%s %x, sent %s, taught by %s on %s", l.Label, l.Identity,
-		time.Unix(l.Sent, 0).Format(time.DateOnly), l.Teacher, time.Unix(l.Taught, 0).Format(time.DateOnly))
+	name := fmt.Sprintf("%s %x, taught by %s on %s", l.Label, l.Identity, l.Teacher, time.Unix(l.Taught, 0).Format(time.DateOnly))
+	if l.Sent > 0 {
+		name += ", sent " + time.Unix(l.Sent, 0).Format(time.DateOnly)
+	}
+	return name
 }
 
 // Damaged returns those of the lessons whose documents are missing or damaged.

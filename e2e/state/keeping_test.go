@@ -46,7 +46,7 @@ func longSamples(t *testing.T, n, extra int) []string {
 
 // Moving all stored times back is to the program as a clock that has jumped ahead.
 func TestClockThatJumpsAheadSuspendsAndForgetsNothing(t *testing.T) {
-	d := testenv.NewDaemon(t, "")
+	d := testenv.NewDaemon(t, "[learning]\nmax_age_days = 730\n")
 	train(t, d, 0, 500)
 	train(t, d, 500, 510)
 	d.Run("model", "rollback")
