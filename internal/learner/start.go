@@ -1,11 +1,11 @@
 package learner
 
 import (
-	"runtime/debug"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"runtime/debug"
 	"time"
 
 	"golang.org/x/sync/errgroup"
