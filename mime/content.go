@@ -128,24 +128,25 @@ func (c *choice) next(n *notes) {
 		c.shown.hide(later.hidden)
 	case old.html && !later.html:
 		// Some clients show the last part and some prefer HTML.
-		if !c.repeats(later.text(), old.text()) {
+		if !c.repeats(&later, &old) {
 			c.shown.add(later)
 		}
 	default:
 		c.shown = later
-		if !c.repeats(old.text(), later.text()) {
+		if !c.repeats(&old, &later) {
 			n.defects.add("alternative-differs")
 			c.shown.hide(old.text())
 		}
 	}
 }
 
-// repeats reports whether a says much the same as b. It looks for short runs
-// of letters from all over a, which works with or without spaces between words.
-func (c *choice) repeats(a, b string) bool {
+// repeats reports whether one says much the same as other. It looks for short runs
+// of letters from all over the first, which works with or without spaces between words.
+func (c *choice) repeats(one, other *content) bool {
 	if c.compared++; c.compared > maxCompared {
-		return a == ""
+		return one.size == 0
 	}
+	a, b := one.text(), other.text()
 	const samples, letters = 16, 5
 	found, tried := 0, 0
 	for step := len(a)/samples + 1; len(a) > 0 && found*4 < samples; a = a[min(step, len(a)):] {

@@ -104,6 +104,18 @@ func TestCostlyMailLeavesParserAndDocumentSmall(t *testing.T) {
 	}
 }
 
+func TestManyAlternativesDoNotEachCopyTheShownText(t *testing.T) {
+	message := asChoice + htmlPart + fill("word ", 80_000) + "\n" + strings.Repeat(plainPart+"other\n", 5000)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	read(message)
+	runtime.ReadMemStats(&after)
+	// A copy for each would be 450 MB. The rest is room for the race detector, which empties pools.
+	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 250<<20 {
+		t.Errorf("%d bytes of mail allocated %d", len(message), allocated)
+	}
+}
+
 func TestStalledParserHoldsLittleMoreThanItsPart(t *testing.T) {
 	const parsers = 20
 	for _, head := range []string{envelope + "\n", asMixed + plainPart, asHTML} {

@@ -169,7 +169,7 @@ func printContent(w io.Writer, c quarantine.Content) {
 	for _, attachment := range c.Document.Attachments {
 		row("attachment", attachment.Name+" ("+attachment.Type+")")
 	}
-	fmt.Fprintf(w, "\n%s\n", plain.Text(strings.TrimSpace(c.Document.Text)))
+	fmt.Fprintf(w, "\n%s\n", plain.Text(strings.TrimSpace(c.Document.WholeText())))
 }
 
 func newQuarantineReleaseCommand(a *app) *cobra.Command {
