@@ -1,7 +1,6 @@
 package mime
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -25,8 +24,6 @@ func (w *walker) keepOverflow(rest []byte, e *entity) {
 	w.overflow.write(rest)
 }
 
-var anyDelimiter = regexp.MustCompile(`(?m)^--.*\n`)
-
 // readOverflow notes the limit that was reached, and reads what was kept past it.
 func (w *walker) readOverflow() {
 	if w.budget.outOfLines() {
@@ -39,8 +36,12 @@ func (w *walker) readOverflow() {
 		return
 	}
 	// The boundaries are no longer known, and padding repeats itself.
-	parts := anyDelimiter.Split(string(*w.overflow.bytes), -1)
-	message := "Content-Type: multipart/mixed; boundary=-\n\n---\n" + strings.Join(slices.Compact(parts), "---\n") + "\n-----\n"
+	parts := strings.Split("\n"+string(*w.overflow.bytes), "\n--")
+	for i := range parts {
+		_, parts[i], _ = strings.Cut(parts[i], "\n")
+	}
+	const header, delimiter = "Content-Type: multipart/mixed; boundary=b\n", "\n--b\n"
+	message := header + delimiter + strings.Join(slices.Compact(parts), delimiter) + "\n--b--\n"
 	// Its size bounds the work, so it gets all the parts that it can have.
 	w.budget.lines, w.budget.parts, w.budget.headerBytes = 0, -maxPartBytes, 0
 	w.readInner(strings.NewReader(message), &w.content)
