@@ -122,9 +122,19 @@ func TestTheTarballInstallsAsTheManualSays(t *testing.T) {
 	m.obeyDoctor()
 	m.awaitFiltering()
 
+	t.Log("The digest's unit sees in the journal that a digest has arrived.")
+	m.run(`postconf -X maillog_file; systemctl restart postfix@-
+		for pair in 'shadow false' 'actions.quarantine 10' 'quarantine.digest_from root@example.test' 'quarantine.keep_days 30'; do bayesmilter config set $pair; done
+		bayesmilter reload`)
+	m.send(testenv.GTUBE)
+	testenv.Eventually(t, "the digest to be confirmed", func() bool {
+		return strings.Contains(m.run("systemctl reset-failed; systemctl start bayesmilter-digest.service; cat /var/lib/bayesmilter/digest.json"), `"underway":{}`)
+	})
+	m.want("cat /var/lib/bayesmilter/digest.json", "reader@example.test")
+
 	t.Log("As a mailbox host's node it opens the socket for reports and no other, and no unit fails.")
 	const restart = "\nsystemctl daemon-reload && systemctl restart bayesmilter.socket bayesmilter"
-	m.run(`set() { bayesmilter config set "$@"; }; set listen ''; set quarantine.digest_from root@example.test
+	m.run(`set() { bayesmilter config set "$@"; }; set listen ''
 		set learning.report_socket /run/bayesmilter/report.sock; set learning.report_group reader` + restart)
 	for _, again := range []string{restart, "systemctl stop 'bayesmilter*'; systemctl start bayesmilter"} {
 		m.want("printf 'Subject: pills\n\nCheap pills\n' | runuser -u reader -- bayesmilter learn spam --user reader --socket /run/bayesmilter/report.sock", "spam")
