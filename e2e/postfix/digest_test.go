@@ -1,7 +1,9 @@
 package postfix
 
 import (
+	"errors"
 	"fmt"
+	"net/textproto"
 	"os"
 	"os/exec"
 	"slices"
@@ -164,6 +166,7 @@ func TestMailThatAHoldRuleHoldsTooIsInNoDigest(t *testing.T) {
 		{testenv.Envelope{}, "Subject: nothing special", false},
 		{testenv.Envelope{}, "Subject: a\n legal matter", true},
 		{testenv.Envelope{}, program, true},
+		{testenv.Envelope{}, strings.Repeat("X-Padding: "+strings.Repeat("x", 900)+"\n", 400) + program, true},
 		{testenv.Envelope{}, "Subject: b\n\ntop secret", true},
 		{testenv.Envelope{From: "Held+x@example.org"}, "Subject: c", true},
 		{testenv.Envelope{Client: "198.51.100.7"}, "Subject: d", true},
@@ -180,7 +183,7 @@ func TestMailThatAHoldRuleHoldsTooIsInNoDigest(t *testing.T) {
 		}
 		ids = append(ids, s.hold(m.envelope, m.header))
 	}
-	testenv.WantText(t, s.Run("quarantine", "digest"), "Mails listed: 3.", "a HOLD rule holds them too: 7.")
+	testenv.WantText(t, s.Run("quarantine", "digest"), "Mails listed: 3.", "a HOLD rule holds them too: 8.")
 	testenv.Eventually(t, "the digests", func() bool { return len(s.postfix.Inbox()) == 3+2 })
 	var links string
 	for _, mail := range s.postfix.Inbox() {
@@ -193,6 +196,21 @@ func TestMailThatAHoldRuleHoldsTooIsInNoDigest(t *testing.T) {
 			t.Errorf("the digests are wrong about %+v", m)
 		}
 	}
+}
+
+func TestARecipientWithNotifyNeverIsNotTakenForABcc(t *testing.T) {
+	s := startScanningSite(t)
+	s.Reload(s.config(digestFrom + "shadow = false"))
+	conn := testenv.Must(textproto.Dial("tcp", s.postfix.Address))
+	defer conn.Close()
+	for _, line := range []string{
+		"EHLO client.example.org", "MAIL FROM:<a@example.org>", "RCPT TO:<" + bob + "> NOTIFY=NEVER", "RCPT TO:<sales@example.test> NOTIFY=SUCCESS",
+		"DATA", "Subject: bulk\r\n\r\n" + testenv.GTUBE + "\r\n.", "QUIT",
+	} {
+		_, _, err := conn.ReadResponse(0)
+		testenv.Check(t, errors.Join(err, conn.PrintfLine("%s", line)))
+	}
+	s.digests(3)
 }
 
 func TestUsersWhoseNamesHaveTheDelimiterGetTheirOwnDigests(t *testing.T) {

@@ -95,15 +95,14 @@ func contentChecks(c *Config) (checks []contentCheck) {
 func (h *HoldQueue) matchesContent(ctx context.Context, m Message, checks []contentCheck) (bool, error) {
 	for _, check := range checks {
 		var text bytes.Buffer
-		for _, f := range m.Fields {
-			if f.ByMilter == check.byMilter {
-				fmt.Fprintf(&text, "%s: %s\n", f.Name, f.Value)
+		if check.byMilter {
+			for _, f := range m.Fields {
+				if f.ByMilter {
+					fmt.Fprintf(&text, "%s: %s\n", f.Name, f.Value)
+				}
 			}
-		}
-		if text.WriteByte('\n'); !check.byMilter {
-			if err := h.write(&text, m.ID, (*queueFile).writeBody); err != nil {
-				return false, err
-			}
+		} else if err := h.write(&text, m.ID, (*queueFile).writeAsSent); err != nil {
+			return false, err
 		}
 		answers, err := h.postfix.postmap(ctx, &text, check.option, check.table)
 		if err != nil || holdAnswer.MatchString(answers) {

@@ -233,7 +233,7 @@ func (q *queueFile) text() (r record, more bool, err error) {
 }
 
 // lines calls visit with each line of the message, until it returns false. It
-// is for the header, whose lines Postfix limits: one of the body can be any size.
+// holds a line whole: Postfix limits those of the header, but not of the body.
 func (q *queueFile) lines(visit func(line []byte, appended bool) bool) error {
 	var line []byte
 	appended := false
@@ -321,26 +321,29 @@ func (q *queueFile) message() (Message, error) {
 	return m, q.envelope(&m, recordEnd)
 }
 
+// writeAsSent writes the message without the fields that milters added.
+func (q *queueFile) writeAsSent(w io.Writer) (failure error) {
+	if err := q.envelope(new(Message), recordContent); err != nil {
+		return err
+	}
+	inHeader, byMilter := true, false
+	err := q.lines(func(line []byte, appended bool) bool {
+		if inHeader = inHeader && len(line) > 0; !inHeader || line[0] != ' ' && line[0] != '\t' {
+			byMilter = inHeader && appended
+		}
+		if !byMilter {
+			_, failure = w.Write(append(line, '\n'))
+		}
+		return failure == nil
+	})
+	return cmp.Or(err, failure)
+}
+
 // writeContent writes the whole message as postcat -bh prints it, a record at a time.
 func (q *queueFile) writeContent(w io.Writer) error {
 	if err := q.envelope(new(Message), recordContent); err != nil {
 		return err
 	}
-	return q.writeRest(w)
-}
-
-// writeBody is writeContent without the header.
-func (q *queueFile) writeBody(w io.Writer) error {
-	if err := q.envelope(new(Message), recordContent); err != nil {
-		return err
-	}
-	if _, hasBody, err := q.header(); err != nil || !hasBody {
-		return err
-	}
-	return q.writeRest(w)
-}
-
-func (q *queueFile) writeRest(w io.Writer) error {
 	out := bufio.NewWriterSize(w, 64<<10)
 	for inLine := false; ; {
 		r, more, err := q.text()
