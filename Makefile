@@ -13,7 +13,7 @@ lint:
 
 # The command reference comes from the commands' own help.
 docs:
-	go run ./cmd/bayesmilter reference > docs/commands.md.new
+	go run ./cmd/bayesmilter reference --summary > docs/commands.md.new
 	mv docs/commands.md.new docs/commands.md
 
 # CORPORA is a folder of those that docs/accuracy.md lists, each with its index.

@@ -43,11 +43,11 @@ share() {
 	"$native" completion fish >"$to/fish/vendor_completions.d/bayesmilter.fish"
 	{
 		sed "s/@VERSION@/$version/" packaging/man/head.md
-		"$native" reference | sed -e '1,/^<!--/d' -e 's/^## .*/\U&/'
+		"$native" reference | sed 's/^## .*/\U&/'
 		cat packaging/man/tail.md
 	} | go tool go-md2man | gzip -9n >"$to/man/man1/bayesmilter.1.gz"
 	packaging/notices.sh >"$to/doc/bayesmilter/THIRD-PARTY-NOTICES"
-	find . -maxdepth 1 \( -name 'README*' -o -name 'LICENSE*' -o -name docs \) -exec cp -R {} "$to/doc/bayesmilter" \;
+	find . -maxdepth 1 \( -name 'README*' -o -name CHANGELOG.md -o -name 'LICENSE*' -o -name docs \) -exec cp -R {} "$to/doc/bayesmilter" \;
 	cp -R configs/. "$to/bayesmilter"
 }
 

@@ -35,8 +35,9 @@ delivers it to --to. Run that with and without a milter to see what it adds.`,
 		Example: `  bayesmilter bench --milter inet:127.0.0.1:8897 --index corpus/index
   bayesmilter bench --milter unix:/tmp/other.sock --ham inbox.mbox --duration 30s --json
   bayesmilter bench --smtp 127.0.0.1:2525 --to sink@example.org --ham inbox.mbox --connections 1`,
-		Args: noBareSources,
-		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
+		Hidden: true,
+		Args:   noBareSources,
+		RunE:   func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
 	}
 	addSourceFlags(cmd, &f.sources)
 	flags := cmd.Flags()
@@ -46,9 +47,7 @@ delivers it to --to. Run that with and without a milter to see what it adds.`,
 	flags.IntVar(&f.options.Connections, "connections", 8, "how many messages are under way at once")
 	flags.DurationVar(&f.options.Duration, "duration", 10*time.Second, "how long to send")
 	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
-	for _, tableFlag := range []string{"csv", "encoding"} {
-		flags.Lookup(tableFlag).Hidden = true
-	}
+	hideFlags(cmd, "csv", "encoding")
 	return cmd
 }
 

@@ -21,10 +21,9 @@ func newEvalCommand(a *app) *cobra.Command {
 		Long: `Measure accuracy on mail that is already sorted. By default it drops duplicates,
 trains on the older 80% and tests on the newer. It uses the config's feature
 settings and tag threshold, and neither reads nor changes the site's model.
-The scale is fitted as train fits it.`,
+The manual's evaluating.md has further flags, for research.`,
 		Example: `  bayesmilter eval --ham ~/Maildir --spam ~/Maildir/.Junk --report report.html
-  bayesmilter eval --csv messages.csv --folds 5 --compare
-  bayesmilter eval --index corpus/index --online --scores scores.txt`,
+  bayesmilter eval --csv messages.csv --folds 5`,
 		Args: noBareSources,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			cfg, err := a.config()
@@ -57,6 +56,7 @@ The scale is fitted as train fits it.`,
 	f.StringVar(&scores, "scores", "", "write a \"spam|ham SCORE\" line a tested message to `FILE`")
 	f.StringVar(&report, "report", "", "write an HTML page with charts to `FILE`")
 	f.BoolVar(&asJSON, "json", false, "print the figures as JSON")
+	hideFlags(cmd, "test-share", "mislabel", "mistakes-after", "compare", "scores")
 	return cmd
 }
 
@@ -72,6 +72,7 @@ func addMethodFlags(cmd *cobra.Command, opts *eval.Options, folds int, starter b
 	f.BoolVar(&opts.Starter, "starter", starter, "score with the starter model too, as a site does")
 	f.BoolVar(&opts.Online, "online", false, "do not split: score each message and then learn it")
 	f.IntVar(&opts.Skip, "skip", 0, "with --online, leave the first `N` messages out of the figures")
+	hideFlags(cmd, "seed", "online", "skip")
 }
 
 func evaluate(cmd *cobra.Command, cfg *config.Config, opts eval.Options) (*eval.Result, error) {

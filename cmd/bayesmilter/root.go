@@ -54,10 +54,21 @@ func newRootCommand() *cobra.Command {
 	addGroup(root, "Measure it:",
 		newEvalCommand(a),
 		newTuneCommand(a),
-		newBenchCommand(),
 	)
-	root.AddCommand(newGeneratorCommand(a), newReferenceCommand(), newStarterCommand(), newEvasionCommand())
+	root.AddCommand(newGeneratorCommand(a), newReferenceCommand())
+	root.AddCommand(researchCommands()...)
 	return root
+}
+
+// researchCommands are hidden from the help. docs/evaluating.md lists them.
+func researchCommands() []*cobra.Command {
+	return []*cobra.Command{newBenchCommand(), newEvasionCommand(), newStarterCommand()}
+}
+
+func hideFlags(cmd *cobra.Command, names ...string) {
+	for _, name := range names {
+		cmd.Flags().Lookup(name).Hidden = true
+	}
 }
 
 func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
