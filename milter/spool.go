@@ -7,45 +7,56 @@ import (
 )
 
 // A filter's memory grows with the content that it is given. So that the sum
-// over all connections is bounded, only a few large messages stream to it at a
-// time. The others go to a file, and are passed on in turn once they have ended.
-// No message ever waits for one that is still arriving.
+// over all connections is bounded, only so many messages stream to it at a time.
+// The others go to a file, and are passed on in turn once they have ended. No
+// message ever waits for one that is still arriving.
 const (
-	smallMessage = 24 << 10 // bytes that always stream
-	maxStreaming = 8
+	smallMessage = 24 << 10
+	maxSmall     = 128 // more than Postfix has SMTP sessions by default
+	maxLarge     = 8
 	maxReplaying = 4
 )
 
 // A semaphore holds a token for each of its places that is taken.
 type semaphore chan struct{}
 
-// lanes limit the large messages that a filter works on.
-type lanes struct{ streaming, replaying semaphore }
+// lanes limit the messages that a filter works on.
+type lanes struct{ small, large, replaying semaphore }
 
 func newLanes() *lanes {
-	return &lanes{make(semaphore, maxStreaming), make(semaphore, min(maxReplaying, runtime.GOMAXPROCS(0)))}
+	return &lanes{make(semaphore, maxSmall), make(semaphore, maxLarge), make(semaphore, min(maxReplaying, runtime.GOMAXPROCS(0)))}
 }
 
 // A spool is the way of one message's content to the filter.
 type spool struct {
 	lanes *lanes
-	large bool      // its way has been chosen
+	lane  semaphore // the one for its size so far
 	place semaphore // the one in which it has a place, if any
 	file  *os.File  // content that the filter has yet to get
+}
+
+// enter takes a place in a lane if one is free, and else opens the file.
+func (s *spool) enter(lane semaphore) {
+	select {
+	case lane <- struct{}{}:
+		s.release()
+		s.place = lane
+	default:
+		s.file = unnamedFile()
+	}
 }
 
 // pass gives content to the filter, now or at the message's end. The size
 // includes p.
 func (s *spool) pass(to io.Writer, p []byte, size int64) error {
-	if !s.large && size > smallMessage {
-		s.large = true
-		select {
-		case s.lanes.streaming <- struct{}{}:
-			s.place = s.lanes.streaming
-		default:
-			s.file = unnamedFile()
-		}
+	lane := s.lanes.small
+	if size > smallMessage {
+		lane = s.lanes.large
 	}
+	if lane != s.lane && s.file == nil {
+		s.enter(lane)
+	}
+	s.lane = lane
 	if s.file != nil {
 		n, err := s.file.Write(p)
 		if err == nil {
@@ -76,6 +87,9 @@ func (s *spool) finish(to io.Writer) error {
 		return nil
 	}
 	s.lanes.replaying <- struct{}{}
+	if s.place != nil {
+		<-s.place
+	}
 	s.place = s.lanes.replaying
 	return s.replay(to)
 }

@@ -23,7 +23,7 @@ func TestSpooledContentComesWholeAndPlacesAreGivenBack(t *testing.T) {
 		t.Setenv("TMPDIR", t.TempDir())
 		lanes, content := newLanes(), make([]byte, 3*smallMessage)
 		_, _ = rand.NewChaCha8([32]byte{}).Read(content)
-		spools, got := make([]spool, 3*maxStreaming), make([]bytes.Buffer, 3*maxStreaming)
+		spools, got := make([]spool, 2*maxSmall), make([]bytes.Buffer, 2*maxSmall)
 		for i := range spools {
 			spools[i].lanes = lanes
 			size := 0
@@ -35,7 +35,10 @@ func TestSpooledContentComesWholeAndPlacesAreGivenBack(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
-			if streamed := got[i].Len() == len(content); streamed != (i < maxStreaming || name != "none") {
+			if name == "none" && i >= maxLarge+maxSmall && got[i].Len() > 0 {
+				t.Errorf("message %d has streamed, though no lane had a place", i)
+			}
+			if streamed := got[i].Len() == len(content); streamed != (i < maxLarge || name != "none") {
 				t.Errorf("with fault %q, message %d has passed on %d bytes before its end", name, i, got[i].Len())
 			}
 		}
@@ -45,7 +48,7 @@ func TestSpooledContentComesWholeAndPlacesAreGivenBack(t *testing.T) {
 			}
 			spools[i].release()
 		}
-		if taken := len(lanes.streaming) + len(lanes.replaying); taken != 0 {
+		if taken := len(lanes.small) + len(lanes.large) + len(lanes.replaying); taken != 0 {
 			t.Errorf("with fault %q, %d places stay taken", name, taken)
 		}
 	}

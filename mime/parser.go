@@ -40,9 +40,15 @@ func newParser(w *walker, e entity, into *content) *Parser {
 	p := &Parser{walker: w, pipe: &pipe{consume: func(source io.Reader) {
 		withLines(source, func(r *lineReader) { w.readMessage(r, e, into) })
 	}}}
-	p.lines.out = pipeWriters.Get().(*bufio.Writer)
-	p.lines.out.Reset(p.pipe)
 	return p
+}
+
+// open takes a buffer only once it is needed, so a parser that waits is small.
+func (p *Parser) open() {
+	if p.lines.out == nil {
+		p.lines.out = pipeWriters.Get().(*bufio.Writer)
+		p.lines.out.Reset(p.pipe)
+	}
 }
 
 // Write takes the next bytes of the message. It never fails. Bytes written
@@ -52,6 +58,7 @@ func (p *Parser) Write(b []byte) (int, error) {
 		return len(b), nil
 	}
 	defer p.watchPipe() // even after a panic
+	p.open()
 	p.lines.write(b)
 	return len(b), nil
 }
@@ -63,6 +70,7 @@ func (p *Parser) watchPipe() {
 }
 
 func (p *Parser) close() {
+	p.open()
 	if p.lines.length > 0 {
 		p.lines.endLine()
 	}
