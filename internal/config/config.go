@@ -86,7 +86,7 @@ func Default() *Config {
 		Reading:    mime.Options{FallbackCharset: "gb18030", HeaderPrefix: p.HeaderPrefix},
 		Features:   classify.DefaultSettings(),
 		Policy:     p,
-		Learning:   Learning{MaxLessons: 100_000, MaxSize: 2e9, MaxAgeDays: 730},
+		Learning:   Learning{MaxLessons: 100_000, MaxSize: 2e9},
 		History:    History{Days: 30, MaxSize: 1e9, KeepText: "doubtful"},
 		Limits:     Limits{Connections: milter.DefaultMaxConnections},
 		Quarantine: Quarantine{DigestLanguage: "en"},

@@ -58,7 +58,7 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 		{p.Reply, policy.Reply{Code: 554, Enhanced: "5.7.0", Text: `No "spam", please`}},
 		{fmt.Sprint(p.Lists.Entries()), "[allow example.net allow 192.0.2.0/24 allow fax@example.org (unverified) " +
 			"vip ann@example.net vip bob@example.net (unverified) block bad.example]"},
-		{c.Learning, Learning{5000, 1500e6, 0, 7, "/run/b/report.sock", "vmail"}},
+		{c.Learning, Learning{5000, 1500e6, 365, 7, "/run/b/report.sock", "vmail"}},
 		{c.History, History{90, 64 << 20, "all"}},
 		{c.Limits, Limits{300}},
 		{c.Quarantine, Quarantine{"postmaster@example.org", "zh", 30}},
