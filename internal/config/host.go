@@ -25,7 +25,7 @@ func (c *Config) checkHost(f *file) error {
 		{key{"socket_group"}, strings.HasPrefix(c.Listen, "unix:"), findGroup(c.SocketGroup)},
 		{key{"state_dir"}, true, notAFile(c.StateDir)},
 		{key{"learning", "report_group"}, c.Learning.ReportSocket != "", findGroup(c.Learning.ReportGroup)},
-		{key{"postfix", "config_dir"}, true, findPath(c.Postfix.ConfigDir)},
+		{key{"postfix", "config_dir"}, !c.ReportsOnly(), findPath(c.Postfix.ConfigDir)},
 		{key{"cluster", "password_file"}, c.Cluster.URL != "", tryFile(c.Cluster.PasswordFile, credentials.Password)},
 		{key{"cluster", "ca_file"}, c.Cluster.URL != "", tryFile(c.Cluster.CAFile, credentials.Authorities)},
 	} {
