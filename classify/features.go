@@ -70,7 +70,7 @@ func (x *extractor) extract(d *mime.Document) Features {
 	x.begin(Text)
 	read := x.addBody(d.Text)
 	x.begin(Shape)
-	x.addShape(d, d.Text[:read])
+	x.addShape(d, x.folded)
 	x.begin(NoSection)
 	x.addRest(d, read)
 	return x.features()

@@ -48,7 +48,7 @@ func TestDisguisedTextGivesThePlainTokens(t *testing.T) {
 	} {
 		var z tokenizer
 		var got []string
-		tokens, _ := z.cut(disguised, 0, 100)
+		tokens, _ := z.cutProse(disguised, 0, 100)
 		for i := range tokens {
 			got = append(got, string(z.bytes(&tokens[i])))
 		}

@@ -65,7 +65,7 @@ func (x *extractor) addEdge(f family, tokens []token) {
 func (x *extractor) counts(t *token) bool { return !t.inStopWord && !x.stop[t.hash.sum] }
 
 func (x *extractor) addSubjectForm(subject string) {
-	tokens, _ := x.cut(subject, 0, maxSubjectWords)
+	tokens, _ := x.cutProse(subject, 0, maxSubjectWords)
 	f := x.family("subject-form")
 	x.addNamed(f, rough(x.words), " words")
 	if len(tokens) == 0 {

@@ -68,9 +68,9 @@ func (x *extractor) addValue(h mime.Header) {
 	switch h.Name {
 	case "received":
 		path, _, _ := strings.Cut(h.Value, ";")
-		x.addWords(f, inHeader, path, maxReceivedWords, true)
+		x.addWords(f, path, maxReceivedWords, true)
 	case "from", "to", "cc", "reply-to", "x-mailer", "user-agent":
-		x.addWords(f, inHeader, h.Value, maxAddressWords, false)
+		x.addWords(f, h.Value, maxAddressWords, false)
 		x.addPattern(f, h.Value, false)
 	case "date":
 		if zone := strings.LastIndexAny(h.Value, "+-"); zone >= 0 && len(h.Value) >= zone+5 && isASCII(h.Value[zone:zone+5]) {
@@ -79,11 +79,11 @@ func (x *extractor) addValue(h mime.Header) {
 		x.addPattern(f, h.Value, false)
 	case "message-id":
 		local, host, _ := strings.Cut(h.Value, "@")
-		x.addWords(f, inHeader, host, maxHeaderWords, false)
+		x.addWords(f, host, maxHeaderWords, false)
 		x.addPattern(f, local, true)
 		x.addPattern(f, local, false)
 	case "content-type":
-		x.addWords(f, inHeader, h.Value, maxHeaderWords, false)
+		x.addWords(f, h.Value, maxHeaderWords, false)
 	}
 }
 

@@ -133,8 +133,8 @@ const (
 
 	// The fit is pulled towards a slope of 1 and an offset of 0, so that a few
 	// lessons cannot move it far.
-	slopePull  = 5.0
-	offsetPull = 0.5
+	slopePull  = 12.0
+	offsetPull = 0.7
 
 	mislabeled = 0.03 // the odds of a wrong label, which would flatten the fit
 
@@ -143,7 +143,7 @@ const (
 	untaughtHamAt = 2.0
 
 	// Later spam scores higher than the sample did, the model having grown.
-	offsetBias = 0.5
+	offsetBias = 0.3
 
 	// The fit takes no more than this share of the sample's ham to the default tag
 	// threshold, nor does it lower scores much. Either would come of wrong labels.

@@ -1,6 +1,7 @@
 package classify
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"unicode"
@@ -20,6 +21,7 @@ var oldSuffixes = strings.Fields("com net org edu gov mil int example test")
 // linked sums up where a message's links lead.
 type linked struct {
 	labels []string // of the registered domains
+	last   string   // host, as most links repeat it
 	plain  bool     // one has no TLS
 }
 
@@ -28,6 +30,10 @@ func (l *linked) note(to link.Link) {
 		return
 	}
 	l.plain = l.plain || to.Scheme == "http"
+	if to.Host == l.last {
+		return
+	}
+	l.last = to.Host
 	if label := labelOf(to.Host); !slices.Contains(l.labels, label) {
 		l.labels = append(l.labels, label)
 	}
@@ -39,8 +45,9 @@ func labelOf(host string) string {
 	return label
 }
 
-// addShape adds the shape of a sender whose message has the given text.
-func (x *extractor) addShape(d *mime.Document, text string) {
+// addShape adds the shape of a sender whose message has the given text, folded
+// and without its spaces.
+func (x *extractor) addShape(d *mime.Document, text []byte) {
 	f, from := x.family("shape"), d.Header("from")
 	host, name := domain.OfAddress(x.sender), strings.Trim(from[:max(0, strings.LastIndexByte(from, '<'))], `" `)
 	label := labelOf(host)
@@ -73,7 +80,7 @@ func (x *extractor) addShape(d *mime.Document, text string) {
 	x.addNamed(f, "local part ", strings.Map(withoutDigits, strings.ToValidUTF8(local[:min(len(local), maxWordBytes)], "")))
 	x.addDomainShape(f, host, label)
 
-	named := either(strings.Contains(bare(text), bare(label)), "text names the domain", "text does not name the domain")
+	named := either(bytes.Contains(text, []byte(label)) || bytes.Contains(text, []byte(bare(label))), "text names the domain", "text does not name the domain")
 	links := "no links"
 	if len(x.linked.labels) > 0 {
 		links = either(slices.Contains(x.linked.labels, label), "a link to it", "no link to it")

@@ -21,29 +21,41 @@ func isSplit(tokens []token) bool {
 		tokens[0].end == tokens[1].start && tokens[1].end == tokens[2].start
 }
 
-// joinSplit mends the words that symbols have split: fr-ee, mo.n.ey, via*gra.
-func (z *tokenizer) joinSplit() {
-	rest := z.tokens
-	z.tokens = z.tokens[:0] // it never catches up with rest
-	for len(rest) > 0 {
-		joined, n := rest[0], 1
-		if isSplit(rest) {
-			n = z.splitLength(rest)
+// cutProse is cut for what people read, and also mends the words that symbols
+// have split: fr-ee, mo.n.ey, via*gra.
+func (z *tokenizer) cutProse(text string, i, limit int) ([]token, int) {
+	tokens, end := z.cut(text, i, limit)
+	kept, moved := 0, 0 // tokens[moved:at] have yet to follow tokens[:kept]
+	for at := 0; at+2 < len(tokens); at++ {
+		if tokens[at+1].kind != symbol || !isSplit(tokens[at:]) {
+			continue
 		}
-		if n > 1 {
-			joined.from = int32(len(z.folded))
-			for i := 0; i < n; i += 2 {
-				z.folded = append(z.folded, z.bytes(&rest[i])...)
-			}
-			joined.to, joined.end = int32(len(z.folded)), rest[n-1].end
-			joined.hash = hashOf(z.bytes(&joined))
-			if rest[0].capitals > 0 && rest[2].capitals > 0 {
-				joined.capitals = 2
-			}
-			z.words -= n / 2
+		if n := z.splitLength(tokens[at:]); n > 1 {
+			tokens[at] = z.join(tokens[at : at+n])
+			kept += copy(tokens[kept:], tokens[moved:at+1])
+			moved, at = at+n, at+n-1
 		}
-		z.tokens, rest = append(z.tokens, joined), rest[n:]
 	}
+	if moved == 0 {
+		return tokens, end
+	}
+	return tokens[:kept+copy(tokens[kept:], tokens[moved:])], end
+}
+
+// join returns one word for pieces that symbols stand between.
+func (z *tokenizer) join(pieces []token) token {
+	joined := pieces[0]
+	joined.from = int32(len(z.folded))
+	for i := 0; i < len(pieces); i += 2 {
+		z.folded = append(z.folded, z.bytes(&pieces[i])...)
+	}
+	joined.to, joined.end = int32(len(z.folded)), pieces[len(pieces)-1].end
+	joined.hash = hashOf(z.bytes(&joined))
+	if pieces[0].capitals > 0 && pieces[2].capitals > 0 {
+		joined.capitals = 2
+	}
+	z.words -= len(pieces) / 2
+	return joined
 }
 
 // splitLength returns how many of the tokens are one word. That is the longest

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
+	"slices"
 
 	"bayesmilter/model"
 )
@@ -17,7 +18,7 @@ var embeddedStarter string
 //
 //	head     the version and the number of slots, 64 bits each
 //	groups   for each 32 slots, which are in use and how many before them are, 32 bits each
-//	entries  for each slot in use, the two numbers of its prior, 16 bits each
+//	entries  for each slot in use, the two numbers of its prior, 16 bits each; then a spare
 type starter struct{ groups, entries string }
 
 // A prior is what is known of a feature before the site's lessons.
@@ -43,21 +44,23 @@ func openStarter(data string) (*starter, error) {
 
 func word64(s string, i int) uint64 { return binary.LittleEndian.Uint64([]byte(s[8*i : 8*i+8])) }
 
-// gather puts the prior of each slot at the same index of priors.
+// gather puts the prior of each slot at the same index of priors. Two passes
+// without a branch let the processor wait for many slots at once.
 func (s *starter) gather(priors []prior, slots []model.Slot) {
-	for i, slot := range slots {
-		priors[i] = s.at(slot)
+	var places [256]uint32 // an entry's number, doubled, and odd if it is the slot's
+	for batch := range slices.Chunk(slots, len(places)) {
+		for i, slot := range batch {
+			group, shift := word64(s.groups, int(slot/groupSlots)), slot%groupSlots
+			before := uint32(group>>32) + uint32(bits.OnesCount32(uint32(group)&(1<<shift-1)))
+			places[i] = before<<1 | uint32(group)>>shift&1
+		}
+		for i, place := range places[:len(batch)] {
+			at := int(place>>1) * 4
+			entry := binary.LittleEndian.Uint32([]byte(s.entries[at:at+4])) & -(place & 1)
+			priors[i] = prior{int16(entry), uint16(entry >> 16)}
+		}
+		priors = priors[len(batch):]
 	}
-}
-
-func (s *starter) at(slot model.Slot) prior {
-	group, mine := word64(s.groups, int(slot/groupSlots)), uint32(1)<<(slot%groupSlots)
-	if uint32(group)&mine == 0 {
-		return prior{}
-	}
-	i := 4 * (int(group>>32) + bits.OnesCount32(uint32(group)&(mine-1)))
-	entry := binary.LittleEndian.Uint32([]byte(s.entries[i : i+4]))
-	return prior{int16(entry), uint16(entry >> 16)}
 }
 
 // encodeStarter takes the prior of every slot.
@@ -75,5 +78,5 @@ func encodeStarter(priors []prior) []byte {
 		}
 		data = order.AppendUint64(data, group)
 	}
-	return append(data, entries...)
+	return order.AppendUint32(append(data, entries...), 0)
 }

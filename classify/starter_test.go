@@ -8,6 +8,12 @@ import (
 	"bayesmilter/model"
 )
 
+func (s *starter) priorOf(name string) prior {
+	priors := make([]prior, 1)
+	s.gather(priors, []model.Slot{hashOf(name).slot()})
+	return priors[0]
+}
+
 func TestStarterTagsSpamAndLeavesOrdinaryMail(t *testing.T) {
 	c, empty := newClassifier(t), model.NewTable()
 	for folder, wantTagged := range map[string]bool{"ham": false, "spam": true} {
@@ -47,7 +53,7 @@ func TestStarterLearnsWordsAndNotHowMailWasCollected(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	at := func(name string) prior { return s.at(hashOf(name).slot()) }
+	at := func(name string) prior { return s.priorOf(name) }
 	if at("jackpot").ratio <= 0 || at("huaa").ratio >= 0 || at("secret") != (prior{}) {
 		t.Errorf("jackpot has %v, a word of ham %v, and one in two messages %v", at("jackpot"), at("huaa"), at("secret"))
 	}
@@ -113,7 +119,7 @@ func TestStarterFitIsUnchanged(t *testing.T) {
 		"shape:local part news": {-3192, 6}, "shape:local part info": {6898, 5},
 	} {
 		// Processors may round differently.
-		if got := s.at(hashOf(name).slot()); max(got.ratio-want.ratio, want.ratio-got.ratio) > 1 || got.strength != want.strength {
+		if got := s.priorOf(name); max(got.ratio-want.ratio, want.ratio-got.ratio) > 1 || got.strength != want.strength {
 			t.Errorf("%s has %v, not %v: rebuild the starter, and put the new value here", name, got, want)
 		}
 	}

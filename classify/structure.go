@@ -33,6 +33,6 @@ func (x *extractor) addStructure(d *mime.Document) {
 		if extension := path.Ext(a.Name); extension != "" {
 			x.addNamed(f, strings.ToLower(extension))
 		}
-		x.addWords(f, inHeader, a.Name, maxAttachmentWords, false)
+		x.addWords(f, a.Name, maxAttachmentWords, false)
 	}
 }

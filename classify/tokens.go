@@ -48,7 +48,6 @@ type tokenizer struct {
 	lineOpen bool // the line has a token already
 
 	anySpelled bool
-	anySplit   bool // a lone symbol stands between two words
 	gap        rune // the one character since the last word; -1 if more
 	spelling   rune // the gap in the last word, if it was spelled out; 0 after one letter; else -1
 }
@@ -110,9 +109,6 @@ func (z *tokenizer) cut(text string, i, limit int) ([]token, int) {
 	}
 	if z.anySpelled {
 		z.joinSpelled()
-	}
-	if z.anySplit {
-		z.joinSplit()
 	}
 	return z.tokens, i
 }
@@ -250,7 +246,6 @@ func (z *tokenizer) close() {
 		kind: k, capitals: z.upper, startsLine: !z.lineOpen, spelled: spelled,
 	})
 	z.lineOpen = true
-	z.anySplit = z.anySplit || k == word && len(z.tokens) > 2 && isSplit(z.tokens[len(z.tokens)-3:])
 	z.anySpelled = z.anySpelled || spelled
 	if k != symbol && !spelled {
 		z.words++
