@@ -60,8 +60,9 @@ func (c *Classifier) Train(samples []Sample) *model.Table {
 	table := model.NewTable()
 	for _, i := range Order(keys) {
 		features, label := c.Features(samples[i].Document), samples[i].Label
-		table.Tally(label, c.Bin(table, features), 1)
-		table.Add(features.Slots, label, c.Weigh(table, features, label))
+		weight, bin := c.WeighSample(table, features, label)
+		table.Tally(label, bin, 1)
+		table.Add(features.Slots, label, weight)
 	}
 	return table
 }

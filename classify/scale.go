@@ -22,13 +22,15 @@ const (
 // Bin returns the bin of a lesson from a fair sample, which the table has not
 // been taught yet.
 func (c *Classifier) Bin(t *model.Table, features Features) model.Bin {
-	if lessons := t.Totals().Lessons; min(lessons[model.Ham], lessons[model.Spam]) < scaleFrom {
+	_, bin := c.WeighSample(t, features, model.Ham) // the label bears only on the weight
+	return bin
+}
+
+func (s *scorer) bin(features Features, whole tally) model.Bin {
+	if min(s.totals.Lessons[model.Ham], s.totals.Lessons[model.Spam]) < scaleFrom {
 		return earlyBin
 	}
-	s := c.scorer()
-	defer c.scorers.Put(s)
-	s.gather(t, features, nil)
-	return binOf(calibrate(s.bestPassage(features, s.sum(features)).score() - s.rule.caution))
+	return binOf(calibrate(s.bestPassage(features, whole).score() - s.rule.caution))
 }
 
 func binOf(score float64) model.Bin {

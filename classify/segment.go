@@ -56,6 +56,7 @@ func newSegmenter(builtIn string, own []Word) *segmenter {
 	for i := range cutter.Dict.Tokens {
 		s.costs = append(s.costs, total-log2(uint64(cutter.Dict.Tokens[i].Freq())))
 	}
+	cutter.Dict.Tokens = nil // the search needs only the trie, and these were half of the collector's work
 	return s
 }
 

@@ -16,21 +16,36 @@ func (c *Classifier) Weigh(t *model.Table, features Features, label model.Label)
 	defer c.scorers.Put(s)
 	features.Rest = nil
 	s.gather(t, features, nil)
-	agreement := s.agreement(features, label)
+	return s.weigh(features, s.sum(features), label)
+}
+
+// WeighSample returns what [Classifier.Weigh] and [Classifier.Bin] do, for the
+// price of one.
+func (c *Classifier) WeighSample(t *model.Table, features Features, label model.Label) (model.Weight, model.Bin) {
+	s := c.scorer()
+	defer c.scorers.Put(s)
+	s.gather(t, features, nil)
+	whole := s.sum(features)
+	bin := s.bin(features, whole)
+	return s.weigh(features, whole, label), bin
+}
+
+func (s *scorer) weigh(features Features, whole tally, label model.Label) model.Weight {
+	agreement := whole.agreement(label)
 	support := agreement
-	if c.starter != nil && agreement < 0 { // the starter's view is no reason to doubt a lesson
+	if s.starter != nil && agreement < 0 { // the starter's view is no reason to doubt a lesson
 		s.rule.starterShare = 0
-		support = max(support, s.agreement(features, label))
+		support = max(support, s.sum(features).agreement(label))
 	}
 	return lessonWeight(agreement, max(logistic(support-doubtedAt), leastBelief))
 }
 
-// agreement is how far the gathered counts put a document on a label's side.
-func (s *scorer) agreement(features Features, label model.Label) float64 {
+// agreement is how far the votes put a document on a label's side.
+func (t tally) agreement(label model.Label) float64 {
 	if label == model.Ham {
-		return -s.sum(features).score()
+		return -t.score()
 	}
-	return s.sum(features).score()
+	return t.score()
 }
 
 func lessonWeight(agreement, belief float64) model.Weight {
@@ -49,7 +64,7 @@ func (c *Classifier) Correct(t *model.Table, d *mime.Document, label model.Label
 	defer c.scorers.Put(s)
 	features := s.extract(d)
 	s.gather(t, features, nil)
-	weight := lessonWeight(s.agreement(features, label), 1)
+	weight := lessonWeight(s.sum(features).agreement(label), 1)
 	if d.GTUBE {
 		return weight
 	}

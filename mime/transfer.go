@@ -74,17 +74,16 @@ func (t *transfer) decodeQuoted(l line) (text []byte, newline bool) {
 
 // unquote appends src with each "=XX" decoded.
 func unquote(dst, src []byte) []byte {
-	for i := 0; i < len(src); i++ {
-		c := src[i]
-		if c == '=' && i+2 < len(src) {
-			var decoded [1]byte
-			if _, err := hex.Decode(decoded[:], src[i+1:i+3]); err == nil {
-				c, i = decoded[0], i+2
-			}
+	for {
+		i := bytes.IndexByte(src, '=')
+		if i < 0 || i+2 >= len(src) {
+			return append(dst, src...)
 		}
-		dst = append(dst, c)
+		dst, src = append(dst, src[:i+1]...), src[i+1:]
+		if _, err := hex.Decode(dst[len(dst)-1:], src[:2]); err == nil { // over the "="
+			src = src[2:]
+		}
 	}
-	return dst
 }
 
 const notDigit = 0xff

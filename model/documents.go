@@ -1,8 +1,12 @@
 package model
 
 import (
+	"bytes"
 	"database/sql"
+	"encoding/hex"
+	"encoding/json"
 	"errors"
+	"iter"
 	"time"
 )
 
@@ -19,6 +23,26 @@ func (v *View) Document(digest Digest) (body []byte, err error) {
 		return nil, ErrDamagedDocument
 	}
 	return body, err
+}
+
+// EachDocument visits those of the documents that are stored and sound. It reads
+// them in the file's order, which for many is far quicker than [View.Document].
+// A body is valid only during its visit.
+func (v *View) EachDocument(digests iter.Seq[Digest], visit func(Digest, []byte)) error {
+	var wanted []string
+	for digest := range digests {
+		wanted = append(wanted, hex.EncodeToString(digest[:]))
+	}
+	list, _ := json.Marshal(wanted) // it cannot fail
+	return v.statements.Each(func(rows *sql.Rows) error {
+		var stored, body sql.RawBytes
+		err := rows.Scan(&stored, &body)
+		if digest := DigestOf(body); err == nil && bytes.Equal(digest[:], stored) {
+			visit(digest, body)
+		}
+		return err
+	}, `SELECT digest, body FROM documents WHERE rowid IN (
+		SELECT rowid FROM documents WHERE digest IN (SELECT unhex(value) FROM json_each(?)))`, string(list))
 }
 
 // HasDocument reports whether a document is stored.

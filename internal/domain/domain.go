@@ -3,7 +3,9 @@
 package domain
 
 import (
+	"hash/maphash"
 	"strings"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"golang.org/x/net/idna"
@@ -50,11 +52,32 @@ func OfAddress(address string) string {
 // and shop.github.io for itself. A public suffix or an IP address is returned
 // as it is.
 func Registered(host string) string {
-	if registered, err := publicsuffix.EffectiveTLDPlusOne(host); err == nil && !IsIP(host) {
-		return registered
+	place := &recent[maphash.String(seed, host)%uint64(len(recent))]
+	if known := place.Load(); known != nil && known.host == host {
+		return host[known.start:]
 	}
-	return host
+	registered, err := publicsuffix.EffectiveTLDPlusOne(host)
+	if err != nil || IsIP(host) {
+		registered = host
+	}
+	if len(host) <= MaxLength {
+		place.Store(&lookup{strings.Clone(host), len(host) - len(registered)})
+	}
+	return registered
 }
+
+// A lookup says where in a host its registered domain starts.
+type lookup struct {
+	host  string
+	start int
+}
+
+// recent is a cache for [Registered]. A message names the same few hosts again
+// and again, and a search of the list takes a microsecond.
+var (
+	recent [128]atomic.Pointer[lookup]
+	seed   = maphash.MakeSeed()
+)
 
 // Suffix returns the public suffix that a host stands under, such as co.uk. If
 // the list has none, that is its last label. An IP address has none.

@@ -1,6 +1,9 @@
 package domain
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+)
 
 func TestHostBelongsToItsRegisteredDomain(t *testing.T) {
 	for _, c := range []struct {
@@ -21,6 +24,16 @@ func TestHostBelongsToItsRegisteredDomain(t *testing.T) {
 		host := ASCII(c.host)
 		if Registered(host) != c.registered || Suffix(host) != c.suffix || HasListedSuffix(host) != c.listed {
 			t.Errorf("%q: got %q, %q, %v; want %+v", c.host, Registered(host), Suffix(host), HasListedSuffix(host), c)
+		}
+	}
+}
+
+func TestRegisteredDomainDoesNotDependOnEarlierHosts(t *testing.T) {
+	for i := range 10 * len(recent) {
+		want := fmt.Sprintf("shop%d.co.uk", i)
+		host := fmt.Sprintf("mx%d.%s", i%13, want)
+		if first, again := Registered(host), Registered(host); first != want || again != want {
+			t.Fatalf("%s: got %q and then %q", host, first, again)
 		}
 	}
 }

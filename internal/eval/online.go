@@ -56,9 +56,9 @@ func (e *evaluation) online(ctx context.Context) ([]*trial, error) {
 
 // teach adds a lesson, which the scale is fitted to if it is of a fair sample.
 func (e *evaluation) teach(t *trial, table *model.Table, s *sample, features classify.Features, label model.Label, fair bool) {
-	l := lesson{sample: s, taughtAs: label, weight: e.classifier.Weigh(table, features, label)}
-	if fair {
-		l.bin = e.classifier.Bin(table, features)
+	l := lesson{sample: s, taughtAs: label}
+	if l.weight, l.bin = e.classifier.WeighSample(table, features, label); !fair {
+		l.bin = 0
 	}
 	l.addTo(table, features.Slots)
 	t.lessons = append(t.lessons, l)

@@ -79,9 +79,9 @@ func inOrder(lessons []model.Lesson) []model.Lesson {
 func (l *Learner) teachInOrder(ctx context.Context, d *draft, lessons []model.Lesson) error {
 	var corrections []model.Lesson
 	err := l.walk(ctx, d, inOrder(lessons), func(r tokenised) {
-		r.Weight, r.Bin = d.Classifier.Weigh(d.Table, r.features, r.Label), 0
-		if r.Teacher.Role == model.ByImport { // only training is a fair sample
-			r.Bin = d.Classifier.Bin(d.Table, r.features)
+		r.Weight, r.Bin = d.Classifier.WeighSample(d.Table, r.features, r.Label)
+		if r.Teacher.Role != model.ByImport { // only training is a fair sample
+			r.Bin = 0
 		}
 		if r.Replaced.State == model.Active {
 			r.Replaced.Weight, r.Replaced.Bin = d.Classifier.Weigh(d.Table, r.features, r.Replaced.Label), 0

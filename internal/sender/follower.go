@@ -5,6 +5,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"io"
+	"maps"
 	"os"
 	"sync"
 	"unique"
@@ -101,7 +102,7 @@ func (f *Follower) Sync() error {
 
 // update changes the index in one step, so that no mail meets a part of the known senders.
 func (f *Follower) update(v *model.View, lessons []model.Lesson, all bool) (err error) {
-	changes := map[model.Key]unique.Handle[profile]{}
+	changes, unread := map[model.Key]unique.Handle[profile]{}, map[model.Key]model.Digest{}
 	if all {
 		if lessons, err = v.Lessons(); err != nil {
 			return err
@@ -115,20 +116,28 @@ func (f *Follower) update(v *model.View, lessons []model.Lesson, all bool) (err 
 		_, indexed := f.taught.lessons[key]
 		switch {
 		case l.State != model.Active || l.Label != model.Ham:
+			delete(unread, key)
 			if delete(changes, key); indexed {
 				changes[key] = noProfile
 			}
 		case all && indexed:
 			delete(changes, key)
 		default:
-			body, err := v.Document(l.Document)
-			if err != nil && !errors.Is(err, model.ErrNoDocument) { // else it has been forgotten since
-				return err
-			}
-			// The learner reports a damaged document.
-			if d := new(mime.Document); d.UnmarshalBinary(body) == nil {
-				changes[key] = profileOf(d)
-			}
+			unread[key] = l.Document
+		}
+	}
+	// A missing document has been forgotten since, and the learner reports a damaged one.
+	profiles := map[model.Digest]unique.Handle[profile]{}
+	if err := v.EachDocument(maps.Values(unread), func(digest model.Digest, body []byte) {
+		if d := new(mime.Document); d.UnmarshalBinary(body) == nil {
+			profiles[digest] = profileOf(d)
+		}
+	}); err != nil {
+		return err
+	}
+	for key, digest := range unread {
+		if p, found := profiles[digest]; found {
+			changes[key] = p
 		}
 	}
 	f.taught.mu.Lock()
