@@ -27,7 +27,7 @@ messages under way finish, and stops.`,
 				return err
 			}
 			if os.Getenv("GOGC") == "" {
-				go daemon.LimitGarbage(cmd.Context())
+				daemon.LimitGarbage()
 			}
 			journalAddsTime := os.Getenv("JOURNAL_STREAM") != ""
 			return daemon.Run(cmd.Context(), cfg, newLog(cmd.ErrOrStderr(), !journalAddsTime), cmd.OutOrStdout())
