@@ -47,7 +47,7 @@ func outcome(e *Record) int { return int(e.Mode)*4 + int(e.Action) }
 // pairing indexes the two models' actions; class is 0 for all mail, or 1 more
 // than a known label.
 func pairing(e *Record, class int) int {
-	live, candidate := e.Opinions()
+	live, candidate := e.ActionsReached()
 	return class*16 + int(live)*4 + int(candidate)
 }
 

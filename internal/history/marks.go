@@ -94,7 +94,7 @@ func (v *view) markCopies(identity [16]byte, mark Mark, changes hours) error {
 		return err
 	}
 	if mark.Source == Automatic {
-		// The filter's own opinion gives way to anything that a person did.
+		// The filter's own lesson gives way to anything that a person did.
 		rows = slices.DeleteFunc(rows, func(r row) bool { return r.Mark.Source != Unmarked })
 	}
 	if len(rows) == 0 {

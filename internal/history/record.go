@@ -41,7 +41,7 @@ type Record struct {
 	campaign campaign.Sketch
 }
 
-// Candidate is the opinion of a model that scores beside the live one.
+// Candidate is the score that the candidate model gave.
 type Candidate struct {
 	Key   int64   `json:"key"` // tells one candidate from the next; 0 if there was none
 	Score float64 `json:"score"`
@@ -74,8 +74,8 @@ func (e *Record) doubt() int {
 	return max(d, -d)
 }
 
-// Opinions returns the actions that the live and the candidate's scores reach.
-func (e *Record) Opinions() (live, candidate policy.Action) {
+// ActionsReached returns the actions that the live and the candidate's scores reach.
+func (e *Record) ActionsReached() (live, candidate policy.Action) {
 	return e.Thresholds.Action(e.Score), e.Thresholds.Action(e.Candidate.Score)
 }
 

@@ -97,7 +97,7 @@ var insertVerdict = `INSERT INTO verdicts (judged, doubt, disputed, ` + recordCo
 
 // insertRow stores a row, with what searches ask of it.
 func (v *view) insertRow(r *row) error {
-	live, candidate := r.Opinions()
+	live, candidate := r.ActionsReached()
 	derived := []any{r.Judged(), int64(r.doubt()), r.compared() && live != candidate}
 	if err := v.Exec(insertVerdict, append(derived, r.values()...)...); err != nil {
 		return err
