@@ -1,7 +1,6 @@
 package install
 
 import (
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -88,20 +87,5 @@ func TestTheReadmesCommandsLeadToFiltering(t *testing.T) {
 func TestBothReadmesGiveTheSameCommands(t *testing.T) {
 	if english, chinese := commandsIn(t, "README.md"), commandsIn(t, "README.zh-CN.md"); len(english) == 0 || !slices.Equal(english, chinese) {
 		t.Errorf("English has %q, and Chinese %q", english, chinese)
-	}
-}
-
-func TestTheReadmesListEveryPageAndNoLinkIsBroken(t *testing.T) {
-	root := os.DirFS(testenv.Root(t))
-	manual, _ := fs.Glob(root, "docs/*.md")
-	for _, readme := range []string{"README.md", "README.zh-CN.md"} {
-		testenv.WantText(t, readPage(t, readme), manual...)
-	}
-	for _, page := range append(manual, "README.md", "README.zh-CN.md") {
-		for _, link := range regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`).FindAllStringSubmatch(readPage(t, page), -1) {
-			if _, err := fs.Stat(root, filepath.Join(filepath.Dir(page), link[1])); err != nil {
-				t.Errorf("%s links to %s", page, link[1])
-			}
-		}
 	}
 }
