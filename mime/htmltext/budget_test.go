@@ -15,10 +15,10 @@ func TestPageTooCostlyForATreeIsStillRead(t *testing.T) {
 		"deep searches":           strings.Repeat("<div>", 500) + strings.Repeat("</p>", 10_000),
 		"too many tags":           strings.Repeat("<a>", maxTags+1),
 	} {
-		d := read("<style>p{color:red}</style>o<i>n</i>e &amp;" + bulk + "<p><a href=http://example.com/>two</a><td>three")
-		equal(t, name+": text", d.Text, "one &\ntwo three")
-		equal(t, name+": links", d.Links, []Link{{"http://example.com/", "two", false}})
-		equal(t, name+": limits", d.CutMarkup, true)
+		o := read("<style>p{color:red}</style>o<i>n</i>e &amp;" + bulk + "<p><a href=http://example.com/>two</a><td>three")
+		equal(t, name+": text", o.Text, "one &\ntwo three")
+		equal(t, name+": links", o.Links, []Link{{"http://example.com/", "two", false}})
+		equal(t, name+": limits", o.CutMarkup, true)
 	}
 }
 
@@ -31,17 +31,17 @@ func TestPagesOfOneMessageShareTheBytesThatAreStyled(t *testing.T) {
 
 func TestRepeatedBodyTagsCostNoTree(t *testing.T) {
 	markup := fill("<body a#=1>", 70_000) + "a<p hidden>x"
-	d := read(markup)
-	equal(t, "read", []string{d.Text, d.Hidden}, []string{"a", "x"})
-	equal(t, "tags for the parser", newDraft(markup, new(Page), new(Budget)).write().tags, 2)
+	o := read(markup)
+	equal(t, "read", []string{o.Text, o.Hidden}, []string{"a", "x"})
+	equal(t, "tags for the parser", newOutline(markup, new(Page), new(Budget)).write().tags, 2)
 }
 
 // checkTreeCost asserts that the parser makes no more elements than were counted.
 func checkTreeCost(t failer, markup string) {
 	t.Helper()
-	d := newDraft(markup, new(Page), new(Budget))
+	o := newOutline(markup, new(Page), new(Budget))
 	b := new(Budget)
-	p := d.tree(b)
+	p := o.tree(b)
 	if p == nil {
 		return
 	}

@@ -39,12 +39,12 @@ const (
 	doubtfulScreens screens = 0b1100
 )
 
-// read parses a draft's style elements, and marks the elements that they need.
-func (s *sheet) read(d *draft) {
-	s.keys, s.selectors.keys = &d.keys, &d.keys
-	for _, element := range d.sheets {
-		d.css.reset(element.text)
-		s.readBlock(&d.css, nil, matchMedia(element.media), 0)
+// read parses an outline's style elements, and marks the elements that they need.
+func (s *sheet) read(o *outline) {
+	s.keys, s.selectors.keys = &o.keys, &o.keys
+	for _, element := range o.sheets {
+		o.css.reset(element.text)
+		s.readBlock(&o.css, nil, matchMedia(element.media), 0)
 	}
 	if len(s.rules) == 0 {
 		return
@@ -52,7 +52,7 @@ func (s *sheet) read(d *draft) {
 	for i := range s.rules {
 		s.rules[i].selector.subject().needs |= s.rules[i].style.needs()
 	}
-	markElements(d.elements)
+	markElements(o.elements)
 	// Most rules set only sizes, which hide nothing by themselves.
 	s.rules = slices.DeleteFunc(s.rules, func(r rule) bool { return r.style.needs() == 0 && !r.selector.subject().laidOut })
 	for i := range s.rules {
@@ -60,7 +60,7 @@ func (s *sheet) read(d *draft) {
 			step.key.needs |= step.needs | needNumber
 		}
 	}
-	markElements(d.elements)
+	markElements(o.elements)
 }
 
 func markElements(elements []*element) {

@@ -27,20 +27,20 @@ type element struct {
 }
 
 // element returns the element of the scanner's start tag.
-func (d *draft) element(s *scanner) *element {
-	if e := d.byTag[s.raw]; e != nil && !s.inSVG {
+func (o *outline) element(s *scanner) *element {
+	if e := o.byTag[s.raw]; e != nil && !s.inSVG {
 		return e
 	}
-	e := d.newElement(standIn(s.tag, s.inSVG), s.name, s.attributes)
+	e := o.newElement(standIn(s.tag, s.inSVG), s.name, s.attributes)
 	e.raw = s.raw
 	if !s.inSVG {
-		d.byTag[s.raw] = e
+		o.byTag[s.raw] = e
 	}
-	d.page.note(s.tag.feature)
+	o.page.note(s.tag.feature)
 	if len(s.attributes) > 0 {
 		e.readContent(s.attributes)
-		if d.styled {
-			e.style = d.ownStyle(e.tag, s.attributes)
+		if o.styled {
+			e.style = o.ownStyle(e.tag, s.attributes)
 		}
 	}
 	if e.style != nil {
@@ -53,14 +53,14 @@ func (d *draft) element(s *scanner) *element {
 	return e
 }
 
-func (d *draft) newElement(t *tag, name string, all attributes) *element {
-	from := len(d.keyLists)
-	if d.styled {
-		d.keyLists = d.keys.appendKeys(d.keyLists, name, all)
+func (o *outline) newElement(t *tag, name string, all attributes) *element {
+	from := len(o.keyLists)
+	if o.styled {
+		o.keyLists = o.keys.appendKeys(o.keyLists, name, all)
 	}
-	e := d.elementArena.next()
-	e.tag, e.name, e.number, e.keys = t, name, len(d.elements), d.keyLists[from:]
-	d.elements = append(d.elements, e)
+	e := o.elementArena.next()
+	e.tag, e.name, e.number, e.keys = t, name, len(o.elements), o.keyLists[from:]
+	o.elements = append(o.elements, e)
 	return e
 }
 
@@ -120,8 +120,8 @@ func cleanAddress(address string) string {
 }
 
 // ownStyle reads an element's style attribute and its older equivalents.
-func (d *draft) ownStyle(t *tag, all attributes) *style {
-	s := &d.scratch
+func (o *outline) ownStyle(t *tag, all attributes) *style {
+	s := &o.scratch
 	*s = style{}
 	var declarations string
 	for i := len(all) - 1; i >= 0; i-- { // of two with one name, the first counts
@@ -145,17 +145,17 @@ func (d *draft) ownStyle(t *tag, all attributes) *style {
 			s.declare(name, value, rankAttribute)
 		}
 	}
-	inline := d.styles[declarations]
+	inline := o.styles[declarations]
 	if inline == nil && declarations != "" {
-		inline = d.styleArena.next()
-		d.css.reset(unescapeValue(declarations))
-		inline.parseAttribute(&d.css)
-		d.styles[declarations] = inline
+		inline = o.styleArena.next()
+		o.css.reset(unescapeValue(declarations))
+		inline.parseAttribute(&o.css)
+		o.styles[declarations] = inline
 	}
 	if *s == (style{}) {
 		return inline
 	}
-	merged := d.styleArena.next()
+	merged := o.styleArena.next()
 	*merged = *s
 	if inline != nil {
 		merged.merge(inline)

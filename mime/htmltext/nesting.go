@@ -42,33 +42,33 @@ func (o *openTag) holdsOnlyCells() bool { return o.element.tag.is(tabular) && !o
 
 // pairTags finds the well-nested stretches, and the end of each element in them.
 // Any surprise disqualifies all the elements that are open.
-func (d *draft) pairTags() {
-	d.bodyStart = d.headSize()
-	d.body = token{element: &tags["body"].bare, end: int32(d.bodyStart), keepChildren: d.bodyNeedsChildren()}
-	open := append(make([]openTag, 0, 64), openTag{token: &d.body})
-	for i := d.bodyStart; i < len(d.tokens); i++ {
-		t := &d.tokens[i]
+func (o *outline) pairTags() {
+	o.bodyStart = o.headSize()
+	o.body = token{element: &tags["body"].bare, end: int32(o.bodyStart), keepChildren: o.bodyNeedsChildren()}
+	open := append(make([]openTag, 0, 64), openTag{token: &o.body})
+	for i := o.bodyStart; i < len(o.tokens); i++ {
+		t := &o.tokens[i]
 		if len(open) > 0 {
-			open = d.nest(open, i)
+			open = o.nest(open, i)
 		}
-		if len(open) == 1 && open[0].token == &d.body {
-			d.body.end = int32(i + 1)
+		if len(open) == 1 && open[0].token == &o.body {
+			o.body.end = int32(i + 1)
 		} else if len(open) == 0 && t.kind == html.StartTagToken && t.element.name == "table" {
 			open = append(open, openTag{token: t})
 		}
 	}
 }
 
-func (d *draft) bodyNeedsChildren() bool {
-	return (d.keys.any.needs|d.keys.find(byName, "body").needs)&needChildren != 0 ||
-		slices.ContainsFunc(d.elements, func(e *element) bool {
+func (o *outline) bodyNeedsChildren() bool {
+	return (o.keys.any.needs|o.keys.find(byName, "body").needs)&needChildren != 0 ||
+		slices.ContainsFunc(o.elements, func(e *element) bool {
 			return e.needs&needSiblings != 0 || e.name == "body" && e.needs&needChildren != 0
 		})
 }
 
 // headSize returns how many tokens come before the content of the body.
-func (d *draft) headSize() int {
-	for i, t := range d.tokens {
+func (o *outline) headSize() int {
+	for i, t := range o.tokens {
 		if t.kind == html.TextToken {
 			if !t.blank {
 				return i
@@ -82,12 +82,12 @@ func (d *draft) headSize() int {
 			return i
 		}
 	}
-	return len(d.tokens)
+	return len(o.tokens)
 }
 
 // nest returns the tags that are open after a token, or none if it is a surprise.
-func (d *draft) nest(open []openTag, i int) []openTag {
-	switch t, top := &d.tokens[i], &open[len(open)-1]; {
+func (o *outline) nest(open []openTag, i int) []openTag {
+	switch t, top := &o.tokens[i], &open[len(open)-1]; {
 	case t.kind == html.EndTagToken:
 		if t.text == "table" && top.element.name == "tbody" {
 			open = closeTag(open, i)
@@ -96,7 +96,7 @@ func (d *draft) nest(open []openTag, i int) []openTag {
 			return closeTag(open, i)
 		}
 	case t.kind == html.TextToken:
-		if !t.blank || d.preformatted {
+		if !t.blank || o.preformatted {
 			top.inherits = needLook
 		}
 		if t.blank || !top.holdsOnlyCells() {

@@ -1,7 +1,7 @@
 // Package htmltext reduces the HTML of a mail to what a person sees: its
 // visible text, the text that styles hide, and its links.
 //
-// A page is scanned into a draft, and its style sheets are read. goquery then
+// A page is scanned into an outline, and its style sheets are read. goquery then
 // builds the tree that a browser would, from those elements that bear on what is
 // seen. Since that can take seconds and a gigabyte for 64 KB of markup, the work
 // is first counted against a [Budget].
@@ -57,17 +57,17 @@ func (p *Page) note(name string) {
 
 // read fills in the page, and returns the length of a comment that never ends.
 func (p *Page) read(markup string, b *Budget) (openComment int) {
-	d := newDraft(markup, p, b)
-	defer d.release()
-	t := d.tree(b)
+	o := newOutline(markup, p, b)
+	defer o.release()
+	t := o.tree(b)
 	p.CutMarkup = p.CutMarkup || t == nil || t.sheet.cut
 	if t != nil {
-		p.render(t, d.textBytes)
+		p.render(t, o.textBytes)
 	}
 	// Nobody sends a blank page: the sender counts on a client that ignores
 	// the style.
 	if t == nil || p.blank() && p.Hidden != "" {
-		p.flatten(d.tokens, d.textBytes)
+		p.flatten(o.tokens, o.textBytes)
 	}
-	return d.openComment
+	return o.openComment
 }

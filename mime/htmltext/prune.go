@@ -39,31 +39,31 @@ const (
 
 // write makes the markup for the parser, and counts what it will cost. That has
 // no "<" but those of the tags that were counted, so the parser finds no others.
-func (d *draft) write() (cost treeCost) {
-	d.markup.WriteString(d.doctype)
+func (o *outline) write() (cost treeCost) {
+	o.markup.WriteString(o.doctype)
 	tableEnd := 0
-	for i := 0; i < len(d.tokens); i++ {
-		if i == d.bodyStart && int(d.body.end) > i {
-			d.markup.WriteString("<body>")
-			cost.tags += d.writePruned(&d.body, i)
-			i = int(d.body.end) - 1
+	for i := 0; i < len(o.tokens); i++ {
+		if i == o.bodyStart && int(o.body.end) > i {
+			o.markup.WriteString("<body>")
+			cost.tags += o.writePruned(&o.body, i)
+			i = int(o.body.end) - 1
 			continue
 		}
-		switch t := &d.tokens[i]; {
+		switch t := &o.tokens[i]; {
 		case t.kind == html.TextToken:
-			if !t.blank || i >= max(d.bodyStart, tableEnd) {
-				d.writeText(t.text)
+			if !t.blank || i >= max(o.bodyStart, tableEnd) {
+				o.writeText(t.text)
 			}
 		case t.kind == html.EndTagToken:
 			cost.end(t.element.tag)
-			d.markup.Write(append(append(append(d.markup.AvailableBuffer(), "</"...), parserName(t.element.tag, t.text)...), '>'))
-		case i < d.bodyStart && t.element.tag.is(void) && t.element.url == "" && !d.body.keepChildren:
+			o.markup.Write(append(append(append(o.markup.AvailableBuffer(), "</"...), parserName(t.element.tag, t.text)...), '>'))
+		case i < o.bodyStart && t.element.tag.is(void) && t.element.url == "" && !o.body.keepChildren:
 		case cost.start(t.element):
-			d.writeStartTag(t)
+			o.writeStartTag(t)
 			if t.element.name == "table" {
 				tableEnd = int(t.end)
 			} else if t.element.tag.is(cell) && i < tableEnd {
-				cost.tags += d.writePruned(t, i+1)
+				cost.tags += o.writePruned(t, i+1)
 				i = int(t.end) - 1
 			}
 		}
@@ -81,10 +81,10 @@ func parserName(t *tag, written string) string {
 	return written
 }
 
-func (d *draft) writeStartTag(t *token) {
+func (o *outline) writeStartTag(t *token) {
 	e := t.element
 	name := parserName(e.tag, e.name)
-	b := append(append(d.markup.AvailableBuffer(), '<'), name...)
+	b := append(append(o.markup.AvailableBuffer(), '<'), name...)
 	// The parser tells formatting elements apart by their attributes.
 	if e.needs != 0 || e.style != nil || name != e.name || e.tag.is(formatting) && len(e.raw) > len(name)+len("<>") {
 		b = strconv.AppendInt(append(b, " "+numberAttribute+"="...), int64(e.number), 10)
@@ -92,26 +92,26 @@ func (d *draft) writeStartTag(t *token) {
 	if t.kind == html.SelfClosingTagToken || e.tag.is(void) {
 		b = append(b, " /"...)
 	}
-	d.markup.Write(append(b, '>'))
+	o.markup.Write(append(b, '>'))
 }
 
-func (d *draft) writeText(text string) {
-	d.markup.WriteString(strings.ReplaceAll(text, "<", "&lt;"))
+func (o *outline) writeText(text string) {
+	o.markup.WriteString(strings.ReplaceAll(text, "<", "&lt;"))
 }
 
 // writePruned writes the well-nested content of a cell or of the body, and
 // returns the number of elements in it.
-func (d *draft) writePruned(container *token, from int) (nodes int) {
+func (o *outline) writePruned(container *token, from int) (nodes int) {
 	type entered struct {
 		*token
 		kept bool
 	}
 	open := append(make([]entered, 0, 64), entered{container, true})
-	w := gapWriter{draft: d}
+	w := gapWriter{outline: o}
 	for i := from; i < int(container.end); i++ {
-		switch t := &d.tokens[i]; t.kind {
+		switch t := &o.tokens[i]; t.kind {
 		case html.TextToken:
-			if t.blank && !d.preformatted {
+			if t.blank && !o.preformatted {
 				w.gap = max(w.gap, gapBlank)
 			} else {
 				w.text(t.text)
@@ -139,7 +139,7 @@ func (d *draft) writePruned(container *token, from int) (nodes int) {
 
 // A gapWriter holds a gap back until it is known to be needed.
 type gapWriter struct {
-	*draft
+	*outline
 	gap  byte
 	made byte // the gap that the last tag makes by itself; 0 after text
 }

@@ -10,12 +10,12 @@ import (
 // readTree reads a page from its tree, and returns how many tags the parser got.
 func readTree(markup string, pruned bool) (p *Page, tags int) {
 	p, b := new(Page), new(Budget)
-	d := newDraft(markup, p, b)
-	t := d.plan()
+	o := newOutline(markup, p, b)
+	t := o.plan()
 	if pruned {
-		d.pairTags()
+		o.pairTags()
 	}
-	if d.build(t, b) != nil {
+	if o.build(t, b) != nil {
 		p.render(t, 0)
 	}
 	return p, b.tags

@@ -18,20 +18,20 @@ type tree struct {
 }
 
 // tree returns nil if the tree would cost too much, or is too deep to build.
-func (d *draft) tree(b *Budget) *tree {
-	if !d.styled {
+func (o *outline) tree(b *Budget) *tree {
+	if !o.styled {
 		return nil
 	}
-	t := d.plan()
-	d.pairTags()
-	return d.build(t, b)
+	t := o.plan()
+	o.pairTags()
+	return o.build(t, b)
 }
 
 // plan reads the style sheets, and so learns which elements the tree needs.
-func (d *draft) plan() *tree {
-	t := &tree{elements: d.elements, sheet: &d.sheet, quirks: inQuirksMode(d.doctype)}
-	t.sheet.read(d)
-	for _, e := range d.elements {
+func (o *outline) plan() *tree {
+	t := &tree{elements: o.elements, sheet: &o.sheet, quirks: inQuirksMode(o.doctype)}
+	t.sheet.read(o)
+	for _, e := range o.elements {
 		if t.quirks && e.name == "table" {
 			e.needs, e.ownLook = e.needs|needSize|needInk, e.ownLook|needSize|needInk
 		}
@@ -39,11 +39,11 @@ func (d *draft) plan() *tree {
 	return t
 }
 
-func (d *draft) build(t *tree, b *Budget) *tree {
-	if cost := d.write(); !b.payForTree(&cost) {
+func (o *outline) build(t *tree, b *Budget) *tree {
+	if cost := o.write(); !b.payForTree(&cost) {
 		return nil
 	}
-	doc, err := goquery.NewDocumentFromReader(&d.markup)
+	doc, err := goquery.NewDocumentFromReader(&o.markup)
 	if err != nil {
 		return nil
 	}

@@ -9,9 +9,9 @@ import (
 	"golang.org/x/net/html"
 )
 
-// A draft is a page on its way to the parser: its tags and text in order,
+// An outline is a page on its way to the parser: its tags and text in order,
 // without comments and scripts, and with attributes and style sheets read.
-type draft struct {
+type outline struct {
 	page      *Page
 	tokens    []token
 	elements  []*element
@@ -53,74 +53,74 @@ type token struct {
 
 type styleElement struct{ text, media string }
 
-var drafts = sync.Pool{New: func() any {
-	return &draft{byTag: map[string]*element{}, styles: map[string]*style{}}
+var outlines = sync.Pool{New: func() any {
+	return &outline{byTag: map[string]*element{}, styles: map[string]*style{}}
 }}
 
-// release lets the next page use the draft's memory, unless that is a lot.
-func (d *draft) release() {
-	if len(d.tokens) > 8000 || len(d.elements) > 1000 || len(d.keyLists) > 4000 {
+// release lets the next page use the outline's memory, unless that is a lot.
+func (o *outline) release() {
+	if len(o.tokens) > 8000 || len(o.elements) > 1000 || len(o.keyLists) > 4000 {
 		return
 	}
-	clear(d.tokens)
-	clear(d.elements)
-	clear(d.keyLists)
-	clear(d.byTag)
-	clear(d.styles)
-	clear(d.sheet.rules)
-	d.markup.Reset()
-	*d = draft{
-		tokens: d.tokens[:0], elements: d.elements[:0], keys: d.keys, keyLists: d.keyLists[:0],
-		elementArena: d.elementArena.emptied(), styleArena: d.styleArena.emptied(),
-		sheet: sheet{rules: d.sheet.rules[:0]},
-		byTag: d.byTag, styles: d.styles, css: cssReader{buffer: d.css.buffer}, markup: d.markup,
+	clear(o.tokens)
+	clear(o.elements)
+	clear(o.keyLists)
+	clear(o.byTag)
+	clear(o.styles)
+	clear(o.sheet.rules)
+	o.markup.Reset()
+	*o = outline{
+		tokens: o.tokens[:0], elements: o.elements[:0], keys: o.keys, keyLists: o.keyLists[:0],
+		elementArena: o.elementArena.emptied(), styleArena: o.styleArena.emptied(),
+		sheet: sheet{rules: o.sheet.rules[:0]},
+		byTag: o.byTag, styles: o.styles, css: cssReader{buffer: o.css.buffer}, markup: o.markup,
 	}
-	drafts.Put(d)
+	outlines.Put(o)
 }
 
-func newDraft(markup string, p *Page, b *Budget) *draft {
-	d, _ := drafts.Get().(*draft)
+func newOutline(markup string, p *Page, b *Budget) *outline {
+	o, _ := outlines.Get().(*outline)
 	b.bytes += len(markup)
-	d.tokens = slices.Grow(d.tokens, strings.Count(markup, "<"))
-	d.page, d.styled = p, b.bytes <= maxStyledBytes
-	d.keys.reset()
+	o.tokens = slices.Grow(o.tokens, strings.Count(markup, "<"))
+	o.page, o.styled = p, b.bytes <= maxStyledBytes
+	o.keys.reset()
 	var roots rootTags
 	templates := 0
 	for s := newScanner(markup); s.next(); {
 		switch s.kind {
 		case html.CommentToken:
 			if s.rest == "" && strings.HasPrefix(s.raw, "<!--") && !strings.HasSuffix(s.raw, "-->") {
-				d.openComment = len(s.raw)
+				o.openComment = len(s.raw)
 			}
 		case html.DoctypeToken:
-			if len(d.tokens) == 0 && d.doctype == "" {
-				d.doctype = s.raw
+			if len(o.tokens) == 0 && o.doctype == "" {
+				o.doctype = s.raw
 			}
 		case html.TextToken:
-			d.addText(s, templates > 0)
+			o.addText(s, templates > 0)
 		case html.EndTagToken:
 			if s.name == "template" {
 				templates = max(0, templates-1)
 			}
 			if t := standIn(s.tag, s.inSVG); t == s.tag || !s.tag.is(rawText) || !s.tag.is(unshown) {
-				d.tokens = append(d.tokens, token{kind: s.kind, text: s.name, element: &t.bare})
+				o.tokens = append(o.tokens, token{kind: s.kind, text: s.name, element: &t.bare})
 			}
 		case html.StartTagToken, html.SelfClosingTagToken:
 			if s.name == "template" {
 				templates++
 			}
 			if s.name == "html" || s.name == "body" {
-				roots.add(d, s)
+				roots.add(o, s)
 			} else {
-				d.addStartTag(s)
+				o.addStartTag(s)
 			}
 		case html.ErrorToken:
 		}
 	}
-	return d
+	return o
 }
 
-func (d *draft) addText(s *scanner, inTemplate bool) {
+func (o *outline) addText(s *scanner, inTemplate bool) {
 	text := s.raw
 	switch {
 	case s.tag.name == "style":
@@ -128,50 +128,50 @@ func (d *draft) addText(s *scanner, inTemplate bool) {
 			if s.inSVG {
 				text = strings.Replace(text, cdata, "", 1)
 			}
-			d.sheets = append(d.sheets, styleElement{text, s.attributes.get("media")})
+			o.sheets = append(o.sheets, styleElement{text, s.attributes.get("media")})
 		}
 		return
-	case s.tag.is(unshown), s.tag.name == "iframe", len(d.tokens) == 0 && isBlank(text):
+	case s.tag.is(unshown), s.tag.name == "iframe", len(o.tokens) == 0 && isBlank(text):
 		return
 	case s.inSVG && strings.HasPrefix(text, cdata):
 		text = html.EscapeString(strings.TrimSuffix(text[len(cdata):], "]]>"))
 	}
 	blank := isBlank(text)
 	if !blank {
-		d.textBytes += len(text) + 1
+		o.textBytes += len(text) + 1
 	}
 	// Text on both sides of a comment is one.
-	if last := len(d.tokens) - 1; last >= 0 && d.tokens[last].kind == html.TextToken {
-		blank = blank && d.tokens[last].blank
-		d.tokens[last].blank = blank
+	if last := len(o.tokens) - 1; last >= 0 && o.tokens[last].kind == html.TextToken {
+		blank = blank && o.tokens[last].blank
+		o.tokens[last].blank = blank
 	}
-	d.tokens = append(d.tokens, token{kind: html.TextToken, text: text, blank: blank})
+	o.tokens = append(o.tokens, token{kind: html.TextToken, text: text, blank: blank})
 }
 
-func (d *draft) addStartTag(s *scanner) {
-	if s.name == "tr" && d.followsTableTag() {
+func (o *outline) addStartTag(s *scanner) {
+	if s.name == "tr" && o.followsTableTag() {
 		// The parser would imply it, but a pruned table never reaches the parser.
-		d.tokens = append(d.tokens, token{kind: html.StartTagToken, element: d.impliedBody()})
+		o.tokens = append(o.tokens, token{kind: html.StartTagToken, element: o.impliedBody()})
 	}
-	e := d.element(s)
-	d.preformatted = d.preformatted || e.tag.is(preformatted)
-	d.tokens = append(d.tokens, token{kind: s.kind, element: e})
+	e := o.element(s)
+	o.preformatted = o.preformatted || e.tag.is(preformatted)
+	o.tokens = append(o.tokens, token{kind: s.kind, element: e})
 }
 
-func (d *draft) followsTableTag() bool {
-	for i := len(d.tokens) - 1; i >= 0; i-- {
-		if t := &d.tokens[i]; t.kind != html.TextToken || !t.blank {
+func (o *outline) followsTableTag() bool {
+	for i := len(o.tokens) - 1; i >= 0; i-- {
+		if t := &o.tokens[i]; t.kind != html.TextToken || !t.blank {
 			return t.kind == html.StartTagToken && t.element.name == "table"
 		}
 	}
 	return false
 }
 
-func (d *draft) impliedBody() *element {
-	e := d.byTag[""]
+func (o *outline) impliedBody() *element {
+	e := o.byTag[""]
 	if e == nil {
-		e = d.newElement(tags["tbody"], "tbody", nil)
-		d.byTag[""] = e
+		e = o.newElement(tags["tbody"], "tbody", nil)
+		o.byTag[""] = e
 	}
 	return e
 }
@@ -183,19 +183,19 @@ type rootTags struct {
 	count int
 }
 
-func (r *rootTags) add(d *draft, s *scanner) {
+func (r *rootTags) add(o *outline, s *scanner) {
 	if r.count++; r.count > maxRoots {
 		return
 	}
 	for _, at := range r.first {
-		if first := &d.tokens[at]; first.element.name == s.name {
+		if first := &o.tokens[at]; first.element.name == s.name {
 			both := newScanner(strings.TrimSuffix(first.element.raw, ">") + " " + s.raw[len("<")+len(s.name):])
 			if both.next(); both.starts() {
-				first.element = d.element(both)
+				first.element = o.element(both)
 			}
 			return
 		}
 	}
-	r.first = append(r.first, len(d.tokens))
-	d.addStartTag(s)
+	r.first = append(r.first, len(o.tokens))
+	o.addStartTag(s)
 }
