@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"bayesmilter/model/statedir"
 )
@@ -36,6 +37,9 @@ func (s *Store) CheckRoom(n int64) error {
 	}
 	return nil
 }
+
+// shortRead is how long shrinking waits for a [View] to end.
+const shortRead = 200 * time.Millisecond
 
 // Shrink gives the file's unused pages back to the disk.
 func (s *Store) Shrink() error {
@@ -72,5 +76,5 @@ func (s *Store) execAndScrub(statement string) error {
 	if err != nil {
 		return err
 	}
-	return s.Scrub()
+	return s.emptyLog(shortRead) // which is when the file shrinks
 }

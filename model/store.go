@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"bayesmilter/model/statedir"
 )
@@ -134,7 +135,9 @@ func (s *Store) StopWriting() {
 
 // Scrub removes the last copies of deleted text from the disk. While a [View]
 // needs them it does nothing, rather than hold up a lesson, so call it often.
-func (s *Store) Scrub() error {
+func (s *Store) Scrub() error { return s.emptyLog(0) }
+
+func (s *Store) emptyLog(patience time.Duration) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	if s.readOnly.Load() != nil {
@@ -144,7 +147,7 @@ func (s *Store) Scrub() error {
 	if err != nil {
 		return err
 	}
-	_, err = statedir.EmptyLog(conn, 0)
+	_, err = statedir.EmptyLog(conn, patience)
 	return errors.Join(err, conn.Close())
 }
 

@@ -72,6 +72,9 @@ func Gather(ctx context.Context, client *control.Client, items iter.Seq2[corpus.
 		docs := pending
 		pending, size = nil, 0
 		group.Go(func() error {
+			if err := staging.Err(); err != nil {
+				return err // a batch that did not fit has had the earlier ones deleted
+			}
 			staged, err := control.Call(staging, client, (*learner.Learner).Stage, docs)
 			b.staged = append(b.staged, staged...)
 			return err
