@@ -97,14 +97,15 @@ func (r *rule) vote(c model.Counts, p prior) vote {
 // A tally is the sum of the votes of a document's features.
 type tally struct {
 	vote
-	ofHeaders int64 // the part of the weight that comes under the limit on headers
+	ofHeaders int64   // the part of the weight that comes under the limit on headers
+	tightened float64 // by which that limit is lowered
 }
 
 // withheld is what the limit on headers takes off the score.
 func (t tally) withheld() float64 {
 	unit := t.unit()
 	headers, rest := float64(float64(t.ofHeaders)*unit), float64(float64(t.weight-t.ofHeaders)*unit)
-	return max(0, headers-headerLimit-float64(headerBacking*max(0, rest)))
+	return max(0, headers-headerLimit+t.tightened-float64(headerBacking*max(0, rest)))
 }
 
 func (t tally) score() float64 { return float64(float64(t.weight)*t.unit()) - t.withheld() }

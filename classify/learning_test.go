@@ -79,6 +79,21 @@ func TestNewRelayDoesNotTagHamWhenOnlyMissedSpamIsReported(t *testing.T) {
 	}
 }
 
+func TestHeadersAloneStayUnderTheThresholdOnAScaleThatRaisesScores(t *testing.T) {
+	c, w, table := newClassifier(t), newWriter(22), readyTable().Clone()
+	for bin, n := range sampled(100, -9, 0, 2)[model.Spam] {
+		table.Tally(model.Spam, model.Bin(bin), int(n))
+	}
+	for range 500 {
+		teach(c, table, relayed(mime.FromText(w.text(model.Ham, 12)+w.text(model.Spam, 8))), model.Spam)
+	}
+	s := c.newScorer()
+	score := s.score(table, c.Features(relayed(mime.FromText("nothing like any lesson"))), nil)
+	if score.offset < 1 || score.tightened < 1 || score.total >= tag {
+		t.Errorf("got %+v", score)
+	}
+}
+
 func TestSpamAloneDoesNotTagOrdinaryMail(t *testing.T) {
 	c, table := newClassifier(t), model.NewTable()
 	for range 40 {

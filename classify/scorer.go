@@ -105,8 +105,14 @@ func (s *scorer) score(t *model.Table, f Features, extra *trial) score {
 
 // scoreGathered is score for the counts at hand. The table gives only its scale.
 func (s *scorer) scoreGathered(t *model.Table, f Features) score {
-	best := s.bestPassage(f, s.sum(f))
-	sum, scale := best.score()-s.rule.caution, s.scales.of(t.Histogram()).after(s.totals)
+	fitted, whole := s.scales.of(t.Histogram()), s.sum(f)
+	scale := fitted.after(s.totals)
+	// A scale that raises scores would let a new relay's headers reach the threshold
+	// alone. So their limit follows the scale, as reports come in.
+	reported := (fitted.offset - scale.offset) / maxYield
+	whole.tightened = reported * (headerLimit - max(0, headerLimit-scale.offset)/scale.slope)
+	best := s.bestPassage(f, whole)
+	sum := best.score() - s.rule.caution
 	result := score{passage: best, unscaled: calibrate(sum), stretch: scale.slope, offset: scale.offset}
 	if sum != 0 {
 		result.stretch *= result.unscaled / sum
