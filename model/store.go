@@ -41,6 +41,15 @@ type Store struct {
 	refused  atomic.Bool           // the last change found no room, as under a quota
 }
 
+// A Reader is what a [Store] can be asked without changing it.
+type Reader interface {
+	View(read func(*View) error) error
+	Head() Head
+	Writable() error
+	Full() error
+	Lost() int64
+}
+
 // Open opens the store for writing, making it if need be. The error wraps
 // [statedir.ErrLocked] if another process has done so.
 //

@@ -66,7 +66,7 @@ func newExplainCommand(a *app) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				explained, err := control.Call(cmd.Context(), client, (*site.Site).ExplainFor, site.Explaining{Document: doc, Recipients: recipients})
+				explained, err := control.Call(cmd.Context(), client, (*site.Site).Explain, site.Explaining{Document: doc, Recipients: recipients})
 				if err != nil {
 					return err
 				}

@@ -94,7 +94,7 @@ func scan(cmd *cobra.Command, client *control.Client, input items, recipients []
 	var names []string
 	var docs []*mime.Document
 	flush := func() error {
-		results, err := control.Call(cmd.Context(), client, (*site.Site).ScanFor, site.Scanning{Documents: docs, Recipients: recipients})
+		results, err := control.Call(cmd.Context(), client, (*site.Site).Scan, site.Scanning{Documents: docs, Recipients: recipients})
 		for i, v := range results {
 			if asJSON {
 				err = errors.Join(err, printJSON(out, scanLine{names[i], v.Precise, v.Own, v.Action, v.Mode, v.Reason, v.Model, docs[i].Limits, v.Signals}))

@@ -37,7 +37,7 @@ func explainVerdict(cmd *cobra.Command, client *control.Client, name string, rec
 	if len(recipients) == 0 {
 		recipients = r.Recipients
 	}
-	now, err := control.Call(cmd.Context(), client, (*site.Site).ExplainFor, site.Explaining{Document: r.Document, Recipients: recipients})
+	now, err := control.Call(cmd.Context(), client, (*site.Site).Explain, site.Explaining{Document: r.Document, Recipients: recipients})
 	if err != nil {
 		return err
 	}

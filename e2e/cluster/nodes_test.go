@@ -94,7 +94,7 @@ func (n node) holdings() (h holdings) {
 		h.entries = testenv.Must(v.Entries())
 		return nil
 	}))
-	for _, scanned := range testenv.Must(do(n, (*site.Site).ScanFor, site.Scanning{
+	for _, scanned := range testenv.Must(do(n, (*site.Site).Scan, site.Scanning{
 		Documents: []*mime.Document{sample(1e6), sample(1e6 + 1), sample(0), sample(1)}, Recipients: []string{"user@example.org"},
 	})) {
 		h.scores = append(h.scores, scanned.Precise)

@@ -51,7 +51,7 @@ func (n *Node) broadcast(ctx context.Context, c learner.Change) error {
 // messageOf returns a change with the documents that it needs.
 func (n *Node) messageOf(c learner.Change) (message, error) {
 	m := message{Kind: change, Lessons: c.Lessons, Entries: c.Entries}
-	err := n.learner.Store().View(func(v *model.View) error {
+	err := n.learner.View(func(v *model.View) error {
 		for _, lesson := range c.Lessons {
 			if lesson.State == model.Forgotten {
 				continue

@@ -52,7 +52,7 @@ func (d *digests) invalidate(c learner.Change) {
 	}
 }
 
-func (d *digests) current(store *model.Store) (summary, error) {
+func (d *digests) current(store model.Reader) (summary, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	// Marking comes before reading, so a change in between is read next time.

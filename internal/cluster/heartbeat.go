@@ -43,7 +43,7 @@ type peer struct {
 
 // heartbeat publishes our state, and with it a broadcast if there is one.
 func (n *Node) heartbeat(ctx context.Context, with *message) error {
-	ours, err := n.digests.current(n.learner.Store())
+	ours, err := n.digests.current(n.learner)
 	if err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (n *Node) look(ctx context.Context) ([]peer, error) {
 	}
 	slices.SortFunc(all, func(a, b peer) int { return cmp.Or(cmp.Compare(a.Name, b.Name), b.Time.Compare(a.Time)) })
 
-	ours, err := n.digests.current(n.learner.Store())
+	ours, err := n.digests.current(n.learner)
 	if err != nil {
 		return nil, err
 	}

@@ -53,7 +53,7 @@ func (h host) forget(n int) {
 	testenv.Must(h.learner.Forget(h.t.Context(), learner.Forgetting{Identity: sample(n).Identity}))
 }
 
-func (h host) summary() *summary { return new(testenv.Must(h.digests.current(h.learner.Store()))) }
+func (h host) summary() *summary { return new(testenv.Must(h.digests.current(h.learner))) }
 
 // entryOf returns a message as the stream carries it.
 func (h host) entryOf(m message) redis.XMessage {
@@ -76,7 +76,7 @@ func (h host) broadcasts() (entries []redis.XMessage) {
 // pullFrom takes what differs, and returns the reply that brought it.
 func (h host) pullFrom(other host) message {
 	q, m := testenv.Must(h.requestFor(h.summary().differing(other.summary()))), message{Kind: reply}
-	testenv.Check(h.t, other.learner.Store().View(func(v *model.View) error { return fillReply(v, &m, q) }))
+	testenv.Check(h.t, other.learner.View(func(v *model.View) error { return fillReply(v, &m, q) }))
 	testenv.Check(h.t, h.stage(m))
 	testenv.Check(h.t, h.learner.Merge(h.t.Context(), other.learner.Live().Settings(), m.Lessons))
 	return m
@@ -155,7 +155,7 @@ func TestAHostOfFormat1IsNamedAndItsChangesWaitForItsUpgrade(t *testing.T) {
 	}
 	body := string(testenv.Must(os.ReadFile("testdata/format1/change.gob")))
 	err := h.take(t.Context(), redis.XMessage{Values: map[string]any{"format": "1", "from": old.id, "settings": old.Settings, "body": body}})
-	if head := h.learner.Store().Head(); err != nil || !head.Empty() {
+	if head := h.learner.Head(); err != nil || !head.Empty() {
 		t.Errorf("its change gave %v and the head %+v", err, head)
 	}
 }

@@ -81,7 +81,7 @@ func (n *Node) mergeBulk(ctx context.Context, m message) error {
 
 // pull fetches all that a node has and we lack, and then merges it at once.
 func (n *Node) pull(ctx context.Context, p peer) error {
-	if err := n.learner.Store().Writable(); err != nil {
+	if err := n.learner.Writable(); err != nil {
 		return err
 	}
 	var lessons []model.Lesson
@@ -103,7 +103,7 @@ func (n *Node) pull(ctx context.Context, p peer) error {
 // requestFor returns a request for as many of the wanted buckets as fit.
 func (n *Node) requestFor(wanted []int) (message, error) {
 	q := message{Kind: request, Request: rand.Int64()}
-	err := n.learner.Store().View(func(v *model.View) error {
+	err := n.learner.View(func(v *model.View) error {
 		for _, bucket := range wanted {
 			if len(q.Held) >= heldPerRequest {
 				break
@@ -153,7 +153,7 @@ func (n *Node) answer(ctx context.Context) {
 			return
 		case q := <-n.requests:
 			m := message{Kind: reply, Request: q.Request}
-			err := n.learner.Store().View(func(v *model.View) error { return fillReply(v, &m, q) })
+			err := n.learner.View(func(v *model.View) error { return fillReply(v, &m, q) })
 			if n.report(ctx, "answering", err); err == nil {
 				_ = n.send(ctx, q.From, m) // the asker tries again
 			}

@@ -108,7 +108,7 @@ func (c *Console) health(w http.ResponseWriter, _ *http.Request) {
 	case <-c.stopping:
 		http.Error(w, "stopping", http.StatusServiceUnavailable)
 	default:
-		if c.site.Learner().Store().Full() != nil {
+		if c.site.Learner().Full() != nil {
 			http.Error(w, "the disk is full: mail is filtered, but lessons and verdicts cannot be stored", http.StatusServiceUnavailable)
 			return
 		}

@@ -37,7 +37,7 @@ type bar struct {
 }
 
 func (v *visit) read(doc *mime.Document, recipients []string) (*reading, error) {
-	explained, err := v.site.ExplainFor(v.ctx, site.Explaining{Document: doc, Recipients: recipients})
+	explained, err := v.site.Explain(v.ctx, site.Explaining{Document: doc, Recipients: recipients})
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/coreos/go-systemd/v22/activation"
 	systemd "github.com/coreos/go-systemd/v22/daemon"
 
+	"bayesmilter/internal/site"
 	"bayesmilter/milter"
 	"bayesmilter/mime"
 )
@@ -87,7 +88,7 @@ func (d *daemon) feedWatchdog() {
 		case <-d.background.Done():
 			return
 		case <-ticker.C:
-			if _, err := d.site.Scan(d.background, probe); err == nil {
+			if _, err := d.site.Scan(d.background, site.Scanning{Documents: probe}); err == nil {
 				d.notify(systemd.SdNotifyWatchdog)
 			}
 		}

@@ -111,7 +111,7 @@ func (l *Learner) run(ctx context.Context, p plan) (result Result, err error) {
 	if err != nil {
 		l.log.Warn("old lessons could not be removed", "error", err)
 	}
-	l.SnapshotIfDue()
+	l.snapshotIfDue()
 	return result, nil
 }
 

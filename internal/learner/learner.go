@@ -48,6 +48,8 @@ type Change struct {
 
 // A Learner is safe for concurrent use.
 type Learner struct {
+	model.Reader // of the store, which only the learner changes
+
 	store *model.Store
 	log   *slog.Logger
 	node  int64
@@ -81,7 +83,7 @@ type Learner struct {
 // ctx lasts. Meanwhile users' reports are taken, and other changes wait.
 func Open(ctx context.Context, store *model.Store, options Options, log *slog.Logger) (*Learner, error) {
 	// A new node number for each run keeps copies of one state folder apart.
-	l := &Learner{store: store, log: log, node: rand.Int64(), now: time.Now, built: make(chan struct{})}
+	l := &Learner{Reader: store, store: store, log: log, node: rand.Int64(), now: time.Now, built: make(chan struct{})}
 	l.options.Store(&options)
 	head := store.Head()
 	l.clock.Store(int64(head.Clock))
@@ -126,10 +128,6 @@ func (l *Learner) Configure(ctx context.Context, options Options) error {
 // Live returns the model that scores mail. It never waits.
 func (l *Learner) Live() *Model { return l.live.Load() }
 
-// Store returns the store, for reading and for notes. Lessons and entries are
-// changed through the learner only.
-func (l *Learner) Store() *model.Store { return l.store }
-
 // Observe has every later change passed to observer, in order. Other changes
 // wait meanwhile, so it must be quick and must not make any.
 func (l *Learner) Observe(observer func(Change)) {
@@ -154,6 +152,6 @@ func (l *Learner) audit(event string, args ...any) {
 func (l *Learner) Close() error {
 	l.bulk.Lock()
 	defer l.bulk.Unlock()
-	l.SnapshotIfDue()
+	l.snapshotIfDue()
 	return l.store.Close()
 }

@@ -18,8 +18,15 @@ const (
 	keepUnclaimed = 24 * time.Hour
 )
 
-// SnapshotIfDue saves the table if the journal has grown long.
-func (l *Learner) SnapshotIfDue() {
+// Checkpoint saves the table if that is due, and removes the last copies of
+// forgotten text from the disk. A daemon calls it often.
+func (l *Learner) Checkpoint() error {
+	l.snapshotIfDue()
+	return l.store.Scrub()
+}
+
+// snapshotIfDue saves the table if the journal has grown long.
+func (l *Learner) snapshotIfDue() {
 	if head := l.store.Head(); head.Sequence-head.Trimmed >= snapshotEvery {
 		l.saveSnapshot()
 	}

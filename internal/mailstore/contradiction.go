@@ -123,7 +123,7 @@ func (s *Store) checkAgainstModel(ctx context.Context, mailboxes []*mailbox, eac
 		}
 		var got scores
 		for label := range docs {
-			verdicts, err := control.Call(ctx, s.client, (*site.Site).ScanFor, site.Scanning{Documents: docs[label]})
+			verdicts, err := control.Call(ctx, s.client, (*site.Site).Scan, site.Scanning{Documents: docs[label]})
 			if err != nil {
 				return err
 			}

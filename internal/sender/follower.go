@@ -23,7 +23,7 @@ const profileVersion = 2
 // concurrent use.
 type Follower struct {
 	taught *Taught
-	store  *model.Store
+	store  model.Reader
 	path   string
 	opened mark // of the store, before any change that Note was told of
 
@@ -46,7 +46,7 @@ type mark struct {
 	Suspended   int64
 }
 
-func markOf(store *model.Store) mark {
+func markOf(store model.Reader) mark {
 	h := store.Head()
 	return mark{h.Clock, h.Version, h.Kept, h.Bytes, h.Suspended}
 }
@@ -59,7 +59,7 @@ type snapshot struct {
 }
 
 // Follow returns a follower that has read nothing yet.
-func Follow(taught *Taught, store *model.Store, path string) *Follower {
+func Follow(taught *Taught, store model.Reader, path string) *Follower {
 	return &Follower{taught: taught, store: store, path: path, opened: markOf(store)}
 }
 

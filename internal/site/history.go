@@ -44,7 +44,7 @@ func (s *Site) record(mail *Mail) {
 	s.history.Record(e, mail.Document)
 }
 
-func (s *Site) candidateKey() int64 { return int64(s.learner.Store().Head().Candidate.Created) }
+func (s *Site) candidateKey() int64 { return int64(s.learner.Head().Candidate.Created) }
 
 // Recorded is a verdict from history.
 type Recorded struct {

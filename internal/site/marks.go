@@ -12,7 +12,7 @@ import (
 // markLessons shows on the verdicts of each changed message the lesson that
 // now ranks highest.
 func (s *Site) markLessons(c learner.Change) {
-	err := s.learner.Store().View(func(v *model.View) error {
+	err := s.learner.View(func(v *model.View) error {
 		for _, changed := range c.Lessons {
 			// A lesson that only made room for newer ones was still true.
 			if changed.State == model.Forgotten && changed.Teacher.Role == model.ByFilter {

@@ -53,7 +53,7 @@ func (s *Site) Obstacle(ctx context.Context, t Teaching) (Obstacle, error) {
 	if found, err := s.history.Search(ctx, history.Query{Identity: t.Document.Identity, Limit: 1}); err == nil && len(found.Records) > 0 {
 		last = found.Records[0]
 	}
-	verdicts, err := s.ScanFor(ctx, Scanning{[]*mime.Document{t.Document}, last.Recipients})
+	verdicts, err := s.Scan(ctx, Scanning{[]*mime.Document{t.Document}, last.Recipients})
 	if err != nil {
 		return Obstacle{}, err
 	}

@@ -20,8 +20,8 @@ type Scanning struct {
 	Recipients []string
 }
 
-// ScanFor scores documents as the milter would, and records nothing.
-func (s *Site) ScanFor(_ context.Context, q Scanning) ([]policy.Verdict, error) {
+// Scan scores documents as the milter would, and records nothing.
+func (s *Site) Scan(_ context.Context, q Scanning) ([]policy.Verdict, error) {
 	live, p := s.learner.Live(), s.Policy()
 	verdicts, to := make([]policy.Verdict, len(q.Documents)), audience(p, q.Recipients)
 	in := policy.Input{Recipients: q.Recipients}
@@ -30,11 +30,6 @@ func (s *Site) ScanFor(_ context.Context, q Scanning) ([]policy.Verdict, error) 
 		verdicts[i] = decide(p, live, s.examine(p, doc, in), live.Judge(doc, to), in)
 	}
 	return verdicts, nil
-}
-
-// Scan is [Site.ScanFor] anyone.
-func (s *Site) Scan(ctx context.Context, docs []*mime.Document) ([]policy.Verdict, error) {
-	return s.ScanFor(ctx, Scanning{Documents: docs})
 }
 
 // An Explaining is a document to explain, as mail to some recipients or to anyone.
@@ -50,8 +45,8 @@ type Explained struct {
 	Lessons  learner.Lessons // for this very message
 }
 
-// ExplainFor is [Site.ScanFor] for one document, with the evidence.
-func (s *Site) ExplainFor(ctx context.Context, q Explaining) (Explained, error) {
+// Explain is [Site.Scan] for one document, with the evidence.
+func (s *Site) Explain(ctx context.Context, q Explaining) (Explained, error) {
 	live, p := s.learner.Live(), s.Policy()
 	result, evidence := live.Explain(q.Document, audience(p, q.Recipients))
 	lessons, err := s.learner.LessonsOn(ctx, q.Document.Identity)
@@ -59,11 +54,6 @@ func (s *Site) ExplainFor(ctx context.Context, q Explaining) (Explained, error) 
 	s.syncSenders()
 	verdict := decide(p, live, s.examine(p, q.Document, in), result, in)
 	return Explained{verdict, withSignalEvidence(evidence, verdict.Signals), lessons}, err
-}
-
-// Explain is [Site.ExplainFor] anyone.
-func (s *Site) Explain(ctx context.Context, doc *mime.Document) (Explained, error) {
-	return s.ExplainFor(ctx, Explaining{Document: doc})
 }
 
 func audience(p *policy.Policy, recipients []string) personal.Audience {

@@ -33,7 +33,7 @@ type senders struct {
 
 // openSenders reads nothing yet, unless mail is about to flow.
 func (s *Site) openSenders(cfg *config.Config) {
-	s.senders.follower = sender.Follow(&s.senders.Taught, s.learner.Store(), filepath.Join(cfg.StateDir, taughtSendersFile))
+	s.senders.follower = sender.Follow(&s.senders.Taught, s.learner, filepath.Join(cfg.StateDir, taughtSendersFile))
 	s.learner.Observe(func(c learner.Change) {
 		// A lesson counts for the next mail. A command catches up only if it scores or closes.
 		if s.senders.follower.Note(c.Lessons, c.Bulk); s.access == Serve && !s.senders.loading.Load() {
@@ -96,7 +96,7 @@ func (s *Site) tendSenders(ctx context.Context) {
 			file.Sweep(hashset.DayOf(s.learner.Believed()))
 			s.saveTaughtSenders()
 		case <-saving.C:
-			if s.learner.Store().Writable() != nil {
+			if s.learner.Writable() != nil {
 				continue
 			}
 			err := errors.Join(file.Save(), s.senders.follower.Scrub())
@@ -110,7 +110,7 @@ func (s *Site) tendSenders(ctx context.Context) {
 
 // saveTaughtSenders fails no command: the snapshot only saves time.
 func (s *Site) saveTaughtSenders() {
-	if s.learner.Store().Writable() != nil {
+	if s.learner.Writable() != nil {
 		return
 	}
 	if err := s.senders.follower.Save(); err != nil {
@@ -124,7 +124,7 @@ func (s *Site) closeSenders() error {
 		return nil
 	}
 	file := s.senders.file()
-	if s.learner.Store().Writable() == nil {
+	if s.learner.Writable() == nil {
 		if err := file.Save(); err != nil {
 			s.log.Warn("the latest correspondents could not be stored", "error", err)
 		}
@@ -148,7 +148,7 @@ type SentFolder struct {
 // SeedCorrespondents remembers the recipients of mail that was sent before the
 // filter saw it. Giving it a message again changes nothing.
 func (s *Site) SeedCorrespondents(_ context.Context, folder SentFolder) (None, error) {
-	if err := s.learner.Store().Writable(); err != nil {
+	if err := s.learner.Writable(); err != nil {
 		return None{}, err
 	}
 	file, now := s.senders.file(), time.Now()

@@ -49,8 +49,8 @@ type Status struct {
 
 // Status returns the site's status.
 func (s *Site) Status(context.Context, None) (Status, error) {
-	cfg, p, live, store := s.Config(), s.Policy(), s.learner.Live(), s.learner.Store()
-	totals, all, reports, head := live.Pooled().Totals(), live.Lessons(), live.Users.Reports(), store.Head()
+	cfg, p, live := s.Config(), s.Policy(), s.learner.Live()
+	totals, all, reports, head := live.Pooled().Totals(), live.Lessons(), live.Users.Reports(), s.learner.Head()
 	lessons := PerClass{totals.Lessons[model.Spam], totals.Lessons[model.Ham]}
 	status := Status{
 		Running: s.access == Serve, Listen: cfg.Listen, Config: cfg.Path, StateDir: cfg.StateDir,
@@ -68,7 +68,7 @@ func (s *Site) Status(context.Context, None) (Status, error) {
 	if s.cluster != nil {
 		status.Cluster = new(s.cluster.Status())
 	}
-	readOnly := store.Writable()
+	readOnly := s.learner.Writable()
 	if s.access == Read {
 		readOnly = folderWritable(cfg.StateDir)
 		// Under systemd a connection starts a stopped daemon, so it takes a reason to try one.

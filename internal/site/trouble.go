@@ -22,11 +22,11 @@ type Troubles struct {
 
 // Troubles looks at the state as it is now.
 func (s *Site) Troubles() (t Troubles) {
-	cfg, store := s.Config(), s.learner.Store()
-	if err := store.Full(); err != nil {
+	cfg := s.Config()
+	if err := s.learner.Full(); err != nil {
 		t.DiskFull = err.Error()
 	}
-	if n := store.Lost(); n > 0 {
+	if n := s.learner.Lost(); n > 0 {
 		t.LostLessons = fmt.Sprintf("%s was missing or empty, though %s shows that there were %d lessons: put the file back, or %s; to start afresh, delete %[2]s",
 			filepath.Join(cfg.StateDir, model.LessonsFile), model.SnapshotFile, n, recovery(cfg))
 	}

@@ -32,8 +32,7 @@ func (s *Site) Maintain(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-often.C:
-			s.learner.SnapshotIfDue()
-			if err := s.learner.Store().Scrub(); err != nil {
+			if err := s.learner.Checkpoint(); err != nil {
 				s.log.Warn("forgotten text could not be removed from the disk", "error", err)
 			}
 		case <-hourly.C:
