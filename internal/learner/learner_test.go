@@ -159,6 +159,22 @@ func TestBadSnapshotIsRebuilt(t *testing.T) {
 	}
 }
 
+func TestLostLessonsAreReportedUntilTheyAreReplaced(t *testing.T) {
+	f := newFixture(t)
+	f.train(0, 10)
+	f.check(f.Close())
+	f.check(os.Remove(filepath.Join(f.dir, model.LessonsFile)))
+	f.open()
+	testenv.Must(f.Learn(admin, model.Spam, message(1)))
+	if f.reopen(); f.Lost() != 10 {
+		t.Errorf("after one lesson and a restart, %d lessons count as lost", f.Lost())
+	}
+	f.wantLessons(0, 1)
+	if f.train(0, 4); f.Lost() != 0 {
+		t.Errorf("after training, %d lessons count as lost", f.Lost())
+	}
+}
+
 func TestChangedFeatureSettingsRetrain(t *testing.T) {
 	fresh := newFixture(t)
 	fresh.options.Features.StopWords = []string{"cheap", "agenda"}

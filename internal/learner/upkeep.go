@@ -33,9 +33,9 @@ func (l *Learner) snapshotIfDue() {
 }
 
 // saveSnapshot only logs a failure, which costs the next start some time and
-// loses nothing.
+// loses nothing. It spares the snapshot of lost lessons, which is the only sign of them.
 func (l *Learner) saveSnapshot() {
-	if l.store.Writable() != nil || l.Live().Interim {
+	if l.store.Writable() != nil || l.Live().Interim || l.store.Lost() > 0 {
 		return
 	}
 	l.snapshot.Lock()
