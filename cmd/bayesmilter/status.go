@@ -59,6 +59,9 @@ func printStatus(w io.Writer, s fullStatus) {
 	}
 	row("model", s.Model+", "+s.Readiness())
 	lessons := fmt.Sprintf("%d spam, %d ham", s.Lessons.Spam, s.Lessons.Ham)
+	if n := s.Reports.Spam + s.Reports.Ham; n > 0 {
+		lessons += fmt.Sprintf("; %d of them reported by users", n)
+	}
 	if s.Suspended > 0 {
 		lessons += fmt.Sprintf("; %d suspended", s.Suspended)
 	}

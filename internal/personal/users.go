@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"bayesmilter/classify"
 	"bayesmilter/internal/policy"
 	"bayesmilter/model"
 )
@@ -130,6 +131,17 @@ func (us *Users) Reports() (n [2]int64) {
 	for _, u := range us.byOwner {
 		n[model.Ham] += u.words.totals.Lessons[model.Ham]
 		n[model.Spam] += u.words.totals.Lessons[model.Spam]
+	}
+	return n
+}
+
+// Ready counts the users whose mail has a ready model, with their own reports.
+func (us *Users) Ready(site *model.Table) (n int) {
+	common := us.Pooled(site).Totals()
+	for _, u := range us.All() {
+		if classify.Ready(common.Plus(u.words.totals)) {
+			n++
+		}
 	}
 	return n
 }

@@ -85,5 +85,8 @@ func (s *Site) RejectWarning(ctx context.Context, rules report.Rules) (string, e
 }
 
 func (s *Site) assess(ctx context.Context, scope report.Scope, rules report.Rules) (report.Report, error) {
-	return report.Build(ctx, s.history, scope, report.Site{Rules: rules, Ready: classify.Ready(s.learner.Live().Pooled().Totals()), Candidate: s.candidateKey()})
+	live := s.learner.Live()
+	// A server of one mailbox may have been taught by its reports alone.
+	ready := classify.Ready(live.Pooled().Totals()) || live.Users.Len() == 1 && live.Users.Ready(live.Table) == 1
+	return report.Build(ctx, s.history, scope, report.Site{Rules: rules, Ready: ready, Candidate: s.candidateKey()})
 }

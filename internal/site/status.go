@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/dustin/go-humanize/english"
+
 	"bayesmilter/classify"
 	"bayesmilter/internal/cluster"
 	"bayesmilter/internal/history"
@@ -31,6 +33,7 @@ type Status struct {
 
 	Model     string   `json:"model"`
 	Ready     bool     `json:"ready"`
+	ReadyFor  int      `json:"ready_for,omitempty"` // if it is not: the users whose own reports make it so for them
 	Lessons   PerClass `json:"lessons"`
 	Reports   PerClass `json:"reports"` // those of the lessons that are users' own
 	Missing   PerClass `json:"missing"` // until the model is ready
@@ -64,6 +67,8 @@ func (s *Site) Status(context.Context, None) (Status, error) {
 	if status.Troubles = s.Troubles(); live.Interim {
 		status.Building, status.Ready, status.Missing = true, false, PerClass{}
 		status.Lessons = PerClass{head.Kept[model.Spam], head.Kept[model.Ham]}
+	} else if !status.Ready {
+		status.ReadyFor = live.Users.Ready(live.Table)
 	}
 	if s.cluster != nil {
 		status.Cluster = new(s.cluster.Status())
@@ -105,5 +110,14 @@ func (s Status) Readiness() string {
 	} else if s.Missing.Spam == 0 {
 		lacks = fmt.Sprintf("%d more ham", s.Missing.Ham)
 	}
-	return "not ready: it needs " + lacks + "; until then the starter model helps, and mail is at most tagged"
+	const meanwhile = "; until then the starter model helps, and mail is at most tagged"
+	if s.ReadyFor > 0 {
+		return "ready for " + english.Plural(s.ReadyFor, "user", "") + " with enough reports; for anyone else it needs " + lacks + meanwhile
+	}
+	return "not ready: it needs " + lacks + meanwhile
+}
+
+// TowardsReady counts the lessons that count for everyone, up to what makes the model ready.
+func (s Status) TowardsReady() PerClass {
+	return PerClass{classify.ReadyAt - s.Missing.Spam, classify.ReadyAt - s.Missing.Ham}
 }
