@@ -19,7 +19,7 @@ func armorLength(text string) (length int) {
 	afterFull, read := false, 0
 	for line := range strings.Lines(text) {
 		read += len(line)
-		line = strings.TrimRight(strings.TrimLeft(line, "> \t"), " \t\r\n")
+		line = unquoted(line)
 		switch {
 		case line == "" && length > 0:
 			afterFull = false
@@ -35,6 +35,18 @@ func armorLength(text string) (length int) {
 		length = read
 	}
 	return length
+}
+
+// unquoted trims a line. It runs on every line, and strings.Trim would prepare
+// its set of characters each time.
+func unquoted(line string) string {
+	for line != "" && (line[0] == '>' || line[0] == ' ' || line[0] == '\t') {
+		line = line[1:]
+	}
+	for end := len(line) - 1; end >= 0 && (line[end] == '\n' || line[end] == '\r' || line[end] == ' ' || line[end] == '\t'); end-- {
+		line = line[:end]
+	}
+	return line
 }
 
 func isBase64(line string) bool {

@@ -2,7 +2,6 @@ package classify
 
 import (
 	"math"
-	"slices"
 
 	"bayesmilter/mime"
 	"bayesmilter/model"
@@ -37,14 +36,16 @@ type extractor struct {
 	sender string // the From address
 	linked linked
 
-	section Section // the one being read
-	slots   []model.Slot
-	bounds  Bounds
-	seen    [2 * (maxFeatures + 1)]uint16 // open addressing; 1 + an index into slots
+	section  Section // the one being read
+	slots    []model.Slot
+	distinct int // how many of them are known to have no repeats
+	bounds   Bounds
+	seen     [model.Slots / 64]uint64 // a bit for each of those
 
 	naming bool // also fill in terms and spans, in step with slots
 	terms  []Term
 	spans  [][]Span
+	index  map[model.Slot]int // into those
 }
 
 // extract returns a document's features, which are good until the next call.
@@ -76,19 +77,22 @@ func (x *extractor) extract(d *mime.Document) Features {
 	return x.features()
 }
 
-func (x *extractor) begin(s Section) { x.section, x.bounds[s] = s, uint16(len(x.slots)) }
+func (x *extractor) begin(s Section) {
+	x.dropRepeats()
+	x.section, x.bounds[s] = s, uint16(len(x.slots))
+}
 
 func (x *extractor) features() Features {
+	x.dropRepeats()
 	end := x.bounds[NoSection]
 	return Features{Slots: x.slots[:end], Bounds: x.bounds, Rest: x.slots[end:]}
 }
 
-// forget empties seen, from the last entry to the first so that no chain breaks.
 func (x *extractor) forget() {
-	for _, slot := range slices.Backward(x.slots) {
-		*x.entry(slot) = 0
+	for _, slot := range x.slots {
+		x.seen[slot/64] = 0
 	}
-	x.slots = x.slots[:0]
+	x.slots, x.distinct = x.slots[:0], 0
 }
 
 // A family is a kind of feature. Its members are named "family:something".
@@ -104,29 +108,33 @@ func (x *extractor) family(name string) family {
 	return f
 }
 
-// entry returns the place of a slot in seen, which holds 0 if it is new.
-func (x *extractor) entry(slot model.Slot) *uint16 {
-	for i := uint(slot); ; i++ {
-		entry := &x.seen[i%uint(len(x.seen))]
-		if *entry == 0 || x.slots[*entry-1] == slot {
-			return entry
-		}
-	}
-}
+// noSlot stands for a feature that is ignored.
+const noSlot = model.Slots
 
-// add notes the feature whose name has hash h. It returns the feature's index,
-// or -1 if it is left out.
-func (x *extractor) add(h hash) int {
+// add notes the feature whose name has hash h, and returns its slot.
+func (x *extractor) add(h hash) model.Slot {
 	if len(x.ignored) > 0 && x.ignored[h.sum] {
-		return -1
+		return noSlot
 	}
 	slot := h.slot()
-	entry := x.entry(slot)
-	if *entry == 0 && len(x.slots) < maxFeatures {
-		x.slots = append(x.slots, slot)
-		*entry = uint16(len(x.slots))
+	x.slots = append(x.slots, slot)
+	return slot
+}
+
+// dropRepeats leaves the first of each slot. In one short loop with no branch on
+// what it reads, the processor waits for many bits at once.
+func (x *extractor) dropRepeats() {
+	slots, n := x.slots, x.distinct
+	for _, slot := range slots[n:] {
+		if n == maxFeatures {
+			break
+		}
+		seen := &x.seen[slot/64]
+		slots[n] = slot
+		n += int(^*seen >> (slot % 64) & 1)
+		*seen |= 1 << (slot % 64)
 	}
-	return int(*entry) - 1
+	x.slots, x.distinct = slots[:n], n
 }
 
 // addNamed adds the member of a family whose name is the parts, joined.
@@ -138,23 +146,28 @@ func (x *extractor) addNamed(f family, parts ...string) {
 	for _, part := range parts {
 		h = h.then(hashOf(part))
 	}
-	if i := x.add(h); x.naming {
+	if slot := x.add(h); x.naming {
 		name := []byte(f.name + ":")
 		for _, part := range parts {
 			name = append(name, part...)
 		}
-		x.name(i, string(name))
+		x.name(slot, string(name))
 	}
 }
 
 // name records an occurrence of the feature that add returned.
-func (x *extractor) name(i int, name string, at ...Span) {
-	if i < 0 {
-		return
+func (x *extractor) name(slot model.Slot, name string, at ...Span) {
+	if x.index == nil {
+		x.index = map[model.Slot]int{}
 	}
-	if i == len(x.terms) {
-		x.terms = append(x.terms, Term{Name: name, Slot: x.slots[i], Section: x.section})
+	if x.dropRepeats(); len(x.terms) < len(x.slots) { // it is new
+		x.index[slot] = len(x.terms)
+		x.terms = append(x.terms, Term{Name: name, Slot: slot, Section: x.section})
 		x.spans = append(x.spans, nil)
+	}
+	i, counts := x.index[slot]
+	if !counts {
+		return
 	}
 	if n := len(x.spans[i]); len(at) > 0 && n > 0 && x.spans[i][n-1] == at[0] {
 		return // a Chinese word of two characters is a pair of them too

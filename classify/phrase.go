@@ -1,5 +1,7 @@
 package classify
 
+import "bayesmilter/model"
+
 // A place is where the words being read stand, for their spans.
 type place uint8
 
@@ -118,8 +120,8 @@ func (p *phrase) addChinese(tokens []token) []token {
 		p.addWord(word, n == 1)
 		for _, s := range steps[:n] {
 			if t := s.token; last != nil && p.hanPairs {
-				if i := p.add(last.hash.then(t.hash)); p.naming {
-					p.nameAt(i, string(p.bytes(last))+string(p.bytes(t)), last.start, t.end)
+				if slot := p.add(last.hash.then(t.hash)); p.naming {
+					p.nameAt(slot, string(p.bytes(last))+string(p.bytes(t)), last.start, t.end)
 				}
 			}
 			last = s.token
@@ -156,24 +158,24 @@ func (p *phrase) addWord(word term, isHan bool) {
 }
 
 func (p *phrase) addOne(word term) {
-	if i := p.add(p.prefix.hash.then(word.hash)); p.naming {
-		p.nameAt(i, string(word.text), word.start, word.end)
+	if slot := p.add(p.prefix.hash.then(word.hash)); p.naming {
+		p.nameAt(slot, string(word.text), word.start, word.end)
 	}
 }
 
 func (p *phrase) addPair(a, b term) {
-	if i := p.add(p.prefix.hash.then(a.hash).thenByte(' ').then(b.hash)); p.naming {
-		p.nameAt(i, string(a.text)+" "+string(b.text), a.start, b.end)
+	if slot := p.add(p.prefix.hash.then(a.hash).thenByte(' ').then(b.hash)); p.naming {
+		p.nameAt(slot, string(a.text)+" "+string(b.text), a.start, b.end)
 	}
 }
 
-func (p *phrase) nameAt(i int, name string, start, end int32) {
+func (p *phrase) nameAt(slot model.Slot, name string, start, end int32) {
 	if p.prefix.name != "" {
 		name = p.prefix.name + ":" + name
 	}
 	if p.place == inHeader || p.place == inTail {
-		p.name(i, name)
+		p.name(slot, name)
 	} else {
-		p.name(i, name, Span{p.place == inSubject, int(start), int(end)})
+		p.name(slot, name, Span{p.place == inSubject, int(start), int(end)})
 	}
 }

@@ -1,6 +1,7 @@
 package classify
 
 import (
+	"slices"
 	"unicode"
 	"unicode/utf8"
 
@@ -86,15 +87,16 @@ func (z *tokenizer) cut(text string, i, limit int) ([]token, int) {
 			i += z.readWide(text, i)
 			continue
 		}
-		if c == ' ' && z.open == word { // the commonest case, without the detour
+		if asciiKinds[c] == word && (z.open == blank || z.open == symbol) {
 			z.close()
-			z.noteGap(' ')
-			i++
-			continue
+			if end := z.readPlainWords(text, i, limit); end > i {
+				i = end
+				continue
+			}
 		}
 		z.read(rune(c), asciiKinds[c], i, i+1)
 		i++
-		if z.open == word { // most text is runs of small letters
+		if z.open == word {
 			from := i
 			for i < len(text) && text[i]-'a' < 26 {
 				i++
@@ -111,6 +113,34 @@ func (z *tokenizer) cut(text string, i, limit int) ([]token, int) {
 		z.joinSpelled()
 	}
 	return z.tokens, i
+}
+
+// readPlainWords is the short way for most of a text: words of two or more ASCII
+// letters, small but for the first, with a space between them. It stops before
+// the last word that the limit allows, and returns where.
+func (z *tokenizer) readPlainWords(text string, i, limit int) int {
+	for z.words+1 < limit && i < len(text) && (text[i]|0x20)-'a' < 26 {
+		from := len(z.folded)
+		z.folded = slices.Grow(z.folded, maxWordBytes)
+		letters, rest := (*[maxWordBytes]byte)(z.folded[from:from+maxWordBytes]), text[i:]
+		letters[0] = rest[0] | 0x20
+		h, n := hash{scale: 1}.thenByte(letters[0]), 1
+		for ; n < len(rest) && n < maxWordBytes && rest[n]-'a' < 26; n++ {
+			letters[n], h = rest[n], h.thenByte(rest[n])
+		}
+		if n == 1 || n == len(rest) || rest[n] >= utf8.RuneSelf || asciiKinds[rest[n]] == word || asciiKinds[rest[n]] == number {
+			break
+		}
+		z.folded, z.tokens = z.folded[:from+n], append(z.tokens, token{})
+		t := &z.tokens[len(z.tokens)-1]
+		t.hash, t.start, t.end, t.from, t.to = h, int32(i), int32(i+n), int32(from), int32(from+n)
+		t.kind, t.capitals, t.startsLine = word, (letters[0]-rest[0])/0x20, !z.lineOpen
+		z.words, z.lineOpen, z.gap, z.spelling = z.words+1, true, 0, -1
+		if i += n; text[i] == ' ' {
+			i, z.gap = i+1, ' '
+		}
+	}
+	return i
 }
 
 // readWide reads the character beyond ASCII at text[i], and returns its size.

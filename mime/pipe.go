@@ -3,6 +3,8 @@ package mime
 import (
 	"io"
 	"iter"
+
+	"bayesmilter/internal/stack"
 )
 
 // A pipe hands what is written to a function that wants a reader, as go-message
@@ -26,6 +28,7 @@ func (p *pipe) Write(b []byte) (int, error) {
 	}
 	if p.resume == nil {
 		p.resume, p.stop = iter.Pull(func(yield func(struct{}) bool) {
+			stack.Grow()
 			p.yield = yield
 			p.consume(p)
 		})
