@@ -10,8 +10,8 @@ import (
 // Throughout this package, conversions around products forbid fused arithmetic,
 // which differs between processors.
 
-// A rule turns the counts of features into votes, for a table's totals.
-type rule struct {
+// A voter turns the counts of features into votes, for a table's totals.
+type voter struct {
 	smoothing    [2]uint64  // added to the weights, in 1/fine of their unit
 	shift        int32      // added to the log ratio
 	balance      [2]float32 // makes the classes' numbers of lessons comparable
@@ -23,29 +23,29 @@ type rule struct {
 
 const fine = 64
 
-func newRule(s *Settings, t model.Totals) rule {
+func newVoter(s *Settings, t model.Totals) voter {
 	// The classes' weights are evened out, so that feedback which is mostly
 	// spam does not make common words spam. Only by the power 3/4: in full, a
 	// class could no longer catch up by being taught.
 	root := math.Sqrt(math.Sqrt(math.Sqrt(float64(t.Mass[model.Ham]+restingMass) / float64(t.Mass[model.Spam]+restingMass))))
 	lean, added := root*root*root, s.Smoothing*float64(model.Whole)*fine
-	r := rule{smoothing: [2]uint64{model.Ham: max(1, uint64(added*lean)), model.Spam: max(1, uint64(added/lean))}}
-	r.shift = log2(r.smoothing[model.Ham]) - log2(r.smoothing[model.Spam])
+	v := voter{smoothing: [2]uint64{model.Ham: max(1, uint64(added*lean)), model.Spam: max(1, uint64(added/lean))}}
+	v.shift = log2(v.smoothing[model.Ham]) - log2(v.smoothing[model.Spam])
 
 	balance := math.Sqrt(float64(t.Lessons[model.Spam]+1) / float64(t.Lessons[model.Ham]+1))
-	r.balance = [2]float32{model.Ham: float32(balance), model.Spam: float32(1 / balance)}
+	v.balance = [2]float32{model.Ham: float32(balance), model.Spam: float32(1 / balance)}
 
-	r.caution = min(maxCaution, float64(cautionPerWeight*spamExcess(t.Weight, cautionWeight))+
+	v.caution = min(maxCaution, float64(cautionPerWeight*spamExcess(t.Weight, cautionWeight))+
 		float64(cautionPerLessons*spamExcess(t.Lessons, cautionLessons)))
 
 	fewer := float64(min(t.Lessons[model.Ham], t.Lessons[model.Spam]))
-	r.starterShare = float32(leastStarterShare + (1-leastStarterShare)*starterLessons/(starterLessons+fewer))
+	v.starterShare = float32(leastStarterShare + (1-leastStarterShare)*starterLessons/(starterLessons+fewer))
 
-	r.minLessons, r.maxLessons = uint32(min(max(s.MinDocuments, 1), math.MaxInt32)), math.MaxUint32
+	v.minLessons, v.maxLessons = uint32(min(max(s.MinDocuments, 1), math.MaxInt32)), math.MaxUint32
 	if s.MaxDocumentShare < 1 {
-		r.maxLessons = uint32(s.MaxDocumentShare * float64(t.Lessons[model.Ham]+t.Lessons[model.Spam]))
+		v.maxLessons = uint32(s.MaxDocumentShare * float64(t.Lessons[model.Ham]+t.Lessons[model.Spam]))
 	}
-	return r
+	return v
 }
 
 // spamExcess is log2 of spam's sum over ham's, both padded, if that is positive.
@@ -70,28 +70,28 @@ func (v vote) unit() float64 { return gain / bit / math.Sqrt(float64(v.spread+le
 // The prior's strength smooths the counts, so a feature that is common in mail
 // at large needs many lessons to become evidence. The prior's ratio gives way as
 // the site's weights outgrow that strength.
-func (r *rule) vote(c model.Counts, p prior) vote {
-	starter := float32(p.ratio) * r.starterShare
-	if n := c.Lessons[model.Ham] + c.Lessons[model.Spam]; n < r.minLessons {
+func (v *voter) vote(c model.Counts, p prior) vote {
+	starter := float32(p.ratio) * v.starterShare
+	if n := c.Lessons[model.Ham] + c.Lessons[model.Spam]; n < v.minLessons {
 		return vote{int64(starter) * (bit / priorUnit) * unknownTrust, unknownTrust * unknownTrust}
-	} else if n > r.maxLessons {
+	} else if n > v.maxLessons {
 		return vote{}
 	}
 	strength := priorUnit + uint64(p.strength)
-	ratio := log2(uint64(c.Weight[model.Spam])*fine+r.smoothing[model.Spam]*strength/priorUnit) -
-		log2(uint64(c.Weight[model.Ham])*fine+r.smoothing[model.Ham]*strength/priorUnit) + r.shift
+	ratio := log2(uint64(c.Weight[model.Spam])*fine+v.smoothing[model.Spam]*strength/priorUnit) -
+		log2(uint64(c.Weight[model.Ham])*fine+v.smoothing[model.Ham]*strength/priorUnit) + v.shift
 
-	ham := float32(float32(c.Lessons[model.Ham]) * r.balance[model.Ham])
-	spam := float32(float32(c.Lessons[model.Spam]) * r.balance[model.Spam])
+	ham := float32(float32(c.Lessons[model.Ham]) * v.balance[model.Ham])
+	spam := float32(float32(c.Lessons[model.Spam]) * v.balance[model.Spam])
 	lean := int64((spam - ham) * trustRange / (spam + ham + trustLessons))
 	trust := leastTrust + max(lean, -lean)
 
-	v := vote{int64(ratio) * trust, trust * trust}
+	cast := vote{int64(ratio) * trust, trust * trust}
 	if p.ratio != 0 {
 		taught := float32(float32(siteOverStarter) * float32(c.Weight[model.Ham]+c.Weight[model.Spam]))
-		v.weight += int64(starter*float32(strength)/(float32(strength)+taught)) * (bit / priorUnit) * unknownTrust
+		cast.weight += int64(starter*float32(strength)/(float32(strength)+taught)) * (bit / priorUnit) * unknownTrust
 	}
-	return v
+	return cast
 }
 
 // A tally is the sum of the votes of a document's features.
@@ -115,7 +115,7 @@ func (t tally) score() float64 { return float64(float64(t.weight)*t.unit()) - t.
 func (s *scorer) sum(f Features) (t tally) {
 	s.votes = slices.Grow(s.votes[:0], len(s.counts))[:len(s.counts)]
 	for i, c := range s.counts {
-		s.votes[i] = s.rule.vote(c, s.priors[i])
+		s.votes[i] = s.voter.vote(c, s.priors[i])
 	}
 	ham := s.totals.Lessons[model.Ham]
 	for section := range NoSection {
@@ -129,7 +129,7 @@ func (s *scorer) sum(f Features) (t tally) {
 			}
 			votes[i], t.vote = v, t.plus(v)
 			if at := int(f.Bounds[section]) + i; section == Shape { // the starter's view is not from reports
-				v.weight = senderTimes * s.rule.vote(s.counts[at], prior{strength: s.priors[at].strength}).weight
+				v.weight = senderTimes * s.voter.vote(s.counts[at], prior{strength: s.priors[at].strength}).weight
 			}
 			forSpam += max(0, v.weight)
 		}
@@ -148,5 +148,5 @@ func calibrate(sum float64) float64 {
 	if over <= 0 {
 		return sum
 	}
-	return math.Copysign(linearUpTo+float64(2*bend*(math.Sqrt(1+over/bend)-1)), sum)
+	return math.Copysign(linearUpTo+float64(2*rootScale*(math.Sqrt(1+over/rootScale)-1)), sum)
 }

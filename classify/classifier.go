@@ -79,6 +79,6 @@ func (c *Classifier) Score(t *model.Table, features Features) float64 {
 // much likelier it is in spam. In a score it is divided by the root of the
 // number of features.
 func (c *Classifier) Ratio(t *model.Table, s model.Slot) float64 {
-	r := newRule(&c.settings, t.Totals())
-	return float64(r.vote(t.At(s), prior{}).weight) / bit / fullTrust
+	v := newVoter(&c.settings, t.Totals())
+	return float64(v.vote(t.At(s), prior{}).weight) / bit / fullTrust
 }

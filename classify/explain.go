@@ -73,7 +73,7 @@ func (c *Classifier) Explain(t *model.Table, d *mime.Document) Explanation {
 			add(Evidence{Name: term.Name, Weight: score.stretch * score.unit() * float64(s.votes[i].weight), Spans: s.spans[i], Section: term.Section})
 		}
 	}
-	add(Imbalance.evidence(-score.stretch * s.rule.caution))
+	add(Imbalance.evidence(-score.stretch * s.voter.caution))
 	add(HeaderLimit.evidence(-score.stretch * score.withheld()))
 	add(Padding.evidence(-score.stretch * score.margin))
 	add(SiteScale.evidence(score.offset))

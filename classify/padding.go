@@ -43,7 +43,7 @@ func (s *scorer) bestPassage(f Features, whole tally) passage {
 		}
 	}
 	s.running = append(s.running, sum)
-	last, highest := len(s.running)-1, max(best.score(), paddingFloor+s.rule.caution)
+	last, highest := len(s.running)-1, max(best.score(), paddingFloor+s.voter.caution)
 	margin := paddingMargin + float64(marginPerDoubling*float64(max(0, log2(uint64(length))-log2(marginFrom)))/bit)
 	try := func(from, to int) {
 		p := passage{others, from * cutStep, min(to*cutStep, length), margin}

@@ -64,7 +64,7 @@ const (
 	// The features of a near copy of one lesson are not independent, and their sum
 	// would reach the reject threshold. So past linearUpTo it grows as a root.
 	linearUpTo = 7.0
-	bend       = 4.0 // the larger, the slower that sets in
+	rootScale  = 4.0 // the larger, the slower that sets in
 )
 
 // Against one-sided teaching: users report missed spam, and little else.

@@ -30,7 +30,7 @@ func (s *scorer) bin(features Features, whole tally) model.Bin {
 	if min(s.totals.Lessons[model.Ham], s.totals.Lessons[model.Spam]) < scaleFrom {
 		return earlyBin
 	}
-	return binOf(calibrate(s.bestPassage(features, whole).score() - s.rule.caution))
+	return binOf(calibrate(s.bestPassage(features, whole).score() - s.voter.caution))
 }
 
 func binOf(score float64) model.Bin {

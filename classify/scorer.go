@@ -12,7 +12,7 @@ type scorer struct {
 	*extractor
 
 	totals model.Totals
-	rule   rule
+	voter  voter
 
 	// These are in step with the features, and then with the rest of the text.
 	counts []model.Counts
@@ -46,7 +46,7 @@ type trial struct {
 	weight model.Weight
 }
 
-// gather finds each feature's counts and prior, and the rule that reads them.
+// gather finds each feature's counts and prior, and the voter that reads them.
 func (s *scorer) gather(t *model.Table, f Features, extra *trial) {
 	n := len(f.Slots)
 	s.counts = slices.Grow(s.counts[:0], n+len(f.Rest))[:n+len(f.Rest)]
@@ -76,7 +76,7 @@ func (s *scorer) gather(t *model.Table, f Features, extra *trial) {
 
 // recount follows a change to the totals, or to the counts of the n features.
 func (s *scorer) recount(n int) {
-	s.rule = newRule(&s.settings, s.totals)
+	s.voter = newVoter(&s.settings, s.totals)
 	s.unknown, s.seenOnce, s.allInSpam = 0, 0, true
 	for _, c := range s.counts[:n] {
 		s.allInSpam = s.allInSpam && c.Lessons[model.Spam] > 0
@@ -112,7 +112,7 @@ func (s *scorer) scoreGathered(t *model.Table, f Features) score {
 	reported := (fitted.offset - scale.offset) / maxYield
 	whole.tightened = reported * (headerLimit - max(0, headerLimit-scale.offset)/scale.slope)
 	best := s.bestPassage(f, whole)
-	sum := best.score() - s.rule.caution
+	sum := best.score() - s.voter.caution
 	result := score{passage: best, unscaled: calibrate(sum), stretch: scale.slope, offset: scale.offset}
 	if sum != 0 {
 		result.stretch *= result.unscaled / sum

@@ -34,7 +34,7 @@ func (s *scorer) weigh(features Features, whole tally, label model.Label) model.
 	agreement := whole.agreement(label)
 	support := agreement
 	if s.starter != nil && agreement < 0 { // the starter's view is no reason to doubt a lesson
-		s.rule.starterShare = 0
+		s.voter.starterShare = 0
 		support = max(support, s.sum(features).agreement(label))
 	}
 	return lessonWeight(agreement, max(logistic(support-doubtedAt), leastBelief))
