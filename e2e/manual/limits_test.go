@@ -52,6 +52,14 @@ var limits = map[string]map[string][]string{
 		"internal/learner": {"up to {100*retrainShare}% of the lessons", "reports of each class | {ReportsPerUser}", "lesson | {KeepSuspended days}"},
 		"internal/steady":  {"by more than {MaxGap days}"},
 	},
+	"scoring": {
+		"classify": {
+			"The first {maxTextWords} words", "Beyond ±{linearUpTo}", "a margin of {paddingMargin} or more, it beats the whole and {paddingFloor}",
+			"counts up to {headerLimit}", "Up to {maxCaution} is taken off", "up to {maxYield} off the offset",
+			"over {100*guardedHam}% of that ham to {guardedAt}", "{clearance} to {overshoot} past the tag",
+		},
+		"model": {"one of {Slots} slots"},
+	},
 	"sources": {
 		"internal/corpus": {
 			"up to {maxExpanded MB} or {maxRatio} times", "window up to {maxZstdWindow MB}", "as read after {settled days}",
