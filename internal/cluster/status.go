@@ -66,11 +66,14 @@ func (n *Node) Status() Status {
 	return s
 }
 
-// Hosts counts the nodes. One that has just restarted may be listed twice.
+// Hosts counts the nodes that a change here reaches. One that has just restarted
+// may be listed twice.
 func (s Status) Hosts() int {
 	names := map[string]bool{}
 	for _, node := range s.Nodes {
-		names[node.Name] = true
+		if node.Differs == "" {
+			names[node.Name] = true
+		}
 	}
 	return len(names)
 }
