@@ -27,9 +27,8 @@ type file struct {
 	table    bool
 	encoding string // of a table
 
-	key    Key                 // of a message from a mailbox
-	folder *Folder             // of an mbox from a mailbox, of which only
-	picks  map[Key]model.Label // these messages are wanted
+	key   Key                 // of a message from a mailbox
+	picks map[Key]model.Label // of an mbox from a mailbox: the messages that are wanted
 
 	skip     string // why it is not read
 	skipMbox string // why it is not read, should it turn out to be an mbox

@@ -174,7 +174,7 @@ func (p *pass) readMbox(f file) error {
 		}
 		e, wanted := entry{Item: f.item()}, true
 		if f.picks != nil {
-			e.Key, e.Labelled = f.folder.entryKey(p.message.Bytes()), true
+			e.Key, e.Labelled = entryKey(p.message.Bytes()), true
 			e.Label, wanted = f.picks[e.Key]
 		}
 		if wanted {

@@ -70,9 +70,11 @@ var roles = indexNames(map[Role]string{
 
 var (
 	mentionsHam  = wholeWords(`ham|(not|non|no|kein)[ _-]?(spam|junk)`, `正常|非垃圾|不是垃圾`)
-	mentionsJunk = wholeWords(`spams?|junk|(spam|junk)(e?mail|box|folder|trap)|bulk|quarantine|virus|infected|abuse`, `垃圾|迷惑|спам|스팸|广告邮件|病毒`)
-	shifted      = regexp.MustCompile(`&[A-Za-z0-9+,]*-`)
-	fileEndings  = regexp.MustCompile(`(?i)(\.(mbox|mbx|sbd))?(\.(gz|bz2|zst))?$`)
+	mentionsJunk = wholeWords(`[a-z]*spams?|junk|(spam|junk)(e?mails?|box|bucket|filter|folder|ordner|trap)|`+
+		`bulk|quarantined?|virus|infected|abuse|phish(ing)?|scams?|unwanted|blocked|blacklist(ed)?|trash|deleted`,
+		`ind[eé]sirable|pourriel|no deseado|indesiderat|unerwünscht|ongewenst|垃圾|迷惑|спам|스팸|广告邮件|病毒`)
+	shifted     = regexp.MustCompile(`&[A-Za-z0-9+,]*-`)
+	fileEndings = regexp.MustCompile(`(?i)(\.(mbox|mbx|sbd))?(\.(gz|bz2|zst))?$`)
 )
 
 // wholeWords matches the words as whole words, and the others anywhere.

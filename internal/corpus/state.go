@@ -3,6 +3,9 @@ package corpus
 import (
 	"bytes"
 	stdmime "mime"
+	"os"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,6 +20,44 @@ const (
 	flagSeen    flags = 0x08
 	flagDraft   flags = 0x10
 )
+
+// hasJunkKeyword reports whether a client has marked a message as junk. Thunderbird
+// and Apple Mail do that without moving it, unless they are set to.
+func hasJunkKeyword(keywords []string) bool {
+	has := func(names ...string) bool {
+		return slices.ContainsFunc(keywords, func(k string) bool { return slices.Contains(names, nameKey(k)) })
+	}
+	return has("junk", "phishing") && !has("notjunk", "nonjunk")
+}
+
+// maildirKeywords are the keywords for which the small letters in a Maildir file's flags stand.
+type maildirKeywords map[rune]string
+
+func readMaildirKeywords(folder string) maildirKeywords {
+	const maxSize = 64 << 10
+	path, keywords := filepath.Join(folder, "dovecot-keywords"), maildirKeywords{}
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxSize {
+		return nil
+	}
+	list, _ := os.ReadFile(path) // what cannot be read names none
+	for line := range strings.Lines(string(list)) {
+		number, keyword, _ := strings.Cut(line, " ")
+		if n, err := strconv.ParseUint(number, 10, 8); err == nil {
+			keywords['a'+rune(n)] = keyword
+		}
+	}
+	return keywords
+}
+
+// of takes the end of a file's name, from its colon on.
+func (k maildirKeywords) of(info string) (keywords []string) {
+	for _, letter := range info {
+		if keyword, ok := k[letter]; ok {
+			keywords = append(keywords, keyword)
+		}
+	}
+	return keywords
+}
 
 // maildirFlags reads the flags in a Maildir file's name. Where a file system
 // takes no colon, programs write another character.
@@ -41,8 +82,9 @@ func maildirFlags(name string) (unique string, f flags) {
 // A state is what mail software has noted in the header of a message in an mbox.
 type state struct {
 	flags
-	hasFlags bool // something says whether it was read
-	internal bool // it is no message, but the mbox's own data
+	hasFlags   bool // something says whether it was read
+	markedJunk bool
+	internal   bool // it is no message, but the mbox's own data
 
 	gmail bool // it is from Google Takeout, which has labels in place of folders
 	role  Role // by those labels
@@ -63,6 +105,8 @@ func stateOf(message []byte) (s state) {
 		case "Status":
 			s.hasFlags = true
 			set(flagSeen, bytes.ContainsRune(value, 'R'))
+		case "X-Keywords", "X-Mozilla-Keys":
+			s.markedJunk = s.markedJunk || hasJunkKeyword(strings.Fields(string(value)))
 		case "X-Status":
 			if len(bytes.Trim(value, "ADFT")) == 0 {
 				set(flagDeleted, bytes.ContainsRune(value, 'D'))

@@ -154,12 +154,26 @@ func isSpecialFolder(name string) bool {
 }
 
 func (s *storeFinder) isMailbox(path string, children []fs.DirEntry, depth int) bool {
-	isMailDir := depth > 0 && strings.EqualFold(filepath.Base(path), "mail")
+	ownsMboxes := isCalledMail(path) && (depth > 0 || isUserDir(filepath.Dir(path))) // unlike /var/mail
 	return isMaildir(children) || slices.ContainsFunc(children, func(child fs.DirEntry) bool {
-		ownMbox := child.Type().IsRegular() && (isMailDir || child.Name() == "inbox")
-		return (ownMbox || isSpecialFolder(child.Name())) && s.formatOf(filepath.Join(path, child.Name()), child.Type()) != notAFolder
+		name := child.Name()
+		isOwn := isSpecialFolder(name) || ownsMboxes && child.Type().IsRegular() || slices.Contains(noLogins, name) && !isDomainDir(path)
+		return isOwn && s.formatOf(filepath.Join(path, name), child.Type()) != notAFolder
 	})
 }
+
+// noLogins are names that mark a mailbox whose folders are all in small letters.
+var noLogins = []string{"inbox", "sent", "sent-mail", "drafts"}
+
+func isCalledMail(path string) bool { return strings.EqualFold(filepath.Base(path), "mail") }
+
+// isUserDir goes by the directory above, since a login such as john.doe looks like a domain.
+func isUserDir(path string) bool {
+	above := filepath.Base(filepath.Dir(path))
+	return above == "home" || domainName.MatchString(above)
+}
+
+func isDomainDir(path string) bool { return domainName.MatchString(filepath.Base(path)) }
 
 // addFolders adds the folder at path and those below it. It follows no links,
 // by which a user could have another's mail, or any file, learned as their own.
@@ -180,9 +194,14 @@ func (s *storeFinder) addFolders(box *Mailbox, path string, mode fs.FileMode, le
 		box.Err = err
 	}
 	for _, child := range children {
-		name := child.Name()
-		if !isBookkeeping(name) && name != dboxMails && (format != maildirFormat || child.IsDir() && name != "cur" && name != "new" && name != "tmp") {
-			s.addFolders(box, filepath.Join(path, name), child.Type(), slices.Concat(levels, levelsOf(name)))
+		name, below := child.Name(), filepath.Join(path, child.Name())
+		switch {
+		case isBookkeeping(name), name == dboxMails:
+		case format == maildirFormat && (!child.IsDir() || name == "cur" || name == "new" || name == "tmp"):
+		case format == maildirFormat && isCalledMail(path) && isDomainDir(below) && s.formatOf(below, child.Type()) == notAFolder:
+			s.visit(below, maxSpoolDepth) // cPanel keeps DOMAIN/USER inside the account's own Maildir
+		default:
+			s.addFolders(box, below, child.Type(), slices.Concat(levels, levelsOf(name)))
 		}
 	}
 }
@@ -232,8 +251,9 @@ func mailboxName(path string) string {
 		for len(filepath.Base(domain)) == 1 && domain != filepath.Dir(domain) { // a hashed layout
 			domain = filepath.Dir(domain)
 		}
-		inDomain := domainName.MatchString(filepath.Base(domain))
-		isPart := slices.Contains(homeFolders, name) || isSpecialFolder(name) || !inDomain && (strings.EqualFold(name, "mail") || name == "mbox")
+		inDomain := isDomainDir(domain)
+		inHome := !inDomain || isUserDir(above)
+		isPart := slices.Contains(homeFolders, name) || isSpecialFolder(name) || inHome && (isCalledMail(path) || name == "mbox")
 		switch {
 		case isPart:
 			path = above
@@ -249,5 +269,7 @@ func mailboxName(path string) string {
 // inbox is no place to find ham.
 func (m *Mailbox) CollectsSpam() bool {
 	login, _, _ := strings.Cut(m.Name, "@")
-	return roles[nameKey(login)] == Junk || slices.Contains([]string{"spamtrap", "quarantine", "abuse", "virus"}, nameKey(login))
+	key := nameKey(fileEndings.ReplaceAllString(login, ""))
+	return roles[key] == Junk || slices.Contains([]string{"quarantine", "abuse", "virus", "trash"}, key) ||
+		strings.Contains(key, "spam") && !mentionsHam.MatchString(login)
 }

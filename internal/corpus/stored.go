@@ -20,7 +20,8 @@ import (
 	"bayesmilter/model"
 )
 
-// A Key stands for a message in a mailbox, whatever becomes of its flags.
+// A Key stands for a message in a mailbox, whatever becomes of its flags and
+// whichever folder it is moved to.
 type Key uint64
 
 // A Stored is a message in a [Folder], as listed without parsing it.
@@ -29,6 +30,8 @@ type Stored struct {
 	Arrived int64 // in Unix nanoseconds
 	Role    Role  // its folder's, unless its own flags or labels say otherwise
 	Read    bool
+
+	MarkedJunk bool // by a keyword, which may outlast a move out of Junk
 
 	folder *Folder
 	file   string // below the folder; "" in an mbox
@@ -66,21 +69,27 @@ func (f *Folder) List(ctx context.Context, visit func(Stored)) error {
 }
 
 func (f *Folder) listMaildir(ctx context.Context, part string, add func(Stored, flags)) error {
-	return eachFile(ctx, filepath.Join(f.path, part), func(name string, modified time.Time) {
+	keywords := readMaildirKeywords(f.path)
+	return eachFile(ctx, filepath.Join(f.path, part), func(file fs.FileInfo) {
+		name, modified := file.Name(), file.ModTime()
 		// Copying a store resets the files' times, and migrating it over IMAP their names.
 		digits, _, _ := strings.Cut(name, ".")
 		if seconds, err := strconv.ParseInt(digits, 10, 64); err == nil && seconds > 1e8 && seconds < modified.Unix() {
 			modified = time.Unix(seconds, 0)
 		}
 		unique, has := maildirFlags(name)
-		add(Stored{Key: f.key(unique), Arrived: modified.UnixNano(), Role: f.Role, file: part + "/" + name}, has)
+		add(Stored{
+			Key: fileKey(unique, file), Arrived: modified.UnixNano(), Role: f.Role,
+			MarkedJunk: hasJunkKeyword(keywords.of(name[len(unique):])), file: part + "/" + name,
+		}, has)
 	})
 }
 
 func (f *Folder) listDbox(ctx context.Context, add func(Stored, flags)) error {
 	folder := filepath.Join(f.path, dboxMails)
 	index := readDboxIndex(folder)
-	return eachFile(ctx, folder, func(name string, modified time.Time) {
+	return eachFile(ctx, folder, func(file fs.FileInfo) {
+		name, modified := file.Name(), file.ModTime()
 		uid, ok := dboxUID(name)
 		if !ok {
 			return
@@ -89,8 +98,8 @@ func (f *Folder) listDbox(ctx context.Context, add func(Stored, flags)) error {
 		if !known && time.Since(modified) > settled {
 			has = flagSeen
 		}
-		// A folder that is made anew uses the same UIDs again.
-		add(Stored{Key: f.key(name) ^ Key(modified.Unix()), Arrived: modified.UnixNano(), Role: f.Role, file: dboxMails + "/" + name}, has)
+		// A move changes the UID, and a folder that is made anew uses the same ones again.
+		add(Stored{Key: fileKey(modified.UTC().String(), file), Arrived: modified.UnixNano(), Role: f.Role, file: dboxMails + "/" + name}, has)
 	})
 }
 
@@ -100,12 +109,12 @@ func dboxUID(name string) (uint32, bool) {
 	return uint32(uid), ok && err == nil
 }
 
-func (f *Folder) key(unique string) Key {
-	return Key(xxh3.HashStringSeed(unique, xxh3.HashString(f.Name)))
+func fileKey(unique string, file fs.FileInfo) Key {
+	return Key(xxh3.HashStringSeed(unique, uint64(file.Size())))
 }
 
 // eachFile visits the regular files of a directory of any size, which need not exist.
-func eachFile(ctx context.Context, path string, visit func(name string, modified time.Time)) error {
+func eachFile(ctx context.Context, path string, visit func(fs.FileInfo)) error {
 	if info, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
 		return nil
 	}
@@ -118,7 +127,7 @@ func eachFile(ctx context.Context, path string, visit func(name string, modified
 		files, err := dir.Readdir(1024)
 		for _, file := range files {
 			if file.Mode().IsRegular() && file.Name()[0] != '.' {
-				visit(file.Name(), file.ModTime())
+				visit(file)
 			}
 		}
 		if errors.Is(err, io.EOF) {
@@ -139,7 +148,8 @@ func (f *Folder) listMbox(ctx context.Context, add func(Stored, flags)) error {
 		if e.Skip != "" {
 			continue
 		}
-		s, noted := Stored{Key: f.entryKey(e.data), Arrived: arrivalOf(e.data), Role: f.Role}, stateOf(e.data)
+		noted := stateOf(e.data)
+		s := Stored{Key: entryKey(e.data), Arrived: arrivalOf(e.data), Role: f.Role, MarkedJunk: noted.markedJunk}
 		if noted.gmail {
 			s.Role = noted.role
 		}
@@ -152,8 +162,8 @@ func (f *Folder) listMbox(ctx context.Context, add func(Stored, flags)) error {
 }
 
 // entryKey goes by fields that stay when an mbox is rewritten.
-func (f *Folder) entryKey(message []byte) Key {
-	key := uint64(f.key(""))
+func entryKey(message []byte) Key {
+	var key uint64
 	for name, value := range fields(message) {
 		switch strings.ToLower(string(name)) {
 		case "message-id", "date", "from", "subject", "received":
@@ -200,7 +210,7 @@ func filesOf(messages []Stored) iter.Seq[file] {
 			if s.file == "" {
 				if picks[s.folder] == nil {
 					picks[s.folder] = map[Key]model.Label{}
-					mboxes = append(mboxes, file{path: s.folder.path, named: true, folder: s.folder, picks: picks[s.folder]})
+					mboxes = append(mboxes, file{path: s.folder.path, named: true, picks: picks[s.folder]})
 				}
 				picks[s.folder][s.Key] = s.Label()
 			} else if !yield(file{path: s.folder.path + "/" + s.file, label: s.Label(), labelled: true, single: true, key: s.Key}) {

@@ -14,6 +14,7 @@ import (
 type bookmark struct {
 	Keys   [classes][]corpus.Key `json:"keys"` // ascending
 	Floors [classes]int64        `json:"floors"`
+	Given  [classes]int          `json:"given"` // by all runs together
 }
 
 func (b *bookmark) has(c class, key corpus.Key) bool {
@@ -33,7 +34,9 @@ func (s *Store) SaveBookmarks(ctx context.Context) error {
 		var next bookmark
 		changed := false
 		for c, sample := range m.sample {
-			for _, message := range sample.messages {
+			next.Keys[c] = slices.Clone(m.older[c])
+			next.Given[c] = m.bookmark.Given[c] + len(m.arrivals(class(c)))
+			for _, message := range slices.Concat(sample.messages, m.moved[c]) {
 				if !s.failed[message.Key] {
 					next.Keys[c] = append(next.Keys[c], message.Key)
 				}

@@ -31,6 +31,8 @@ const (
 	classes = 3
 )
 
+func (c class) opposite() class { return ham + spam - c }
+
 // maxSent is how many sent messages are read for their recipients.
 const maxSent = 50_000
 
@@ -43,10 +45,17 @@ type mailbox struct {
 	found  [classes]int
 	sample [classes]sample
 	passed passed
+
+	// What has become of the bookmark's messages.
+	moved  [classes][]corpus.Stored // into this class from the other, which corrects a lesson
+	stayed [classes]map[corpus.Key]bool
+	older  [classes][]corpus.Key // stayed, but lie below the floor, as moved ones may
+
+	withheld map[corpus.Key]bool // new, but more than its share
 }
 
 // passed counts the messages that are of no use.
-type passed struct{ unread, trash, drafts, doubtful int }
+type passed struct{ unread, trash, drafts, doubtful, markedJunk int }
 
 // A Store is the mailboxes under some roots, and the sample to learn of them.
 type Store struct {
@@ -139,6 +148,10 @@ func (m *mailbox) list(ctx context.Context, caps [classes]int) {
 	for c := range m.sample {
 		m.sample[c].keepNewest(caps[c])
 	}
+	// A copy of what is still in Junk was not rescued, and counts only as any mail would.
+	m.moved[ham] = slices.DeleteFunc(m.moved[ham], func(message corpus.Stored) bool {
+		return m.stayed[spam][message.Key] && (!message.Read || message.MarkedJunk)
+	})
 }
 
 func (m *mailbox) add(message corpus.Stored, caps [classes]int) {
@@ -157,13 +170,30 @@ func (m *mailbox) add(message corpus.Stored, caps [classes]int) {
 		c = spam
 	case message.Role == corpus.Sent:
 		c = sent
+	case m.bookmark.has(ham, message.Key):
+	case m.bookmark.has(spam, message.Key) && message.Role != corpus.Archive: // rescued from Junk
+	case message.MarkedJunk:
+		m.passed.markedJunk++
+		return
 	case !message.Read:
 		m.passed.unread++
 		return
 	}
 	m.found[c]++
-	if floor := m.bookmark.Floors[c]; floor == 0 || message.Arrived > floor {
+	known, floor := m.bookmark.has(c, message.Key), m.bookmark.Floors[c]
+	if known {
+		if m.stayed[c] == nil {
+			m.stayed[c] = map[corpus.Key]bool{}
+		}
+		m.stayed[c][message.Key] = true
+	}
+	switch {
+	case !known && c != sent && m.bookmark.has(c.opposite(), message.Key):
+		m.moved[c] = append(m.moved[c], message)
+	case floor == 0 || message.Arrived > floor:
 		m.sample[c].add(message, caps[c])
+	case known:
+		m.older[c] = append(m.older[c], message.Key)
 	}
 }
 
@@ -172,10 +202,15 @@ func (s *Store) used() []*mailbox {
 	return slices.DeleteFunc(slices.Clone(s.mailboxes), func(m *mailbox) bool { return m.leftOut != "" })
 }
 
-// fresh returns the sampled messages that no earlier run has read.
-func (m *mailbox) fresh(c class) []corpus.Stored {
-	return slices.DeleteFunc(slices.Clone(m.sample[c].messages), func(message corpus.Stored) bool { return m.bookmark.has(c, message.Key) })
+// arrivals returns the sampled messages that no earlier run has read, newest first.
+func (m *mailbox) arrivals(c class) []corpus.Stored {
+	return slices.DeleteFunc(slices.Clone(m.sample[c].messages), func(message corpus.Stored) bool {
+		return m.bookmark.has(c, message.Key) || m.withheld[message.Key]
+	})
 }
+
+// fresh returns the messages that this run is to read.
+func (m *mailbox) fresh(c class) []corpus.Stored { return append(m.arrivals(c), m.moved[c]...) }
 
 func (s *Store) fresh(c class) (all []corpus.Stored) {
 	for _, m := range s.used() {

@@ -94,6 +94,33 @@ func (s *Store) share() {
 			total, share = min(total, s.fitting(c)), balancedShare(sizes)
 		}
 		cut(used, c, max(1, min(share, fairShare(sizes, total))))
+		if c != sent {
+			balanceOverRuns(used, c)
+		}
+	}
+}
+
+// leastPerRun is how much new mail of a class a mailbox may always give, so that
+// the model stays current at a site with only one busy mailbox.
+const leastPerRun = 10
+
+// balanceOverRuns applies [balancedShare] to all that the mailboxes have ever
+// given. The lessons of earlier samples are still in the model, so a flooded
+// mailbox would otherwise add a whole share each night.
+func balanceOverRuns(mailboxes []*mailbox, c class) {
+	totals := make([]int, len(mailboxes))
+	for i, m := range mailboxes {
+		totals[i] = m.bookmark.Given[c] + len(m.arrivals(c))
+	}
+	share := balancedShare(totals)
+	for _, m := range mailboxes {
+		arrivals := m.arrivals(c)
+		for _, message := range arrivals[min(len(arrivals), max(share-m.bookmark.Given[c], leastPerRun)):] {
+			if m.withheld == nil {
+				m.withheld = map[corpus.Key]bool{}
+			}
+			m.withheld[message.Key] = true
+		}
 	}
 }
 

@@ -61,15 +61,18 @@ func (s *Store) WriteSummary(w io.Writer) {
 			found[c] += m.found[c]
 			fresh[c] += len(m.fresh(c))
 		}
-		if m.sample[ham].floor != 0 || m.sample[spam].floor != 0 {
+		if m.sample[ham].floor != 0 || m.sample[spam].floor != 0 || len(m.withheld) > 0 {
 			capped = append(capped, m)
 		}
-		p = passed{p.unread + m.passed.unread, p.trash + m.passed.trash, p.drafts + m.passed.drafts, p.doubtful + m.passed.doubtful}
+		p = passed{p.unread + m.passed.unread, p.trash + m.passed.trash, p.drafts + m.passed.drafts, p.doubtful + m.passed.doubtful, p.markedJunk + m.passed.markedJunk}
 	}
 	counts := func(n [classes]int) string { return fmt.Sprintf("%d spam, %d ham, %d sent", n[spam], n[ham], n[sent]) }
 	row("Found", counts(found)+" in "+english.Plural(len(used), "mailbox", "mailboxes"))
 	if p.unread+p.trash+p.drafts > 0 {
 		row("Left out", fmt.Sprintf("%d unread, %d in the trash, %s", p.unread, p.trash, english.Plural(p.drafts, "draft", "")))
+	}
+	if p.markedJunk > 0 {
+		row("Left out", fmt.Sprintf("%d marked as junk, but not in a junk folder", p.markedJunk))
 	}
 	if p.doubtful > 0 {
 		row("Left out", fmt.Sprintf("%d in folders that may or may not hold spam (%s): give those as --spam or --ham", p.doubtful, folderNames(corpus.Doubtful, used...)))
