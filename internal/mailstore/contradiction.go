@@ -24,8 +24,9 @@ const (
 	leastPeers    = 3   // of two mailboxes that disagree, either may be right
 	mostPeers     = 400 // which bounds memory
 
-	wrongShare   = 0.6  // of a class, from which a mailbox is in doubt
-	orderedShare = 0.75 // of its pairs of a ham and a spam, which clears it
+	wrongShare     = 0.4  // of a class, from which a mailbox is in doubt
+	orderedShare   = 0.85 // of its pairs of a ham and a spam, which clears it
+	loneWrongShare = 0.6  // in place of wrongShare, if it has too little of a class to be cleared
 )
 
 // scores are those of one mailbox's probes, by label, under a model of the other mail.
@@ -62,7 +63,11 @@ func (s scores) contradiction() float64 {
 			}
 		}
 	}
-	if max(overall, share(s.wrong(ham), len(s[ham])), share(s.wrong(spam), len(s[spam]))) < wrongShare ||
+	doubt := wrongShare
+	if min(len(s[ham]), len(s[spam])) < leastEvidence {
+		doubt = loneWrongShare
+	}
+	if max(overall, share(s.wrong(ham), len(s[ham])), share(s.wrong(spam), len(s[spam]))) < doubt ||
 		share(ordered, len(s[ham])*len(s[spam])) >= orderedShare {
 		return 0
 	}
