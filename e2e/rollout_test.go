@@ -134,6 +134,9 @@ func TestFromShadowToEnforcing(t *testing.T) {
 	if held := postfix.Held(); !slices.Equal(held, []string{queueID}) {
 		t.Fatalf("held %v, want only the enforcing domain's %s", held, queueID)
 	}
+	wantParts(t, d.Run("report", "--recipient", "@Example.TEST"), "3 messages", "0 tagged, 1 held", "quarantine 6.0")
+	wantParts(t, d.Run("report", "--recipient", "user@example.net"), "481 messages", "380 as ham", `config set 'recipients."user@example.net".shadow' false`)
+	wantParts(t, d.Run("report", "--recipient", "nobody@example.net"), " 0 messages", "No mail was scored")
 	wantParts(t, d.Run("explain", queueID), "quarantine (enforce): the score reaches the quarantine threshold, 6.0", "weaker features")
 	wantParts(t, d.Run("report"), "1 held, the oldest for")
 	d.Run("quarantine", "release", "--ham", queueID)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -141,11 +142,14 @@ func printThresholds(w io.Writer, r *fullReport) {
 	fmt.Fprintf(w, "\nEnough evidence to leave shadow: %s\n%s", answer, paragraph(r.Evidence.Why+" "+r.Evidence.Next))
 }
 
+// unbreakable matches a word, or a command in backquotes, which must stay fit to copy.
+var unbreakable = regexp.MustCompile("(`[^`]*`|\\S)+")
+
 // paragraph indents text and breaks it to fit a terminal or a mail from cron.
 func paragraph(text string) string {
 	var b strings.Builder
 	line := " "
-	for word := range strings.FieldsSeq(text) {
+	for _, word := range unbreakable.FindAllString(text, -1) {
 		if len(line)+len(word) >= 78 {
 			b.WriteString(line + "\n")
 			line = " "

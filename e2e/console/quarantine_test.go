@@ -128,6 +128,24 @@ func TestAReleaseFinishesAfterTheVisitorHasLeft(t *testing.T) {
 	s.wantLessons(0, 0)
 }
 
+func TestASlowReleaseShowsItsProgressOnEveryPage(t *testing.T) {
+	s, postfix, helper := startHoldingSite(t)
+	for n := range 3 {
+		postfix.Send(testenv.Envelope{}, fmt.Sprintf("Subject: Held %d\n\n%s\n", n, testenv.GTUBE))
+	}
+	b := s.signIn()
+	b.visit("/quarantine")
+	b.Do(chromedp.Click(chromedp.CSS("#tick-all")))
+	b.Eval(`document.querySelector("[name=back]").value = "/lists"`) // a page that needs no helper
+	helper.Signal(syscall.SIGSTOP)
+	defer helper.Signal(syscall.SIGCONT)
+	b.Follow("#release")
+	shown := b.Text("[data-job]")
+	helper.Signal(syscall.SIGCONT)
+	wantIn(t, shown, "Releasing held mail", "0 / 3", "goes on if you leave")
+	b.settle(t, "Released for delivery: 3.")
+}
+
 func TestTheQuarantineKeepsItsSearchAndTicks(t *testing.T) {
 	s, postfix, _ := startHoldingSite(t)
 	for _, subject := range []string{"Offer one", "Offer two", "Offer three", "Invoice"} {

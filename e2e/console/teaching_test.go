@@ -78,6 +78,31 @@ func TestForgettingACorrectionBringsBackWhatWasTaughtBefore(t *testing.T) {
 	}
 }
 
+func TestAStalePageTakesBackNoLaterLesson(t *testing.T) {
+	s := startSite(t, "[actions]\ntag = -90")
+	s.send(testenv.Sample(1))
+	b := s.signIn()
+	b.visit("/review?queue=flagged")
+	b.Follow("button.spam")
+	s.Pipe(testenv.Sample(1), "learn", "ham")
+	b.Follow("[data-key=u]")
+	wantIn(t, b.Text("main"), "out of date")
+	s.wantLessons(0, 1)
+
+	b.visit("/history")
+	b.Follow(".what a")
+	s.Pipe(testenv.Sample(1), "learn", "spam")
+	b.Follow("[value=forget]")
+	wantIn(t, b.Text("main"), "out of date")
+	s.wantLessons(1, 0)
+
+	s.send("Subject: Test\n\n" + testenv.GTUBE + "\n")
+	b.visit("/history")
+	b.Follow(".what a")
+	b.Follow("button.ham")
+	wantIn(t, b.Text(".notice"), "Learned as ham", "the verdict stays")
+}
+
 func TestEvidenceIsInPhrasesAndItsKindsAddUpToTheScore(t *testing.T) {
 	s := startSite(t, "")
 	s.train(0, 20)

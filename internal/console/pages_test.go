@@ -260,6 +260,55 @@ func TestExplainTellsAMailFromAText(t *testing.T) {
 	v.get("/history").want(200, "No verdicts yet")
 }
 
+func TestARefusedFormatIsNamedWithTheRemedy(t *testing.T) {
+	v := signedIn(t, "")
+	const outlook, zip = "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\x00\x00", "PK\x03\x04\x00\x00"
+	path := "/history/" + v.mail(-9, "Lunch", "sure ham keeps no text")
+	for _, page := range []string{"/explain", path} {
+		v.post("/preferences", "language", "en")
+		v.upload(page, outlook, "label", "spam").want(200, "Outlook's own format", "as an .eml file")
+		v.upload(page, zip, "label", "spam").want(200, "That format is not read", "unpack it")
+		v.post("/preferences", "language", "zh-Hans")
+		v.upload(page, outlook, "label", "spam").want(200, "Outlook", ".eml", "!own format", "!Save the mail")
+	}
+	v.wantLessons(0, 0)
+}
+
+func TestTheCautionDoesNotClaimThatMoreSpamWasTaught(t *testing.T) {
+	v := signedIn(t, "")
+	teach := func(label model.Label, n int, text func(int) string) {
+		var docs []*mime.Document
+		for i := range n {
+			docs = append(docs, mime.FromText(text(i)))
+		}
+		staged := testenv.Must(v.site.Learner().Stage(t.Context(), docs))
+		for i := range staged {
+			staged[i].Label = label
+		}
+		testenv.Must(v.site.Learner().Import(t.Context(), learner.Import{Messages: staged, Role: model.ByImport}))
+	}
+	// The ham is all alike and the spam is not, so the fewer lessons weigh more.
+	teach(model.Ham, 500, func(n int) string { return fmt.Sprint("minutes of the weekly meeting are attached for your review ", n) })
+	teach(model.Spam, 200, func(n int) string { return fmt.Sprintf("%c%c", 0x4e00+2*n, 0x6e00+2*n) })
+	page := v.post("/explain", "text", "minutes of the meeting").want(200, "has had to learn more from spam", "!was taught")
+	v.post("/preferences", "language", "zh-Hans", "here", page.value("here")).want(200, "谨慎余量")
+}
+
+func TestTextFromMailStaysTextOnTheReportersPages(t *testing.T) {
+	v := signedIn(t, "[actions]\ntag = 90")
+	const markup, reorder = `"><img src=x>`, "\u202e"
+	mail := fmt.Sprintf("From: %[1]s%[2]s <ann@example.org>\nSubject: %[1]s%[2]s\n\nhello", markup, reorder)
+	doc := testenv.Must(mime.Parse(strings.NewReader(mail), mime.Options{}))
+	testenv.Must(v.site.Learn(t.Context(), site.Teaching{Label: model.Spam, Document: doc, User: "a&b#<img>@example.test"}))
+	list := v.get("/reporters")
+	one := v.get(list.find(`href="([^"]*/reporters/one[^"]*)"`)).want(200, markup)
+	for _, page := range []answer{list, one, v.get("/review"), v.post("/reporters/forget", "name", one.value("name"))} {
+		if html := page.want(200, "a&b#<img>@example.test").Body.String(); strings.Contains(html, "<img src=x") || strings.Contains(html, "<img>") || strings.Contains(html, reorder) {
+			t.Errorf("mail's text is markup in: %s", html)
+		}
+	}
+}
+
 func TestAPastedMailReadsAsItLooksWhateverItsCharset(t *testing.T) {
 	v := signedIn(t, "")
 	for charset, text := range map[string]string{"gb2312": "优惠发票", "big5": "優惠發票", "iso-8859-1": "Grüße", "utf-8": "会议 ☕"} {
