@@ -288,7 +288,9 @@ func TestTheCautionDoesNotClaimThatMoreSpamWasTaught(t *testing.T) {
 		testenv.Must(v.site.Learner().Import(t.Context(), learner.Import{Messages: staged, Role: model.ByImport}))
 	}
 	// The ham is all alike and the spam is not, so the fewer lessons weigh more.
-	teach(model.Ham, 500, func(n int) string { return fmt.Sprint("minutes of the weekly meeting are attached for your review ", n) })
+	teach(model.Ham, 500, func(n int) string {
+		return fmt.Sprint("minutes of the weekly meeting are attached for your review ", n)
+	})
 	teach(model.Spam, 200, func(n int) string { return fmt.Sprintf("%c%c", 0x4e00+2*n, 0x6e00+2*n) })
 	page := v.post("/explain", "text", "minutes of the meeting").want(200, "has had to learn more from spam", "!was taught")
 	v.post("/preferences", "language", "zh-Hans", "here", page.value("here")).want(200, "谨慎余量")
