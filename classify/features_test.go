@@ -28,6 +28,8 @@ func TestDisguisedTextGivesThePlainTokens(t *testing.T) {
 		"a f.r.e.e":                    "a free",
 		"w w w.s h o p.c o m":          "www . shop . com",
 		"v i a g r a":                  "viagra",
+		"q f r e e q z q z q":          "qfreeqzqzq",
+		"q f r e e q z q z q z":        "q free qzqzqz",
 		"call 5 5 5 0 1 2 3":           "call 5550123",
 		"免費發票":                         "免 费 发 票",
 		"免\u200d费":                     "免 费",

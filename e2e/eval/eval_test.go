@@ -51,7 +51,7 @@ func TestEvalPredictsWhatTrainAndScanDoAndIgnoresTheSite(t *testing.T) {
 	d := testenv.NewDaemon(t, "")
 	lines := writeMail(t, d.Dir, 520)
 	index, scores := writeIndex(t, d.Dir, "all", lines), filepath.Join(d.Dir, "scores")
-	before := d.Run("eval", "--index", index, "--scores", scores)
+	before := d.Run("eval", "--starter", "--index", index, "--scores", scores)
 	if _, err := os.Stat(d.StateDir); !os.IsNotExist(err) {
 		t.Errorf("eval made the state folder: %v", err)
 	}
@@ -75,7 +75,7 @@ func TestEvalPredictsWhatTrainAndScanDoAndIgnoresTheSite(t *testing.T) {
 			t.Errorf("message %d: eval gave %q and scan %v", 416+i, row, verdict.Score)
 		}
 	}
-	if after := d.Run("eval", "--index", index); after != before {
+	if after := d.Run("eval", "--starter", "--index", index); after != before {
 		t.Errorf("training the site changed eval from\n%s\nto\n%s", before, after)
 	}
 }
