@@ -116,7 +116,7 @@ func printReach(a *app, cmd *cobra.Command, client *control.Client) error {
 	if err != nil {
 		return err
 	}
-	hosts := "every host of the cluster, once this one is connected"
+	hosts := "every host of the cluster, once they share with this one"
 	if s.Cluster != nil && s.Cluster.Connected && s.Cluster.Hosts() > 1 {
 		hosts = "all " + counted(s.Cluster.Hosts(), "host") + " of the cluster"
 	}
