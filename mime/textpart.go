@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"bayesmilter/mime/htmltext"
 	"bayesmilter/mime/internal/charset"
@@ -34,7 +35,9 @@ func (w *walker) readText(held *heldText, f file, into *content) (passwordForm b
 	if w.budget.textCost += len(body); isPage {
 		w.budget.textCost += (markupCost - 1) * len(body)
 	}
-	text := string(body)
+	// A copy would be a quarter of a message's garbage. The buffer is used again, so
+	// whatever outlives this call is copied out, as it must be to let the rest go.
+	text := unsafe.String(unsafe.SliceData(body), len(body))
 	isCalendar := (f.attached || f.Type != "text/plain") && container.IsCalendar(body)
 	if isCalendar {
 		text = container.Unfold(text)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/hex"
+	"slices"
 	"strings"
 
 	"bayesmilter/mime/internal/textbuf"
@@ -106,8 +107,10 @@ type base64Decoder struct {
 
 func (d *base64Decoder) decode(dst, src []byte) []byte {
 	if d.count == 0 && !d.padded && len(src)%4 == 0 && len(src) > 0 && src[len(src)-1] != '=' {
-		if out, err := base64.StdEncoding.AppendDecode(dst, src); err == nil && len(out)-len(dst) == len(src)/4*3 {
-			return out
+		// With room to spare, the library takes its quick way to the end of the line.
+		dst = slices.Grow(dst, len(src))
+		if n, err := base64.StdEncoding.Decode(dst[len(dst):cap(dst)], src); err == nil && n == len(src)/4*3 {
+			return dst[:len(dst)+n]
 		}
 	}
 	for _, c := range src {

@@ -74,6 +74,7 @@ func (r *renderer) finish() {
 
 // walk reads what is inside a node.
 func (r *renderer) walk(t *tree, parent *html.Node, around *place) {
+	var at place // declared in the loop, it would go on the heap
 	for n := parent.FirstChild; n != nil; n = n.NextSibling {
 		if n.Type == html.TextNode {
 			r.textWithGaps(n.Data, around)
@@ -81,7 +82,8 @@ func (r *renderer) walk(t *tree, parent *html.Node, around *place) {
 		if n.Type != html.ElementNode {
 			continue
 		}
-		e, at := t.element(n), *around
+		e := t.element(n)
+		at = *around
 		t.restyle(&at.looks, n, e)
 		l := at.looks.best()
 		if l.gone() { // so a word goes on across it
