@@ -12,6 +12,9 @@ var (
 
 	// A header that is folded between the name and the address.
 	foldedName = regexp.MustCompile(`\r?\n[ \t]+<`)
+
+	// East Asian keyboards and webmail write these for < and >.
+	wideBrackets = strings.NewReplacer("＜", "<", "＞", ">", "〈", "<", "〉", ">", "《", "<", "》", ">")
 )
 
 func isDomain(word string) bool {
@@ -43,7 +46,8 @@ func SplitEntries(text string) (entries []string, _ error) {
 		words = nil
 		return nil
 	}
-	for line := range strings.Lines(foldedName.ReplaceAllString(strings.TrimPrefix(text, "\ufeff"), " <")) {
+	text = wideBrackets.Replace(strings.TrimPrefix(text, "\ufeff"))
+	for line := range strings.Lines(foldedName.ReplaceAllString(text, " <")) {
 		bracketed = strings.Contains(line, "<")
 		for _, token := range append(pastedToken.FindAllString(line, -1), "\n") {
 			switch {

@@ -22,6 +22,7 @@ func TestPastedTextGivesOnlyWhatWasMeant(t *testing.T) {
 		"Amazon.com scam@bad.example":                                    "refused",
 		`"Amazon.com" scam@bad.example`:                                  "refused",
 		"john.doe @mail.example":                                         "refused",
+		"张伟〈w@bad.example〉，李娜＜l@bad.example＞":                            "w@bad.example l@bad.example",
 		"spammer .com":                                                   "refused",
 		"Online Shop deals@bad.example":                                  "refused",
 		"Amazon.com, Inc <s@bad.example>":                                "refused",
