@@ -11,7 +11,7 @@ import (
 // smaller share, and less still when reports, a crowd of messages or a second
 // table take the heap towards heapTarget.
 const (
-	heapTarget   = 72 << 20
+	heapTarget   = 68 << 20
 	mostGarbage  = 40 // percent of the live heap
 	leastGarbage = 15 // likewise, so that a large retrain does not crawl
 )
