@@ -130,7 +130,7 @@ func (v *View) lessons(query string, args ...any) (found []Lesson, err error) {
 	err = v.statements.Each(func(rows *sql.Rows) error {
 		if rows.Scan(columns...) != nil || len(id) != len(l.Identity) || len(document) != len(l.Document) {
 			v.passOver(id)
-			return nil
+			return nil //nolint:nilerr // a damaged row costs that lesson alone
 		}
 		l.Identity, l.Document = Identity(id), Digest(document)
 		l.State, l.Label, l.Weight, l.Teacher.Role = State(state), Label(label), Weight(weight), Role(role)

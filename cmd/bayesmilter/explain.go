@@ -90,7 +90,7 @@ func explanationOf(doc *mime.Document, e site.Explained) explanationJSON {
 	for i, item := range e.Evidence {
 		features[i] = featureJSON{item.Name, evidence.English.Phrase(item, e.Signals), item.Weight}
 	}
-	return explanationJSON{e.Precise, e.Own, e.Verdict.Action, e.Model, doc.Subject, doc.WholeText(), doc.Hidden, doc.Defects, doc.Limits, features, e.Signals}
+	return explanationJSON{e.Precise, e.Own, e.Action, e.Model, doc.Subject, doc.WholeText(), doc.Hidden, doc.Defects, doc.Limits, features, e.Signals}
 }
 
 func printExplanation(w io.Writer, doc *mime.Document, e site.Explained, top int) {
@@ -101,7 +101,7 @@ func printExplanation(w io.Writer, doc *mime.Document, e site.Explained, top int
 	}
 	row("subject", doc.Subject)
 	row("score", describeScore(e.Verdict))
-	row("action", fmt.Sprintf("%s (%s): %s", e.Verdict.Action, e.Verdict.Mode, e.Verdict.Why()))
+	row("action", fmt.Sprintf("%s (%s): %s", e.Action, e.Mode, e.Why()))
 	row("signals", signals.List(e.Signals))
 	row("defects", strings.Join(doc.Defects, ", "))
 	row("limits", strings.Join(doc.Limits, ", "))

@@ -44,7 +44,7 @@ func explainVerdict(cmd *cobra.Command, client *control.Client, name string, rec
 	if asJSON {
 		return printJSON(w, verdictJSON{explanationOf(r.Document, now), r.Record})
 	}
-	if policy.Round(now.Score) != r.Record.Score {
+	if policy.Round(now.Score) != r.Score {
 		fmt.Fprintf(w, "\nThe model has changed since. It now scores this mail %s, on this evidence:\n", policy.FormatScore(now.Score))
 	}
 	printEvidence(w, now, top)

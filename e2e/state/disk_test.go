@@ -99,7 +99,8 @@ func TestFullDiskShowsUntilThereIsRoom(t *testing.T) {
 	d.Start()
 	wantHealth := func(want int) {
 		t.Helper()
-		answer := testenv.Must(http.Get("http://" + console + "/healthz"))
+		answer, err := http.Get("http://" + console + "/healthz")
+		testenv.Check(t, err)
 		if testenv.Check(t, answer.Body.Close()); answer.StatusCode != want {
 			t.Errorf("/healthz answers %d, want %d", answer.StatusCode, want)
 		}

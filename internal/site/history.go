@@ -62,7 +62,7 @@ func (s *Site) Verdict(ctx context.Context, name string) (r Recorded, err error)
 		return r, err
 	}
 	// A miss that a user has reported scored too low for history to keep its text.
-	lessons, err := s.learner.LessonsOn(ctx, r.Record.Identity)
+	lessons, err := s.learner.LessonsOn(ctx, r.Identity)
 	if len(lessons) > 0 {
 		r.Document, _ = s.learner.Document(ctx, lessons[0].Key()) // a damaged lesson must not hide the verdict
 	}
