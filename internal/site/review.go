@@ -2,6 +2,7 @@ package site
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"bayesmilter/internal/history"
@@ -28,11 +29,14 @@ func (s *Site) ReviewQueue(ctx context.Context, sel Selection) (history.Queue, e
 		return queue, err
 	}
 	reports, err := s.learner.WaitingReports(ctx, sel.Limit)
-	records := make([]history.Record, len(reports))
+	records, reported := make([]history.Record, len(reports)), map[model.Identity]bool{}
 	for i, r := range reports {
-		records[i] = s.recordOf(ctx, r)
+		records[i], reported[r.Key.Identity] = s.recordOf(ctx, r), true
 	}
-	queue.Records, queue.Waiting = append(records, queue.Records...), queue.Waiting+len(records)
+	// Reported mail may be unsure too, and is offered once.
+	others := queue.Waiting - len(queue.Records)
+	queue.Records = append(records, slices.DeleteFunc(queue.Records, func(r history.Record) bool { return reported[r.Identity] })...)
+	queue.Waiting = len(queue.Records) + others
 	queue.Records = queue.Records[:min(len(queue.Records), sel.Limit)]
 	return queue, err
 }
