@@ -35,7 +35,7 @@ func (s *Site) ReviewQueue(ctx context.Context, sel Selection) (history.Queue, e
 	}
 	// Reported mail may be unsure too, and is offered once.
 	others := queue.Waiting - len(queue.Records)
-	queue.Records = append(records, slices.DeleteFunc(queue.Records, func(r history.Record) bool { return reported[r.Identity] })...)
+	queue.Records = slices.Concat(records, slices.DeleteFunc(queue.Records, func(r history.Record) bool { return reported[r.Identity] }))
 	queue.Waiting = len(queue.Records) + others
 	queue.Records = queue.Records[:min(len(queue.Records), sel.Limit)]
 	return queue, err
