@@ -26,6 +26,7 @@ type writer struct {
 	conn *sql.Conn
 
 	applied    config.History // the settings that the file was last made to obey
+	converted  bool           // no verdict of format 1 is left
 	tidied     time.Time
 	clock      steady.Clock
 	erased     bool // the log may still hold text that was deleted
@@ -72,18 +73,21 @@ func (w *writer) run(ctx context.Context) {
 
 // round writes what is queued. Verdicts go first, since a mark may be on one.
 func (w *writer) round() error {
-	err := convert(w.conn)
+	var err error
+	if !w.converted {
+		err = convert(w.conn)
+		w.converted = err == nil
+	}
 	w.mu.Lock()
 	queue, marks := w.queue, w.marks
 	w.queue, w.queuedBytes, w.marks = make([]*queued, 0, len(queue)), 0, map[[16]byte]Mark{}
 	w.mu.Unlock()
 
-	converted := err == nil
-	if converted {
+	if w.converted {
 		err = w.tidy(time.Now())
 	}
 	// Expiry may free the room that the rest needs, so neither stops the other.
-	if !converted || isDamage(err) {
+	if !w.converted || isDamage(err) {
 		w.lost.Add(int64(len(queue)))
 	} else if err = errors.Join(err, w.writeVerdicts(queue)); !isDamage(err) {
 		err = errors.Join(err, w.writeMarks(marks))
