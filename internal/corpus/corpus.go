@@ -4,6 +4,7 @@
 package corpus
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -114,7 +115,7 @@ func (c *Corpus) Items(ctx context.Context) iter.Seq2[Item, error] {
 	return func(yield func(Item, error) bool) {
 		c.done.Store(0)
 		r := reader{options: c.options, hold: holdBytes}
-		for e, err := range parseAll(ctx, r.entries(slices.Values(c.files)), c.options) {
+		for e, err := range r.parseAll(ctx, slices.Values(c.files)) {
 			c.done.Add(e.progress)
 			if !yield(e.Item, err) || err != nil {
 				return
@@ -149,14 +150,14 @@ func (c *Corpus) Raw(ctx context.Context) iter.Seq2[Raw, error] {
 // failing to read it is an error.
 func Messages(ctx context.Context, paths []string, stdin io.Reader, options mime.Options) iter.Seq2[Item, error] {
 	r := reader{options: options, hold: holdBytes, stdin: stdin}
-	return items(parseAll(ctx, r.entries(findNamed(paths, file{})), options))
+	return items(r.parseAll(ctx, findNamed(paths, file{})))
 }
 
 // MessagesAs is [Messages] for mail that is to be taught. As [Corpus.Items]
 // does, it skips the folders and Gmail labels that contradict the label.
 func MessagesAs(ctx context.Context, label model.Label, paths []string, stdin io.Reader, options mime.Options) iter.Seq2[Item, error] {
 	r := reader{options: options, hold: holdBytes, stdin: stdin}
-	return items(parseAll(ctx, r.entries(findNamed(paths, file{label: label, labelled: true})), options))
+	return items(r.parseAll(ctx, findNamed(paths, file{label: label, labelled: true})))
 }
 
 // Texts yields the rows of a table that has a column of text and need not
@@ -165,7 +166,7 @@ func Texts(path, encoding string) iter.Seq2[Item, error] {
 	table, err := findTable(path, encoding)
 	table.err = err
 	var r reader
-	return items(parseAll(context.Background(), r.entries(slices.Values([]file{table})), mime.Options{}))
+	return items(r.parseAll(context.Background(), slices.Values([]file{table})))
 }
 
 func items(entries iter.Seq2[entry, error]) iter.Seq2[Item, error] {
@@ -189,7 +190,7 @@ func rawMessages(ctx context.Context, files iter.Seq[file], stdin io.Reader) ite
 				yield(Raw{}, err)
 				return
 			}
-			if e.Skip == "" && e.row == nil && !yield(Raw{e.Name, e.Label, e.data}, nil) {
+			if e.Skip == "" && e.row == nil && !yield(Raw{e.Name, e.Label, bytes.Clone(e.data)}, nil) {
 				return
 			}
 		}

@@ -64,21 +64,11 @@ type reader struct {
 // errStop unwinds the reading when the caller wants no more.
 var errStop = errors.New("stopped")
 
+// entries yields the messages unparsed. An entry's data is good until the next.
 func (r reader) entries(files iter.Seq[file]) iter.Seq2[entry, error] {
 	return func(yield func(entry, error) bool) {
 		p := pass{reader: r, yield: yield}
-		for f := range files {
-			err := p.readFile(f)
-			if err != nil && !errors.Is(err, errStop) && !f.named && !errors.Is(err, ErrMdbox) {
-				err = p.emit(f.skipped(unreadable(err)))
-			}
-			if err != nil {
-				if !errors.Is(err, errStop) {
-					yield(entry{}, f.explain(err))
-				}
-				return
-			}
-		}
+		files(p.read)
 	}
 }
 
@@ -97,6 +87,18 @@ func (p *pass) emit(e entry) error {
 		return errStop
 	}
 	return nil
+}
+
+// read yields a file's entries, and reports whether to go on to the next file.
+func (p *pass) read(f file) bool {
+	err := p.readFile(f)
+	if err != nil && !errors.Is(err, errStop) && !f.named && !errors.Is(err, ErrMdbox) {
+		err = p.emit(f.skipped(unreadable(err)))
+	}
+	if err != nil && !errors.Is(err, errStop) {
+		p.yield(entry{}, f.explain(err))
+	}
+	return err == nil
 }
 
 func (p *pass) readFile(f file) error {
@@ -216,9 +218,9 @@ func (p *pass) finish(e *entry, rest io.Reader) (err error) {
 	case p.attached:
 		e.attached, err = mime.ParseAttached(io.MultiReader(bytes.NewReader(start), rest), p.options)
 	case p.headerOnly:
-		e.data = bytes.Clone(headerOf(start))
+		e.data = headerOf(start)
 	case int64(len(start)) < p.hold:
-		e.data = bytes.Clone(start)
+		e.data = start
 	default:
 		e.Document, err = mime.Parse(io.MultiReader(bytes.NewReader(start), rest), p.options)
 	}

@@ -193,13 +193,13 @@ func arrivalOf(message []byte) int64 {
 // ReadStored yields the messages with their labels and keys, in any order.
 func ReadStored(ctx context.Context, messages []Stored, options mime.Options) iter.Seq2[Item, error] {
 	r := reader{options: options, hold: holdBytes}
-	return items(parseAll(ctx, r.entries(filesOf(messages)), options))
+	return items(r.parseAll(ctx, filesOf(messages)))
 }
 
 // ReadHeaders is [ReadStored] without the messages' bodies.
 func ReadHeaders(ctx context.Context, messages []Stored, options mime.Options) iter.Seq2[Item, error] {
 	r := reader{options: options, hold: headBytes, headerOnly: true}
-	return items(parseAll(ctx, r.entries(filesOf(messages)), options))
+	return items(r.parseAll(ctx, filesOf(messages)))
 }
 
 func filesOf(messages []Stored) iter.Seq[file] {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"bayesmilter/classify"
 	"bayesmilter/internal/control"
 	"bayesmilter/internal/corpus"
@@ -113,8 +115,8 @@ func (s *Store) probe(ctx context.Context, m *mailbox, each int) (docs [2][]*mim
 		if err != nil {
 			return docs, err
 		}
-		s.probed[item.Label].documents++
-		s.probed[item.Label].bytes += int64(len(encoded))
+		s.probed[item.Label].documents.Add(1)
+		s.probed[item.Label].bytes.Add(int64(len(encoded)))
 		docs[item.Label] = append(docs[item.Label], item.Document)
 	}
 	return docs, nil
@@ -156,24 +158,27 @@ func (s *Store) checkAgainstPeers(ctx context.Context, mailboxes []*mailbox, eac
 		return err
 	}
 	classifier = classifier.WithoutStarter() // the question is what this site thinks
-	table := model.NewTable()
-	var peers []*peer
-	for _, m := range mailboxes {
-		docs, err := s.probe(ctx, m, each)
-		if err != nil {
-			return err
-		}
+	peers := make([]*peer, len(mailboxes))
+	var probing errgroup.Group
+	probing.SetLimit(atOnce)
+	for i, m := range mailboxes {
 		p := &peer{mailbox: m}
-		for label := range docs {
-			for _, doc := range docs[label] {
-				p.features[label] = append(p.features[label], classifier.Features(doc))
+		peers[i] = p
+		probing.Go(func() error {
+			docs, err := s.probe(ctx, m, each)
+			for label := range docs {
+				for _, doc := range docs[label] {
+					p.features[label] = append(p.features[label], classifier.Features(doc))
+				}
 			}
-		}
-		p.apply(table.Add)
-		peers = append(peers, p)
+			return err
+		})
+	}
+	if err := probing.Wait(); err != nil {
+		return err
 	}
 	if len(peers) >= leastPeers {
-		for _, p := range dissenters(classifier, table, peers) {
+		for _, p := range dissenters(classifier, peers) {
 			p.leftOut = p.scores.String()
 		}
 	}
@@ -182,7 +187,11 @@ func (s *Store) checkAgainstPeers(ctx context.Context, mailboxes []*mailbox, eac
 
 // dissenters is leave-one-out cross-validation by mailbox. The worst goes first,
 // since while it is in the table it makes honest ones look wrong.
-func dissenters(classifier *classify.Classifier, table *model.Table, peers []*peer) (found []*peer) {
+func dissenters(classifier *classify.Classifier, peers []*peer) (found []*peer) {
+	table := model.NewTable()
+	for _, p := range peers {
+		p.apply(table.Add)
+	}
 	for _, p := range peers {
 		p.takeOutAndScore(classifier, table)
 		p.apply(table.Add)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"bayesmilter/internal/config"
@@ -35,6 +36,9 @@ func (c class) opposite() class { return ham + spam - c }
 
 // maxSent is how many sent messages are read for their recipients.
 const maxSent = 50_000
+
+// atOnce is how many mailboxes are listed or probed together.
+const atOnce = 8
 
 // A mailbox is a user's folders, and what was found in them.
 type mailbox struct {
@@ -66,8 +70,8 @@ type Store struct {
 	mailboxes []*mailbox
 
 	caps         [classes]int
-	probed       [2]struct{ documents, bytes int64 } // by label
-	failed       map[corpus.Key]bool                 // to be tried again by the next run
+	probed       [2]struct{ documents, bytes atomic.Int64 } // by label
+	failed       map[corpus.Key]bool                        // to be tried again by the next run
 	done, total  atomic.Int64
 	firstReading bool // most of the sample is new
 }
@@ -111,13 +115,16 @@ func room(limit, others int64) int64 { return max(limit-others, limit/2) }
 // Survey lists the mail and settles the sample. It changes nothing.
 func (s *Store) Survey(ctx context.Context) error {
 	s.total.Store(int64(2 * len(s.mailboxes)))
-	for _, m := range s.mailboxes {
-		m.list(ctx, s.caps)
-		if err := ctx.Err(); err != nil {
-			return err
+	for mailboxes := range slices.Chunk(s.mailboxes, atOnce) {
+		var listing sync.WaitGroup
+		for _, m := range mailboxes {
+			listing.Go(func() { m.list(ctx, s.caps) })
+		}
+		if listing.Wait(); ctx.Err() != nil {
+			return ctx.Err()
 		}
 		s.bound()
-		s.done.Add(1)
+		s.done.Add(int64(len(mailboxes)))
 	}
 	if len(s.used()) == 0 {
 		first := s.mailboxes[0]

@@ -127,7 +127,7 @@ func balanceOverRuns(mailboxes []*mailbox, c class) {
 // fitting estimates how many lessons of a class fit under the cap on their size.
 func (s *Store) fitting(c class) int {
 	const margin = 0.9
-	documents, bytes := s.probed[c].documents+s.kept.Lessons[c], s.probed[c].bytes+s.kept.Bytes[c]
+	documents, bytes := s.probed[c].documents.Load()+s.kept.Lessons[c], s.probed[c].bytes.Load()+s.kept.Bytes[c]
 	if bytes == 0 {
 		return s.caps[c]
 	}
