@@ -59,3 +59,13 @@ func newLog(w io.Writer, timed bool) *slog.Logger {
 
 // printJSON writes a value on one line.
 func printJSON[T any](w io.Writer, value T) error { return json.NewEncoder(w).Encode(value) }
+
+// printJSONLines writes each value on a line of its own.
+func printJSONLines[T any](w io.Writer, values []T) error {
+	for _, value := range values {
+		if err := printJSON(w, value); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -91,7 +91,7 @@ func setScore(t *policy.Threshold) func(string) error {
 func listHistory(cmd *cobra.Command, client *control.Client, q history.Query, limit int, asJSON bool) error {
 	show := printVerdicts
 	if asJSON {
-		show = printVerdictsJSON
+		show = printJSONLines
 	}
 	for shown := 0; shown < limit; {
 		q.Limit = min(limit-shown, history.MaxPage)
@@ -109,15 +109,6 @@ func listHistory(cmd *cobra.Command, client *control.Client, q history.Query, li
 		shown, q.Before = shown+len(page.Records), page.Next
 	}
 	fmt.Fprintf(cmd.ErrOrStderr(), "There are more: add --before %s, or raise --limit.\n", q.Before)
-	return nil
-}
-
-func printVerdictsJSON(w io.Writer, entries []history.Record) error {
-	for _, e := range entries {
-		if err := printJSON(w, e); err != nil {
-			return err
-		}
-	}
 	return nil
 }
 

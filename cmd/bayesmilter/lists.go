@@ -33,15 +33,10 @@ that were added with this command or the console.`,
 			if err != nil {
 				return err
 			}
-			if !asJSON {
-				return printLists(cmd.OutOrStdout(), entries)
+			if asJSON {
+				return printJSONLines(cmd.OutOrStdout(), entries)
 			}
-			for _, e := range entries {
-				if err := printJSON(cmd.OutOrStdout(), e); err != nil {
-					return err
-				}
-			}
-			return nil
+			return printLists(cmd.OutOrStdout(), entries)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a line of JSON for each entry")

@@ -84,15 +84,10 @@ func newQuarantineListCommand(a *app) *cobra.Command {
 			}
 			total := len(mails)
 			filter.Text = strings.Join(words, " ")
-			if mails = filter.Apply(mails); !asJSON {
-				printHeld(cmd.OutOrStdout(), mails, total)
-				return nil
+			if mails = filter.Apply(mails); asJSON {
+				return printJSONLines(cmd.OutOrStdout(), mails)
 			}
-			for _, m := range mails {
-				if err := printJSON(cmd.OutOrStdout(), m); err != nil {
-					return err
-				}
-			}
+			printHeld(cmd.OutOrStdout(), mails, total)
 			return nil
 		}),
 	}

@@ -42,7 +42,7 @@ The keys may also be piped in, with a space or a line break after each.`,
 			case err != nil:
 				return err
 			case asJSON:
-				return printVerdictsJSON(cmd.OutOrStdout(), queue.Records)
+				return printJSONLines(cmd.OutOrStdout(), queue.Records)
 			case len(queue.Records) == 0:
 				fmt.Fprintln(cmd.OutOrStdout(), "No mail is waiting for review.")
 				return nil
