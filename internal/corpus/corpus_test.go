@@ -257,6 +257,32 @@ func TestItemsKeepTheirOrderAndProgressReachesTheTotal(t *testing.T) {
 	}
 }
 
+func TestMaildirsAndMboxesKeepTheirOrderAmongEachOther(t *testing.T) {
+	files := map[string]string{}
+	var sources Sources
+	var want []string
+	for i, size := range []int{1, batchMessages - 1, batchMessages, 3, 2*batchMessages + 1} {
+		box, maildir := fmt.Sprint("box", i), fmt.Sprint("maildir", i)
+		sources.Ham = append(sources.Ham, box, maildir)
+		for n := range 2 * size {
+			subject := fmt.Sprint(len(want))
+			if want = append(want, subject); n < size {
+				files[box] += fromLine + message(subject) + "\n"
+			} else {
+				files[fmt.Sprintf("%s/cur/%04d", maildir, n)] = message(subject)
+			}
+		}
+	}
+	enter(t, files)
+	var got []string
+	for _, item := range testenv.Must(read(sources)) {
+		got = append(got, item.Document.Subject)
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestCancellingIsAnErrorAndNotAShortCorpus(t *testing.T) {
 	enter(t, map[string]string{"box": manyMessages(1000)})
 	ctx, cancel := context.WithCancel(t.Context())
