@@ -2,6 +2,7 @@ package history
 
 import (
 	"cmp"
+	"database/sql"
 	"fmt"
 	"slices"
 	"time"
@@ -75,13 +76,31 @@ func (h *History) Mark(identity [16]byte, m Mark) {
 
 // mark puts marks on the verdicts of messages, and keeps the counters in step.
 func (v *view) mark(messages [][16]byte, marks map[[16]byte]Mark) error {
+	// Most messages of an import have no verdict, which one query shows for all.
+	var judged [][16]byte
+	if err := v.Each(func(rows *sql.Rows) error {
+		var i int
+		err := rows.Scan(&i)
+		judged = append(judged, messages[i])
+		return err
+	}, `WITH RECURSIVE place(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM place WHERE 16 * (i + 1) < length(?1))
+		SELECT i FROM place WHERE EXISTS (SELECT 1 FROM verdicts WHERE substr(identity, 1, 4) = substr(?1, 16 * i + 1, 4))`, concatenated(messages)); err != nil {
+		return err
+	}
 	changes := hours{}
-	for _, identity := range messages {
+	for _, identity := range judged {
 		if err := v.markCopies(identity, marks[identity], changes); err != nil {
 			return err
 		}
 	}
 	return v.addHours(changes)
+}
+
+func concatenated(identities [][16]byte) (all []byte) {
+	for _, identity := range identities {
+		all = append(all, identity[:]...)
+	}
+	return all
 }
 
 // ofMessage picks the verdicts on a message. The index has a part of each identity, to stay small.
