@@ -3,8 +3,6 @@ package model
 import (
 	"bytes"
 	"database/sql"
-	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"iter"
 	"time"
@@ -29,11 +27,6 @@ func (v *View) Document(digest Digest) (body []byte, err error) {
 // them in the file's order, which for many is far quicker than [View.Document].
 // A body is valid only during its visit.
 func (v *View) EachDocument(digests iter.Seq[Digest], visit func(Digest, []byte)) error {
-	var wanted []string
-	for digest := range digests {
-		wanted = append(wanted, hex.EncodeToString(digest[:]))
-	}
-	list, _ := json.Marshal(wanted) // it cannot fail
 	return v.statements.Each(func(rows *sql.Rows) error {
 		var stored, body sql.RawBytes
 		err := rows.Scan(&stored, &body)
@@ -41,8 +34,21 @@ func (v *View) EachDocument(digests iter.Seq[Digest], visit func(Digest, []byte)
 			visit(digest, body)
 		}
 		return err
-	}, `SELECT digest, body FROM documents WHERE rowid IN (
-		SELECT rowid FROM documents WHERE digest IN (SELECT unhex(value) FROM json_each(?)))`, string(list))
+	}, "SELECT digest, body FROM documents WHERE rowid IN (SELECT rowid FROM documents WHERE digest IN "+listed+")", listOf(digests))
+}
+
+// Lacking returns those of the documents that are not stored.
+func (v *View) Lacking(digests iter.Seq[Digest]) (map[Digest]bool, error) {
+	lacking := map[Digest]bool{}
+	err := v.statements.Each(func(rows *sql.Rows) error {
+		var digest sql.RawBytes
+		err := rows.Scan(&digest)
+		if len(digest) == len(Digest{}) {
+			lacking[Digest(digest)] = true
+		}
+		return err
+	}, "SELECT unhex(value) FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM documents WHERE digest = unhex(value))", listOf(digests))
+	return lacking, err
 }
 
 // HasDocument reports whether a document is stored.

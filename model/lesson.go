@@ -18,6 +18,9 @@ func DigestOf(document []byte) Digest {
 	return Digest(sum[:16])
 }
 
+// Compare orders digests as the store does.
+func (d Digest) Compare(other Digest) int { return bytes.Compare(d[:], other[:]) }
+
 // A Key names a lesson. A message has at most one lesson of the site's, and
 // one report from each user.
 type Key struct {
@@ -29,6 +32,9 @@ type Key struct {
 func (k Key) Compare(other Key) int {
 	return cmp.Or(bytes.Compare(k.Identity[:], other.Identity[:]), cmp.Compare(k.Owner, other.Owner))
 }
+
+// Untaught returns the lesson at a key that has none.
+func (k Key) Untaught() Lesson { return Lesson{Identity: k.Identity, Owner: k.Owner} }
 
 // A Lesson is what one owner was taught about one message. It is comparable.
 type Lesson struct {

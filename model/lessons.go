@@ -16,18 +16,35 @@ const lessonValues = "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
 func (v *View) Lesson(key Key) (Lesson, error) {
 	found, err := v.lessons("SELECT * FROM lessons WHERE identity = ? AND owner = ?", key.Identity[:], key.Owner)
 	if len(found) == 0 {
-		return Lesson{Identity: key.Identity, Owner: key.Owner}, err
+		return key.Untaught(), err
 	}
 	return found[0], err
 }
 
 // Lessons returns every lesson, forgotten ones too, in order of key.
 func (v *View) Lessons() ([]Lesson, error) {
-	all, err := v.lessons("SELECT * FROM lessons ORDER BY identity, owner")
-	if n := len(v.unreadable); n > 10+len(all)/100 { // too many to drop unasked
-		return nil, fmt.Errorf("%d lessons are unreadable: %w", n, statedir.ErrDamaged)
+	var n int
+	if err := v.tx.QueryRow("SELECT count(*) FROM lessons").Scan(&n); err != nil {
+		return nil, err
 	}
+	all := make([]Lesson, 0, n+n/64) // a few more must not have them all copied
+	err := v.EachLesson(func(l Lesson) error { all = append(all, l); return nil })
 	return all, err
+}
+
+// EachLesson visits [View.Lessons] without holding them.
+func (v *View) EachLesson(visit func(Lesson) error) error {
+	sound := 0
+	err := v.eachLesson(func(l Lesson) error { sound++; return visit(l) }, "SELECT * FROM lessons ORDER BY identity, owner")
+	if n := len(v.unreadable); err == nil && n > 10+sound/100 { // too many to drop unasked
+		return fmt.Errorf("%d lessons are unreadable: %w", n, statedir.ErrDamaged)
+	}
+	return err
+}
+
+// SiteLessonsOn returns the site's active and suspended lessons for the messages.
+func (v *View) SiteLessonsOn(ids []Identity) ([]Lesson, error) {
+	return v.lessons("SELECT * FROM lessons WHERE identity IN "+listed+" AND +owner = '' AND +state != 0", listOf(slices.Values(ids)))
 }
 
 // SomeLessons returns up to n of the site's active lessons. Identities are
@@ -53,6 +70,9 @@ func (v *View) LessonsOf(owner string) ([]Lesson, error) {
 
 // SuspendedLessons returns those of every owner.
 func (v *View) SuspendedLessons() ([]Lesson, error) {
+	if v.Head.Suspended == 0 {
+		return nil, nil
+	}
 	return v.lessons("SELECT * FROM lessons WHERE state = ?", Suspended)
 }
 
@@ -119,6 +139,11 @@ func (t *Tx) insert(query string, l Lesson) error {
 }
 
 func (v *View) lessons(query string, args ...any) (found []Lesson, err error) {
+	err = v.eachLesson(func(l Lesson) error { found = append(found, l); return nil }, query, args...)
+	return found, err
+}
+
+func (v *View) eachLesson(visit func(Lesson) error, query string, args ...any) error {
 	// Named integer types would be scanned by way of their text.
 	var l Lesson
 	var id, document sql.RawBytes
@@ -127,7 +152,7 @@ func (v *View) lessons(query string, args ...any) (found []Lesson, err error) {
 	columns := []any{&id, &state, &label, &weight, &role, &l.Teacher.User, &document, &l.Size, &l.Taught, &l.Sent,
 		&born, &authority, &teaching, &l.Stamp.Teaching.Node, &revision, &l.Stamp.Revision.Node,
 		&l.Owner, &bin, &siteScore, &l.Verdict, &replaced.state, &replaced.role, &replaced.label, &replaced.weight, &replaced.bin}
-	err = v.statements.Each(func(rows *sql.Rows) error {
+	return v.statements.Each(func(rows *sql.Rows) error {
 		if rows.Scan(columns...) != nil || len(id) != len(l.Identity) || len(document) != len(l.Document) {
 			v.passOver(id)
 			return nil //nolint:nilerr // a damaged row costs that lesson alone
@@ -138,13 +163,11 @@ func (v *View) lessons(query string, args ...any) (found []Lesson, err error) {
 		l.Stamp.Teaching.Clock, l.Stamp.Revision.Clock = Clock(teaching), Clock(revision)
 		l.Replaced = Replaced{State(replaced.state), Role(replaced.role), Label(replaced.label), Weight(replaced.weight), Bin(replaced.bin)}
 		if l.Validate() == nil {
-			found = append(found, l)
-		} else {
-			v.passOver(id)
+			return visit(l)
 		}
+		v.passOver(id)
 		return nil
 	}, query, args...)
-	return found, err
 }
 
 // passOver notes a damaged row, which must not keep the others from being read.

@@ -64,6 +64,7 @@ type Table struct {
 	totals    atomic.Pointer[Totals]
 	histogram atomic.Pointer[Histogram]
 	layers    []Layer // see [Table.With]
+	private   bool    // see [Table.Privately]
 }
 
 // NewTable returns an empty table.
@@ -107,12 +108,23 @@ func (t *Table) Remove(features []Slot, label Label, weight Weight) {
 func (t *Table) change(features []Slot, label Label, weight Weight, sign int64) {
 	w := sign * int64(weight)
 	for _, s := range features {
-		c := &t.cells[s]
-		atomic.AddUint32(&c.Weight[label], uint32(w))
-		atomic.AddUint32(&c.Lessons[label], uint32(sign))
+		if c := &t.cells[s]; t.private {
+			c.Weight[label] += uint32(w)
+			c.Lessons[label] += uint32(sign)
+		} else {
+			atomic.AddUint32(&c.Weight[label], uint32(w))
+			atomic.AddUint32(&c.Lessons[label], uint32(sign))
+		}
 	}
-	totals := t.Totals().changed(len(features), label, weight, sign)
-	t.totals.Store(&totals)
+	t.totals.Store(new(t.Totals().changed(len(features), label, weight, sign)))
+}
+
+// Privately calls change, during which no other goroutine may read the table.
+// Lessons are then added several times as fast.
+func (t *Table) Privately(change func()) {
+	t.private = true
+	defer func() { t.private = false }()
+	change()
 }
 
 // set fills a slot of a table that is not shared yet.

@@ -50,27 +50,36 @@ func (m Member) Revert(l Lesson) Lesson {
 
 // Describe fills in the counts of a version that is made of the given lessons.
 func (v *Version) Describe(lessons []Lesson) {
-	var n [2]int64
 	for _, l := range lessons {
-		if l.State == Active {
-			n[l.Label]++
-		}
+		v.count(l)
 	}
-	v.Ham, v.Spam = n[Ham], n[Spam]
 }
 
-// SaveVersion records the active ones among lessons as the current version.
-func (t *Tx) SaveVersion(origin Origin, now Clock, lessons []Lesson) error {
+func (v *Version) count(l Lesson) {
+	switch {
+	case l.State != Active:
+	case l.Label == Ham:
+		v.Ham++
+	default:
+		v.Spam++
+	}
+}
+
+// SaveVersion records the active lessons, as the transaction has them so far, as
+// the current version.
+func (t *Tx) SaveVersion(origin Origin, now Clock) error {
 	version := Version{Parent: t.Head.Version, Created: now, Made: time.Now().UnixMicro(), Origin: origin, Settings: t.Head.Settings}
-	version.Describe(lessons)
 	if err := t.tx.QueryRow("SELECT coalesce(max(number), 0) + 1 FROM versions").Scan(&version.Number); err != nil {
 		return err
 	}
-	members := make([]Member, 0, version.Ham+version.Spam)
-	for i := range lessons {
-		if l := &lessons[i]; l.State == Active {
-			members = append(members, Member{l.Identity[:], uint8(l.Label), l.Weight, l.Teacher, l.Stamp.Teaching.Clock, l.Bin, l.SiteScore, l.Replaced})
+	members := make([]Member, 0, max(0, t.Head.Kept[Ham]+t.Head.Kept[Spam]+t.Head.Reports-t.Head.Suspended))
+	if err := t.EachLesson(func(l Lesson) error {
+		if version.count(l); l.State == Active {
+			members = append(members, Member{bytes.Clone(l.Identity[:]), uint8(l.Label), l.Weight, l.Teacher, l.Stamp.Teaching.Clock, l.Bin, l.SiteScore, l.Replaced})
 		}
+		return nil
+	}); err != nil {
+		return err
 	}
 	var encoded bytes.Buffer
 	if err := gob.NewEncoder(&encoded).Encode(members); err != nil {

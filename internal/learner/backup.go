@@ -41,7 +41,7 @@ func (l *Learner) LoadBackup(ctx context.Context, b BackupLoad) (Result, error) 
 			if err := lesson.Validate(); err != nil {
 				return err
 			}
-			before := d.base[lesson.Key()]
+			before := d.lessons.get(lesson.Key())
 			if lesson.State == model.Forgotten || lesson.State == model.Suspended && before.State != model.Forgotten {
 				continue
 			}
@@ -57,7 +57,7 @@ func (l *Learner) LoadBackup(ctx context.Context, b BackupLoad) (Result, error) 
 			d.revise(after)
 			theirs[lesson.Key()] = true
 		}
-		for _, lesson := range d.base {
+		for _, lesson := range d.lessons.all() {
 			if !theirs[lesson.Key()] {
 				d.suspend(lesson)
 			}

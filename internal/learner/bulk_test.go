@@ -254,7 +254,7 @@ func TestWorkAfterARollbackToTheOldestVersionCanBeUndone(t *testing.T) {
 	oldest := f.train(0, 10).Version.Number
 	f.check(f.store.Update(func(tx *model.Tx) error {
 		for range model.KeptVersions - 1 {
-			f.check(tx.SaveVersion(model.Origin{Event: model.Retraining}, f.tick().Clock, testenv.Must(tx.Lessons())))
+			f.check(tx.SaveVersion(model.Origin{Event: model.Retraining}, f.tick().Clock))
 		}
 		return nil
 	}))

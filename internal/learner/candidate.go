@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"bayesmilter/model"
 )
@@ -17,14 +18,17 @@ func (l *Learner) Candidate() *Model { return l.candidate.Load() }
 
 // propose stores a draft as the candidate.
 func (l *Learner) propose(d *draft, origin model.Origin) error {
-	all := sorted(d.lessons)
+	all := d.lessons.all()
 	version := model.Version{Parent: d.view.Head.Version, Created: l.tick().Clock, Made: l.now().UnixMicro(), Origin: origin, Settings: d.settings}
 	version.Describe(all)
-	var own []model.Lesson
-	for _, lesson := range all {
-		if lesson.State == model.Active || lesson != d.base[lesson.Key()] {
-			own = append(own, lesson)
+	own := slices.DeleteFunc(slices.Clone(all), func(l model.Lesson) bool { return l.State != model.Active })
+	if err := d.eachChange(func(i int, _ model.Lesson) error {
+		if all[i].State != model.Active {
+			own = append(own, all[i])
 		}
+		return nil
+	}); err != nil {
+		return err
 	}
 	if err := l.store.Update(func(tx *model.Tx) error {
 		tx.Head.Clock = max(tx.Head.Clock, version.Created)
@@ -60,7 +64,6 @@ func passToCandidate(tx *model.Tx, before, after model.Lesson, holds bool) (repl
 		return replaced, false, nil
 	}
 	if !holds {
-		before.Identity, before.Owner = after.Identity, after.Owner // it is zero if there was none
 		return replaced, false, tx.KeepForCandidate(before)
 	}
 	own, has, err := tx.CandidateLesson(after.Key())
@@ -80,7 +83,7 @@ func (l *Learner) fillCandidate(ctx context.Context, d *draft) error {
 		return err
 	}
 	for _, lesson := range own {
-		live := d.base[lesson.Key()]
+		live := d.lessons.get(lesson.Key())
 		if lesson.State == model.Forgotten { // it was imported after the candidate was made
 			d.suspend(live)
 			continue

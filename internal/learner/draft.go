@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"runtime/debug"
-	"slices"
 	"time"
 
 	"bayesmilter/internal/personal"
@@ -30,13 +28,13 @@ type draft struct {
 	Model
 
 	view     *model.View
-	lessons  map[model.Key]model.Lesson
-	base     map[model.Key]model.Lesson // what is stored
+	lessons  *lessonSet
 	revision model.Tick
 
 	summed map[string]*personal.User // sums of reports to start from, by owner
 
-	orphaned map[model.Digest]bool // documents that changes made meanwhile may have deleted
+	caughtUp map[model.Key]struct{} // changed meanwhile, and so stored already
+	orphaned map[model.Digest]bool  // documents that those changes may have deleted
 
 	imported  int  // lessons imported since the last retrain
 	returnsTo int  // the version that the draft equals, if any
@@ -133,11 +131,7 @@ func (l *Learner) withDraft(ctx context.Context, p plan, finish func(*draft) err
 			return err
 		}
 		d.view, d.imported, d.result.Damaged = v, v.Head.Imported, v.Unreadable()
-		d.base = make(map[model.Key]model.Lesson, len(stored))
-		for _, lesson := range stored {
-			d.base[lesson.Key()] = lesson
-		}
-		d.lessons = maps.Clone(d.base)
+		d.lessons = newLessonSet(stored)
 		if err = p.fill(ctx, d); err == nil && d.Table != nil {
 			err = d.sumUsers(ctx, func(digest model.Digest) (personal.Message, error) {
 				l.pace.giveWay()
@@ -176,21 +170,22 @@ func (l *Learner) catchUp(ctx context.Context, d *draft) error {
 	if len(l.touched) == 0 || d.Table == nil {
 		return nil
 	}
-	d.returnsTo, d.orphaned = 0, map[model.Digest]bool{}
+	d.returnsTo, d.caughtUp, d.orphaned = 0, l.touched, map[model.Digest]bool{}
 	return l.store.View(func(now *model.View) error {
 		for key := range l.touched {
+			former, err := d.view.Lesson(key)
+			if err != nil {
+				return err
+			}
 			current, err := now.Lesson(key)
 			if err == nil {
-				err = d.count(d.view, d.lessons[key], true)
-			}
-			if err == nil {
-				err = d.count(now, current, false)
+				err = cmp.Or(d.count(d.view, d.lessons.get(key), true), d.count(now, current, false))
 			}
 			if err != nil {
 				return err
 			}
-			d.orphaned[d.base[key].Document] = true
-			d.lessons[key], d.base[key] = current, current
+			d.orphaned[former.Document] = true
+			d.lessons.put(current)
 		}
 		return d.sumUsers(ctx, func(digest model.Digest) (personal.Message, error) {
 			m, err := d.read(now, digest)
@@ -208,7 +203,7 @@ func (d *draft) keepDocuments(tx *model.Tx) error {
 	if d.orphaned == nil {
 		return nil
 	}
-	for _, lesson := range d.lessons {
+	for _, lesson := range d.lessons.all() {
 		if lesson.State == model.Forgotten || !d.orphaned[lesson.Document] {
 			continue
 		}
@@ -237,89 +232,24 @@ func (d *draft) count(v *model.View, lesson model.Lesson, remove bool) error {
 	return err
 }
 
+func isActive(l model.Lesson) bool { return l.State == model.Active }
+
 // inTable reports whether a lesson is summed in the site's table.
 func inTable(l model.Lesson) bool { return l.State == model.Active && !l.IsReport() }
 
 // revise records a lesson as the draft has reworked it.
 func (d *draft) revise(lesson model.Lesson) {
 	lesson.Stamp.Revision = d.revision
-	d.lessons[lesson.Key()] = lesson
+	d.lessons.put(lesson)
 }
 
-// tabled returns the lessons that the draft's table is to sum, in order of key.
-func (d *draft) tabled() []model.Lesson {
-	return slices.DeleteFunc(sorted(d.lessons), func(l model.Lesson) bool { return !inTable(l) })
-}
-
-func sorted(lessons map[model.Key]model.Lesson) []model.Lesson {
-	all := make([]model.Lesson, len(lessons))
-	for i, key := range slices.SortedFunc(maps.Keys(lessons), model.Key.Compare) {
-		all[i] = lessons[key]
-	}
-	return all
-}
-
-// commit stores a draft as a new version and makes it the live model.
-func (l *Learner) commit(d *draft, origin model.Origin) error {
-	all := sorted(d.lessons)
-	var changed, evicted []model.Lesson
-	err := l.store.Update(func(tx *model.Tx) error {
-		l.noteTime(tx)
-		// The state that is being left must be one to return to.
-		if tx.Head.Changed || tx.Head.Version == 0 {
-			left := model.SingleLessons
-			if !tx.Head.Changed {
-				left = model.Empty
-			}
-			if err := tx.SaveVersion(model.Origin{Event: left}, l.tick().Clock, sorted(d.base)); err != nil {
-				return err
-			}
+// eachChange visits the lessons that the draft would change, by their indices in
+// [lessonSet.all].
+func (d *draft) eachChange(visit func(i int, before model.Lesson) error) error {
+	return d.lessons.compare(d.view, func(i int, before model.Lesson) error {
+		if _, stored := d.caughtUp[before.Key()]; stored {
+			return nil
 		}
-		if d.promotes {
-			if err := tx.SetCandidate(model.Version{}, nil); err != nil {
-				return err
-			}
-		}
-		for _, after := range all {
-			before := d.base[after.Key()]
-			if after == before {
-				continue
-			}
-			holds := (d.remote || after.State == model.Forgotten) && holdsForCandidate(before, after)
-			if _, _, err := passToCandidate(tx, before, after, holds); err != nil {
-				return err
-			}
-			if err := tx.Put(before, after); err != nil {
-				return err
-			}
-			if changed = append(changed, after); isEviction(before, after) {
-				evicted = append(evicted, before)
-			}
-		}
-		if err := cmp.Or(tx.DropUnreadable(d.view, all), d.keepDocuments(tx), saveUsers(tx, l.Live().Users, d.Users)); err != nil {
-			return err
-		}
-		tx.Head.Settings, tx.Head.Imported = d.settings, d.imported
-		if d.returnsTo != 0 {
-			tx.Head.Version = d.returnsTo
-		} else if err := tx.SaveVersion(origin, l.tick().Clock, all); err != nil {
-			return err
-		}
-		if err := tx.TrimVersions(); err != nil {
-			return err
-		}
-		return tx.BreakLineage()
+		return visit(i, before)
 	})
-	if err != nil {
-		return err
-	}
-	l.logEvictions(evicted, d.remote)
-	d.Version, d.swapped = l.store.Head().Version, true
-	d.result.Version = model.Version{Number: d.Version, Origin: origin}
-	d.result.Version.Describe(all)
-	live := d.Model // a copy, which lets the rest of the draft go
-	l.live.Store(&live)
-	l.candidate.Store(nil) // its settings, or lessons that it shares, may have changed
-	l.announce(Change{Lessons: changed, Bulk: true, Remote: d.remote})
-	return nil
 }

@@ -1,9 +1,9 @@
 package learner
 
 import (
-	"bytes"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"bayesmilter/mime"
@@ -21,34 +21,54 @@ type Staged struct {
 
 // Stage stores documents ahead of an import, which so needs little memory
 // however large it is. Those that are never imported are removed in time.
-func (l *Learner) Stage(_ context.Context, docs []*mime.Document) (staged []Staged, err error) {
-	defer l.pace.giveWay()
-	size := 0
-	for _, doc := range docs {
-		size += usualHeader + len(doc.Text) + len(doc.Tail) + len(doc.Hidden)
+func (l *Learner) Stage(_ context.Context, docs []*mime.Document) ([]Staged, error) {
+	ids := make([]model.Identity, len(docs))
+	for i, doc := range docs {
+		ids[i] = doc.Identity
 	}
-	if err := l.store.CheckRoom(int64(size)); err != nil {
+	known := map[model.Identity]model.Lesson{}
+	if err := l.store.View(func(v *model.View) error {
+		lessons, err := v.SiteLessonsOn(ids)
+		for _, lesson := range lessons {
+			known[lesson.Identity] = lesson
+		}
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	staged, bodies := make([]Staged, len(docs)), make(map[model.Digest][]byte, len(docs))
+	for i, doc := range docs {
+		lesson, isKnown := known[doc.Identity]
+		if !isKnown {
+			var body []byte
+			var err error
+			if lesson, body, err = encode(doc); err != nil {
+				return nil, err
+			}
+			bodies[lesson.Document] = body
+		}
+		staged[i] = Staged{Identity: lesson.Identity, Document: lesson.Document, Size: lesson.Size, Sent: lesson.Sent}
+	}
+	if err := l.putDocuments(bodies); err != nil {
 		return nil, l.unlessFull(err)
 	}
-	err = l.store.Update(func(tx *model.Tx) error {
-		for _, doc := range docs {
-			lesson, err := tx.Lesson(model.Key{Identity: doc.Identity})
-			if err == nil && lesson.State == model.Forgotten {
-				lesson, err = l.stage(tx, doc)
-			}
-			if err != nil {
-				return err
-			}
-			staged = append(staged, Staged{Identity: lesson.Identity, Document: lesson.Document, Size: lesson.Size, Sent: lesson.Sent})
-		}
-		return nil
-	})
-	return staged, l.unlessFull(err)
+	return staged, nil
 }
 
 // StageEncoded is [Learner.Stage] for the documents of a backup or of another
 // node, which must keep their bytes.
 func (l *Learner) StageEncoded(bodies [][]byte) error {
+	byDigest := make(map[model.Digest][]byte, len(bodies))
+	for _, body := range bodies {
+		if err := new(mime.Document).UnmarshalBinary(body); err != nil {
+			return err
+		}
+		byDigest[model.DigestOf(body)] = body
+	}
+	return l.putDocuments(byDigest)
+}
+
+func (l *Learner) putDocuments(bodies map[model.Digest][]byte) error {
 	if len(bodies) == 0 {
 		return nil
 	}
@@ -61,11 +81,9 @@ func (l *Learner) StageEncoded(bodies [][]byte) error {
 		return err
 	}
 	return l.store.Update(func(tx *model.Tx) error {
-		for _, body := range bodies {
-			if err := new(mime.Document).UnmarshalBinary(body); err != nil {
-				return err
-			}
-			if err := tx.PutDocument(model.DigestOf(body), body, l.now()); err != nil {
+		// In this order each page of the documents' index is read and written once.
+		for _, digest := range slices.SortedFunc(maps.Keys(bodies), model.Digest.Compare) {
+			if err := tx.PutDocument(digest, bodies[digest], l.now()); err != nil {
 				return err
 			}
 		}
@@ -73,13 +91,18 @@ func (l *Learner) StageEncoded(bodies [][]byte) error {
 	})
 }
 
-// stage stores a document, and returns a lesson that names it and says no more.
+// encode returns a document's bytes, and a lesson that names them and says no more.
+func encode(doc *mime.Document) (_ model.Lesson, body []byte, err error) {
+	body, err = doc.MarshalBinary()
+	return model.Lesson{Identity: doc.Identity, Document: model.DigestOf(body), Size: int64(len(body)), Sent: doc.Date().Unix()}, body, err
+}
+
+// stage stores a document, and returns what [encode] does.
 func (l *Learner) stage(tx *model.Tx, doc *mime.Document) (model.Lesson, error) {
-	body, err := doc.MarshalBinary()
+	lesson, body, err := encode(doc)
 	if err != nil {
-		return model.Lesson{}, err
+		return lesson, err
 	}
-	lesson := model.Lesson{Identity: doc.Identity, Document: model.DigestOf(body), Size: int64(len(body)), Sent: doc.Date().Unix()}
 	return lesson, tx.PutDocument(lesson.Document, body, l.now())
 }
 
@@ -106,95 +129,91 @@ func (l *Learner) Import(ctx context.Context, i Import) (Result, error) {
 		return Result{}, l.unlessFull(err)
 	}
 	result, err := l.run(ctx, plan{origin: origin, candidate: i.Candidate, evicts: true, fill: func(ctx context.Context, d *draft) error {
-		d.result.Outcomes = map[Outcome][2]int{}
-		fresh := make([]model.Lesson, 0, len(i.Messages))
-		for _, s := range inOrderOfDigest(i.Messages) {
-			key := model.Key{Identity: s.Identity}
-			before := d.base[key]
-			outcome, err := d.outcomeOfImport(before, teacher, s)
-			if err != nil {
-				return err
-			}
-			counts := d.result.Outcomes[outcome]
-			counts[s.Label]++
-			d.result.Outcomes[outcome] = counts
-			content := before
-			if before.State == model.Forgotten {
-				content = model.Lesson{Identity: s.Identity, Document: s.Document, Size: s.Size, Sent: s.Sent}
-			}
-			if outcome == Learned || outcome == Relabelled || outcome == Duplicate && teacher.Role > before.Teacher.Role {
-				fresh = append(fresh, l.taught(before, content, teacher, s.Label))
-			}
-		}
-		if len(fresh) == 0 {
-			return nil
+		fresh, err := l.admit(d, teacher, i.Messages)
+		if err != nil || len(fresh) == 0 {
+			return err
 		}
 		d.imported += len(fresh)
 		totals := l.Live().Table.Totals()
 		if float64(d.imported) >= retrainShare*float64(totals.Lessons[model.Ham]+totals.Lessons[model.Spam]) {
-			for _, lesson := range fresh {
-				d.lessons[lesson.Key()] = lesson
-			}
 			return l.reweigh(ctx, d)
 		}
-		for _, lesson := range fresh {
-			d.lessons[lesson.Key()] = model.Lesson{Identity: lesson.Identity}
+		unweighed := make([]*model.Lesson, len(fresh))
+		for i, id := range fresh {
+			key := model.Key{Identity: id}
+			unweighed[i] = new(d.lessons.get(key))
+			d.lessons.put(key.Untaught())
 		}
 		if err := l.adjust(ctx, d); err != nil {
 			return err
 		}
-		return l.teachInOrder(ctx, d, fresh)
+		return l.teachInOrder(ctx, d, unweighed)
 	}})
 	return result, l.unlessFull(err)
 }
 
-// inOrderOfDigest lets look-ups pass through the documents' index once.
-func inOrderOfDigest(staged []Staged) []Staged {
-	staged = slices.Clone(staged)
-	slices.SortFunc(staged, func(a, b Staged) int { return bytes.Compare(a.Document[:], b.Document[:]) })
-	return staged
-}
-
 var errStagedGone = errors.New("the text that was read has been deleted meanwhile, for its age or for lack of room, so nothing was changed: run this again")
 
-// outcomeOfImport is [outcomeOf], but for a message that has been forgotten or
-// evicted since it was staged: its text is gone, and it stays forgotten.
-func (d *draft) outcomeOfImport(before model.Lesson, teacher model.Teacher, s Staged) (Outcome, error) {
-	if before.State == model.Forgotten {
-		if has, err := d.view.HasDocument(s.Document); !has && err == nil && before.Stamp == (model.Stamp{}) {
-			return "", errStagedGone
-		} else if !has {
-			return Forgotten, err
+// admit counts the outcomes of an import, and gives the draft the lessons that
+// are news, without their weights. It returns their identities.
+func (l *Learner) admit(d *draft, teacher model.Teacher, messages []Staged) (fresh []model.Identity, _ error) {
+	var unclaimed []model.Digest
+	for _, s := range messages {
+		if d.lessons.get(model.Key{Identity: s.Identity}).State == model.Forgotten {
+			unclaimed = append(unclaimed, s.Document)
 		}
 	}
-	return outcomeOf(before, teacher, s.Label), nil
+	slices.SortFunc(unclaimed, model.Digest.Compare) // to pass through the documents' index once
+	gone, err := d.view.Lacking(slices.Values(unclaimed))
+	if err != nil {
+		return nil, err
+	}
+	d.lessons.grow(len(unclaimed))
+	d.result.Outcomes = map[Outcome][2]int{}
+	for _, s := range messages {
+		before := d.lessons.get(model.Key{Identity: s.Identity})
+		content, outcome := before, outcomeOf(before, teacher, s.Label)
+		switch {
+		case before.State != model.Forgotten:
+		case !gone[s.Document]:
+			content = model.Lesson{Identity: s.Identity, Document: s.Document, Size: s.Size, Sent: s.Sent}
+		case before.Stamp == model.Stamp{}:
+			return nil, errStagedGone
+		default: // forgotten or evicted since it was staged, and it stays so
+			outcome = Forgotten
+		}
+		counts := d.result.Outcomes[outcome]
+		counts[s.Label]++
+		d.result.Outcomes[outcome] = counts
+		if outcome == Learned || outcome == Relabelled || outcome == Duplicate && teacher.Role > before.Teacher.Role {
+			d.lessons.put(l.taught(before, content, teacher, s.Label))
+			fresh = append(fresh, s.Identity)
+		}
+	}
+	return fresh, nil
 }
 
 // adjust gives the draft the sum of its lessons, like sum, but by changing a
 // copy of the live table where that is less work.
 func (l *Learner) adjust(ctx context.Context, d *draft) error {
-	var leaving, entering []model.Lesson
-	active := 0
-	for key, after := range d.lessons {
-		if key.Owner != "" {
-			continue
+	var leaving, entering []*model.Lesson
+	all, active := d.lessons.all(), len(d.lessons.where(inTable))
+	if err := d.eachChange(func(i int, before model.Lesson) error {
+		if countAlike(before, all[i]) {
+			return nil
 		}
-		before := d.base[key]
-		if after.State == model.Active {
-			active++
+		if inTable(before) {
+			leaving = append(leaving, new(before))
 		}
-		if countAlike(before, after) {
-			continue
+		if inTable(all[i]) {
+			entering = append(entering, &all[i])
 		}
-		if before.State == model.Active {
-			leaving = append(leaving, before)
-		}
-		if after.State == model.Active {
-			entering = append(entering, after)
-		}
+		return nil
+	}); err != nil {
+		return err
 	}
 	l.mu.Lock()
-	// A live table that has moved on is not the sum of the draft's base, nor is
+	// A live table that has moved on is not the sum of the draft's view, nor is
 	// one with a lesson whose row is unreadable.
 	if len(leaving)+len(entering) < active && len(l.touched) == 0 && len(d.result.Damaged) == 0 {
 		d.Table = l.Live().Table.Clone()

@@ -40,10 +40,11 @@ type None = struct{}
 
 // A Change is what observers are told once it is durable.
 type Change struct {
-	Lessons []model.Lesson
-	Entries []model.Entry
-	Bulk    bool // from an import, retrain, rollback or the like
-	Remote  bool // merged from another node
+	Lessons   []model.Lesson
+	Reweighed int // so many of them, at the start, have changed only in weight
+	Entries   []model.Entry
+	Bulk      bool // from an import, retrain, rollback or the like
+	Remote    bool // merged from another node
 }
 
 // A Learner is safe for concurrent use.

@@ -12,13 +12,13 @@ import (
 func (l *Learner) withoutDamaged(p plan) plan {
 	fill := p.fill
 	p.fill = func(ctx context.Context, d *draft) error {
-		damaged, err := d.view.Damaged(sorted(d.lessons))
+		damaged, err := d.view.Damaged(d.lessons.all())
 		if err != nil {
 			return err
 		}
 		for _, lesson := range damaged {
 			// Without a stamp it is no tombstone, so another node or a backup can bring it back.
-			d.lessons[lesson.Key()] = model.Lesson{Identity: lesson.Identity, Owner: lesson.Owner}
+			d.lessons.put(lesson.Key().Untaught())
 			d.result.Damaged = append(d.result.Damaged, lesson.Name())
 		}
 		clear(d.summed)

@@ -151,13 +151,13 @@ func (l *Learner) mergeAsVersion(ctx context.Context, settings string, theirs []
 			return ErrOtherSettings
 		}
 		for _, lesson := range theirs {
-			ours := d.lessons[lesson.Key()]
+			ours := d.lessons.get(lesson.Key())
 			kept, _, err := merged(d.view, lesson, ours)
 			if err != nil {
 				return err
 			}
 			if kept != ours {
-				d.lessons[lesson.Key()] = kept
+				d.lessons.put(kept)
 			}
 		}
 		return l.adjust(ctx, d)

@@ -39,8 +39,7 @@ func (l *Learner) terms(ctx context.Context, m *Model, failure *error) iter.Seq[
 			if err != nil {
 				return err
 			}
-			lessons = slices.DeleteFunc(lessons, func(l model.Lesson) bool { return l.State != model.Active })
-			return walk(wanted, l, v, m.Classifier.Terms, lessons, func(r tokenisedAs[[]classify.Term]) {
+			return walk(wanted, l, v, m.Classifier.Terms, newLessonSet(lessons).where(isActive), func(r tokenisedAs[[]classify.Term]) {
 				if wanted.Err() == nil && slices.ContainsFunc(r.features, func(term classify.Term) bool { return !yield(term) }) {
 					enough()
 				}

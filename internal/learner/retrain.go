@@ -32,8 +32,8 @@ func (l *Learner) ageOut(d *draft) {
 	if maxAge == 0 {
 		return
 	}
-	newestFirst := slices.DeleteFunc(sorted(d.lessons), func(l model.Lesson) bool { return l.State != model.Active })
-	slices.SortStableFunc(newestFirst, func(a, b model.Lesson) int {
+	newestFirst := d.lessons.where(isActive)
+	slices.SortStableFunc(newestFirst, func(a, b *model.Lesson) int {
 		return cmp.Or(cmp.Compare(b.Taught, a.Taught), cmp.Compare(b.Sent, a.Sent))
 	})
 	type class struct {
@@ -47,7 +47,7 @@ func (l *Learner) ageOut(d *draft) {
 			continue
 		}
 		lesson.State = model.Suspended
-		d.revise(lesson)
+		d.revise(*lesson)
 		d.result.Suspended++
 	}
 }
@@ -55,7 +55,7 @@ func (l *Learner) ageOut(d *draft) {
 // reweigh teaches the site's active lessons to an empty table, and then the reports.
 func (l *Learner) reweigh(ctx context.Context, d *draft) error {
 	d.Table, d.imported, d.returnsTo, d.result.Retrained = model.NewTable(), 0, 0, true
-	if err := l.teachInOrder(ctx, d, d.tabled()); err != nil {
+	if err := l.teachInOrder(ctx, d, d.lessons.where(inTable)); err != nil {
 		return err
 	}
 	return l.reweighReports(ctx, d)
@@ -63,12 +63,12 @@ func (l *Learner) reweigh(ctx context.Context, d *draft) error {
 
 // inOrder returns one owner's lessons in the order to teach them, which does
 // not depend on how they came.
-func inOrder(lessons []model.Lesson) []model.Lesson {
+func inOrder(lessons []*model.Lesson) []*model.Lesson {
 	keys := make([]classify.Key, len(lessons))
 	for i, lesson := range lessons {
 		keys[i] = classify.Key{Identity: lesson.Identity, Label: lesson.Label, Sent: time.Unix(lesson.Sent, 0)}
 	}
-	ordered := make([]model.Lesson, len(lessons))
+	ordered := make([]*model.Lesson, len(lessons))
 	for i, from := range classify.Order(keys) {
 		ordered[i] = lessons[from]
 	}
@@ -76,8 +76,8 @@ func inOrder(lessons []model.Lesson) []model.Lesson {
 }
 
 // teachInOrder weighs lessons of the site's and adds them to the draft's table.
-func (l *Learner) teachInOrder(ctx context.Context, d *draft, lessons []model.Lesson) error {
-	var corrections []model.Lesson
+func (l *Learner) teachInOrder(ctx context.Context, d *draft, lessons []*model.Lesson) error {
+	var corrections []*model.Lesson
 	err := l.walk(ctx, d, inOrder(lessons), func(r tokenised) {
 		r.Weight, r.Bin = d.Classifier.WeighSample(d.Table, r.features, r.Label)
 		if r.Teacher.Role != model.ByImport { // only training is a fair sample
@@ -89,7 +89,7 @@ func (l *Learner) teachInOrder(ctx context.Context, d *draft, lessons []model.Le
 		d.Table.Apply(r.delta())
 		d.revise(r.Lesson)
 		if r.Teacher.Role == model.ByAdmin {
-			corrections = append(corrections, r.Lesson)
+			corrections = append(corrections, new(r.Lesson))
 		}
 	})
 	if err != nil || len(corrections) == 0 {
@@ -111,7 +111,7 @@ func (l *Learner) teachInOrder(ctx context.Context, d *draft, lessons []model.Le
 // sum gives the draft the table that its stored weights add up to.
 func (l *Learner) sum(ctx context.Context, d *draft) error {
 	d.Table = model.NewTable()
-	return l.walk(ctx, d, d.tabled(), func(r tokenised) { d.Table.Apply(r.delta()) })
+	return l.walk(ctx, d, d.lessons.where(inTable), func(r tokenised) { d.Table.Apply(r.delta()) })
 }
 
 // Verify reports whether the live model equals a rebuild from the lessons.

@@ -25,7 +25,7 @@ func (l *Learner) Rollback(ctx context.Context, number int) (Result, error) {
 		if err != nil {
 			return err
 		}
-		for _, lesson := range d.base {
+		for _, lesson := range d.lessons.all() {
 			m, member := members[lesson.Key()]
 			switch {
 			case lesson.State == model.Forgotten:
@@ -103,9 +103,9 @@ func (l *Learner) Restore(ctx context.Context, all bool) (Result, error) {
 			return err
 		}
 		wanted := func(t model.Teacher) bool { return all || t.Role != model.ByImport }
-		for key, before := range d.base {
+		for _, before := range d.lessons.all() {
 			lesson := before
-			if m, known := taught[key]; known && wanted(m.Teacher) && (lesson.Label != model.Label(m.Label) || lesson.Teacher != m.Teacher) {
+			if m, known := taught[before.Key()]; known && wanted(m.Teacher) && (lesson.Label != model.Label(m.Label) || lesson.Teacher != m.Teacher) {
 				lesson.Label, lesson.Teacher, lesson.Replaced = model.Label(m.Label), m.Teacher, m.Replaced
 			}
 			if lesson.State == model.Suspended && wanted(lesson.Teacher) {
@@ -137,7 +137,7 @@ func (d *draft) asTaught() (map[model.Key]model.Member, error) {
 			return nil, err
 		}
 		for key, m := range members {
-			if lesson := d.base[key]; lesson.State != model.Forgotten && lesson.Stamp.Teaching.Clock == m.Teaching {
+			if lesson := d.lessons.get(key); lesson.State != model.Forgotten && lesson.Stamp.Teaching.Clock == m.Teaching {
 				taught[key] = m
 			}
 		}

@@ -9,11 +9,9 @@ import (
 	"bayesmilter/model/statedir"
 )
 
-// Estimates of the room that an import needs. The disk's reserve absorbs their error.
-const (
-	bytesPerLesson = 400     // its row, its index entry and its place in a version
-	usualHeader    = 4 << 10 // a document's fields and links
-)
+// bytesPerLesson estimates the room for its row, its index entry and its place
+// in a version. The disk's reserve absorbs the error.
+const bytesPerLesson = 400
 
 // unlessFull passes on the error of a step of an import. If the disk is full it
 // first deletes all staged documents, which would keep it so for a day.

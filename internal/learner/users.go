@@ -61,14 +61,14 @@ func saveUsers(tx *model.Tx, stored, next *personal.Users) error {
 	return nil
 }
 
+func isActiveReport(l model.Lesson) bool { return l.IsReport() && isActive(l) }
+
 // reports returns the draft's active reports, by owner.
 func (d *draft) reports() map[string][]model.Report {
 	byOwner := map[string][]model.Report{}
-	for _, lesson := range d.lessons {
-		if lesson.IsReport() && lesson.State == model.Active {
-			overruled := d.lessons[model.Key{Identity: lesson.Identity}].Overrules(lesson.Label)
-			byOwner[lesson.Owner] = append(byOwner[lesson.Owner], model.Report{Lesson: lesson, Overruled: overruled})
-		}
+	for _, lesson := range d.lessons.where(isActiveReport) {
+		overruled := d.lessons.get(model.Key{Identity: lesson.Identity}).Overrules(lesson.Label)
+		byOwner[lesson.Owner] = append(byOwner[lesson.Owner], model.Report{Lesson: *lesson, Overruled: overruled})
 	}
 	return byOwner
 }
@@ -98,13 +98,11 @@ func (d *draft) sumUsers(ctx context.Context, read func(model.Digest) (personal.
 
 // reweighReports weighs each user's reports afresh against the draft's table.
 func (l *Learner) reweighReports(ctx context.Context, d *draft) error {
-	byOwner := map[string][]model.Lesson{}
-	for _, lesson := range d.lessons {
-		if lesson.IsReport() && lesson.State == model.Active {
-			byOwner[lesson.Owner] = append(byOwner[lesson.Owner], lesson)
-		}
+	byOwner := map[string][]*model.Lesson{}
+	for _, lesson := range d.lessons.where(isActiveReport) {
+		byOwner[lesson.Owner] = append(byOwner[lesson.Owner], lesson)
 	}
-	var ordered []model.Lesson
+	var ordered []*model.Lesson
 	d.summed = map[string]*personal.User{}
 	for _, owner := range slices.Sorted(maps.Keys(byOwner)) {
 		ordered, d.summed[owner] = append(ordered, inOrder(byOwner[owner])...), new(personal.User)

@@ -41,13 +41,16 @@ type tokenised tokenisedAs[classify.Features]
 func (t tokenised) delta() model.Delta { return t.Delta(t.features.Slots) }
 
 // walk visits the draft's lessons with their features.
-func (l *Learner) walk(ctx context.Context, d *draft, lessons []model.Lesson, visit func(tokenised)) error {
-	return walk(ctx, l, d.view, d.Classifier.Features, lessons, func(t tokenisedAs[classify.Features]) { visit(tokenised(t)) })
+func (l *Learner) walk(ctx context.Context, d *draft, lessons []*model.Lesson, visit func(tokenised)) (err error) {
+	d.Table.Privately(func() {
+		err = walk(ctx, l, d.view, d.Classifier.Features, lessons, func(t tokenisedAs[classify.Features]) { visit(tokenised(t)) })
+	})
+	return err
 }
 
 // walk visits lessons in order. Their documents are read and tokenised ahead,
 // on other processors.
-func walk[F any](ctx context.Context, l *Learner, v *model.View, tokenise func(*mime.Document) F, lessons []model.Lesson, visit func(tokenisedAs[F])) error {
+func walk[F any](ctx context.Context, l *Learner, v *model.View, tokenise func(*mime.Document) F, lessons []*model.Lesson, visit func(tokenisedAs[F])) error {
 	p := &progress{total: int64(len(lessons))}
 	l.progress.Store(p)
 	defer l.progress.Store(nil)
@@ -77,7 +80,7 @@ func walk[F any](ctx context.Context, l *Learner, v *model.View, tokenise func(*
 					if err := doc.UnmarshalBinary(bodies[i]); err != nil {
 						return err
 					}
-					read[i] = tokenisedAs[F]{lesson, doc, tokenise(doc)}
+					read[i] = tokenisedAs[F]{*lesson, doc, tokenise(doc)}
 					l.pace.giveWay()
 				}
 				done <- read

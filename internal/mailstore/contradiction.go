@@ -178,17 +178,19 @@ func (s *Store) checkAgainstPeers(ctx context.Context, mailboxes []*mailbox, eac
 		return err
 	}
 	if len(peers) >= leastPeers {
-		for _, p := range dissenters(classifier, peers) {
-			p.leftOut = p.scores.String()
-		}
+		table := model.NewTable()
+		table.Privately(func() {
+			for _, p := range dissenters(classifier, table, peers) {
+				p.leftOut = p.scores.String()
+			}
+		})
 	}
 	return nil
 }
 
 // dissenters is leave-one-out cross-validation by mailbox. The worst goes first,
 // since while it is in the table it makes honest ones look wrong.
-func dissenters(classifier *classify.Classifier, peers []*peer) (found []*peer) {
-	table := model.NewTable()
+func dissenters(classifier *classify.Classifier, table *model.Table, peers []*peer) (found []*peer) {
 	for _, p := range peers {
 		p.apply(table.Add)
 	}

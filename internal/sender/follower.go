@@ -101,17 +101,9 @@ func (f *Follower) Sync() error {
 }
 
 // update changes the index in one step, so that no mail meets a part of the known senders.
-func (f *Follower) update(v *model.View, lessons []model.Lesson, all bool) (err error) {
+func (f *Follower) update(v *model.View, lessons []model.Lesson, all bool) error {
 	changes, unread := map[model.Key]unique.Handle[profile]{}, map[model.Key]model.Digest{}
-	if all {
-		if lessons, err = v.Lessons(); err != nil {
-			return err
-		}
-		for key := range f.taught.lessons { // only this goroutine writes to it
-			changes[key] = noProfile
-		}
-	}
-	for _, l := range lessons {
+	note := func(l model.Lesson) {
 		key := l.Key()
 		_, indexed := f.taught.lessons[key]
 		switch {
@@ -124,6 +116,18 @@ func (f *Follower) update(v *model.View, lessons []model.Lesson, all bool) (err 
 			delete(changes, key)
 		default:
 			unread[key] = l.Document
+		}
+	}
+	if all {
+		for key := range f.taught.lessons { // only this goroutine writes to it
+			changes[key] = noProfile
+		}
+		if err := v.EachLesson(func(l model.Lesson) error { note(l); return nil }); err != nil {
+			return err
+		}
+	} else {
+		for _, l := range lessons {
+			note(l)
 		}
 	}
 	// A missing document has been forgotten since, and the learner reports a damaged one.

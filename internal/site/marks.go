@@ -13,7 +13,7 @@ import (
 // now ranks highest.
 func (s *Site) markLessons(c learner.Change) {
 	err := s.learner.View(func(v *model.View) error {
-		for _, changed := range c.Lessons {
+		for _, changed := range c.Lessons[c.Reweighed:] {
 			// A lesson that only made room for newer ones was still true.
 			if changed.State == model.Forgotten && changed.Teacher.Role == model.ByFilter {
 				continue

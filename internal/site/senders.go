@@ -29,15 +29,19 @@ type senders struct {
 	file     func() *hashset.File // loads the facts at its first call
 	used     atomic.Bool          // it has been called
 	loading  atomic.Bool          // the daemon's start is still reading the lessons' senders
+	early    sync.WaitGroup       // a command's catching up
 }
 
 // openSenders reads nothing yet, unless mail is about to flow.
 func (s *Site) openSenders(cfg *config.Config) {
 	s.senders.follower = sender.Follow(&s.senders.Taught, s.learner, filepath.Join(cfg.StateDir, taughtSendersFile))
 	s.learner.Observe(func(c learner.Change) {
-		// A lesson counts for the next mail. A command catches up only if it scores or closes.
+		// A lesson counts for the next mail. A command catches up when it scores or closes,
+		// and after bulk work makes a start on that beside whatever it has left to do.
 		if s.senders.follower.Note(c.Lessons, c.Bulk); s.access == Serve && !s.senders.loading.Load() {
 			s.syncSenders()
+		} else if s.access == Write && c.Bulk {
+			s.senders.early.Go(func() { _ = s.senders.follower.Sync() })
 		}
 	})
 	s.senders.file = sync.OnceValue(func() *hashset.File {
@@ -119,6 +123,7 @@ func (s *Site) saveTaughtSenders() {
 }
 
 func (s *Site) closeSenders() error {
+	s.senders.early.Wait()
 	s.saveTaughtSenders()
 	if !s.senders.used.Load() {
 		return nil
