@@ -72,7 +72,9 @@ type Learner struct {
 
 	wantsCandidate bool // keep the candidate loaded; guarded by bulk
 
-	touched   map[model.Key]struct{} // changed since the draft began; nil without one
+	touched map[model.Key]struct{} // changed since the draft began; nil without one
+
+	observing sync.Mutex // not mu, for which a start would wait while its retrain is stored
 	observers []func(Change)
 }
 
@@ -132,13 +134,16 @@ func (l *Learner) Live() *Model { return l.live.Load() }
 // Observe has every later change passed to observer, in order. Other changes
 // wait meanwhile, so it must be quick and must not make any.
 func (l *Learner) Observe(observer func(Change)) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+	l.observing.Lock()
+	defer l.observing.Unlock()
 	l.observers = append(l.observers, observer)
 }
 
 func (l *Learner) announce(c Change) {
-	for _, observer := range l.observers {
+	l.observing.Lock()
+	observers := l.observers
+	l.observing.Unlock()
+	for _, observer := range observers {
 		observer(c)
 	}
 }
