@@ -13,14 +13,27 @@ var ErrNoDocument = errors.New("a lesson's document is missing")
 
 // Document returns the bytes that [Tx.PutDocument] was given.
 func (v *View) Document(digest Digest) (body []byte, err error) {
-	err = v.statements.Each(func(rows *sql.Rows) error { return rows.Scan(&body) }, "SELECT body FROM documents WHERE digest = ?", digest[:])
-	if err == nil && body == nil {
-		err = ErrNoDocument
-	}
-	if err == nil && DigestOf(body) != digest {
-		return nil, ErrDamagedDocument
-	}
+	err = v.ReadDocument(digest, func(stored []byte) error { body = bytes.Clone(stored); return nil })
 	return body, err
+}
+
+// ReadDocument is [View.Document] without a copy. The body is valid only during read.
+func (v *View) ReadDocument(digest Digest, read func(body []byte) error) error {
+	found := false
+	err := v.statements.Each(func(rows *sql.Rows) error {
+		var body sql.RawBytes
+		if err := rows.Scan(&body); err != nil {
+			return err
+		}
+		if found = true; DigestOf(body) != digest {
+			return ErrDamagedDocument
+		}
+		return read(body)
+	}, "SELECT body FROM documents WHERE digest = ?", digest[:])
+	if err == nil && !found {
+		return ErrNoDocument
+	}
+	return err
 }
 
 // EachDocument visits those of the documents that are stored and sound. It reads

@@ -68,8 +68,16 @@ type Table struct {
 }
 
 // NewTable returns an empty table.
-func NewTable() *Table {
-	t := &Table{cells: hugepages.Make[Counts](Slots)}
+func NewTable() *Table { return tableOf(hugepages.Make[Counts](Slots)) }
+
+// blankCells are never written to, so the system gives them no memory.
+var blankCells [Slots]Counts
+
+// BlankTable returns an empty table that takes no memory, and must not be changed.
+func BlankTable() *Table { return tableOf(blankCells[:]) }
+
+func tableOf(cells []Counts) *Table {
+	t := &Table{cells: cells}
 	t.totals.Store(new(Totals))
 	t.histogram.Store(new(Histogram))
 	return t

@@ -124,7 +124,7 @@ func (l *Learner) withDraft(ctx context.Context, p plan, finish func(*draft) err
 	}
 	l.setTouched(map[model.Key]struct{}{})
 	defer l.setTouched(nil)
-	defer debug.FreeOSMemory() // a table and more, which a quiet daemon would hold on to
+	defer l.freeMemory() // a table and more, which a quiet daemon would hold on to
 	err := l.store.View(func(v *model.View) error {
 		stored, err := v.Lessons()
 		if err != nil {
@@ -156,6 +156,13 @@ func (l *Learner) withDraft(ctx context.Context, p plan, finish func(*draft) err
 		l.saveSnapshot()
 	}
 	return err
+}
+
+// freeMemory has a daemon give the system back what is unused. A command soon ends.
+func (l *Learner) freeMemory() {
+	if l.options.Load().Serving {
+		debug.FreeOSMemory()
+	}
 }
 
 func (l *Learner) setTouched(touched map[model.Key]struct{}) {

@@ -211,10 +211,9 @@ func (m *Model) read(v *model.View, digest model.Digest) (personal.Message, erro
 }
 
 func readDocument(v *model.View, digest model.Digest) (*mime.Document, error) {
-	body, err := v.Document(digest)
-	if err != nil {
+	doc := new(mime.Document)
+	if err := v.ReadDocument(digest, doc.UnmarshalBinary); err != nil {
 		return nil, err
 	}
-	doc := new(mime.Document)
-	return doc, doc.UnmarshalBinary(body)
+	return doc, nil
 }

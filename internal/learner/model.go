@@ -17,7 +17,7 @@ type Model struct {
 	Version    int
 
 	// Interim says that it only stands in while the start builds the real model.
-	// Its table is the previous one or empty, and it is never ready.
+	// Its table is the previous one or blank and never changes, and it is never ready.
 	Interim bool
 
 	settings string

@@ -1,11 +1,11 @@
 package learner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"runtime/debug"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -24,6 +24,7 @@ const StartPatience = 250 * time.Millisecond
 func (l *Learner) load() (build *plan, _ error) {
 	features := l.options.Load().Features
 	live := &Model{settings: features.Fingerprint(), Users: new(personal.Users)}
+	blank := model.BlankTable()
 	var classifier errgroup.Group
 	classifier.Go(func() (err error) {
 		live.Classifier, err = classify.New(features)
@@ -40,16 +41,14 @@ func (l *Learner) load() (build *plan, _ error) {
 		if v.Head.Kept != [2]int64{} {
 			live.Table, stale = l.store.Table(v)
 		}
-		if live.Table == nil {
-			live.Table = model.NewTable()
-		}
+		live.Table = cmp.Or(live.Table, blank)
 		if err := classifier.Wait(); err != nil {
 			return err
 		}
 		if v.Head.Settings != live.settings && !v.Head.Empty() {
 			l.log.Info("the feature settings have changed: retraining from the stored lessons")
 			if build = new(l.retrainPlan(&Model{Classifier: live.Classifier, settings: live.settings})); l.options.Load().Serving {
-				live.Table = l.betterTable(v, live.Classifier, live.Table, model.NewTable())
+				live.Table = l.betterTable(v, live.Classifier, live.Table, blank)
 			}
 			return nil
 		}
@@ -66,7 +65,9 @@ func (l *Learner) load() (build *plan, _ error) {
 		}
 		return nil
 	})
-	live.Interim = build != nil
+	if live.Interim = build != nil; !live.Interim && live.Table == blank {
+		live.Table = model.NewTable()
+	}
 	l.live.Store(live)
 	return build, err
 }
@@ -104,7 +105,7 @@ func (l *Learner) buildBeside(ctx context.Context, p plan) {
 	go func() {
 		defer l.bulk.Unlock()
 		defer close(l.built)
-		debug.FreeOSMemory() // of the table that was not chosen
+		l.freeMemory() // of the table that was not chosen
 		began := time.Now()
 		if err := l.adopt(ctx, p); err == nil {
 			l.log.Info("the model is built", "model", l.Live().Name(), "took", time.Since(began).Round(time.Millisecond))

@@ -59,12 +59,13 @@ func walk[F any](ctx context.Context, l *Learner, v *model.View, tokenise func(*
 	group.Go(func() error {
 		defer close(batches)
 		for batch := range slices.Chunk(lessons, batchSize/2) {
-			bodies := make([][]byte, len(batch))
+			read := make([]tokenisedAs[F], len(batch))
 			for i, lesson := range batch {
-				var err error
-				if bodies[i], err = v.Document(lesson.Document); err != nil {
+				doc, err := readDocument(v, lesson.Document)
+				if err != nil {
 					return err
 				}
+				read[i] = tokenisedAs[F]{Lesson: *lesson, document: doc}
 			}
 			done := make(chan []tokenisedAs[F], 1)
 			select {
@@ -73,14 +74,8 @@ func walk[F any](ctx context.Context, l *Learner, v *model.View, tokenise func(*
 				return ctx.Err()
 			}
 			group.Go(func() error {
-				defer close(done)
-				read := make([]tokenisedAs[F], len(batch))
-				for i, lesson := range batch {
-					doc := new(mime.Document)
-					if err := doc.UnmarshalBinary(bodies[i]); err != nil {
-						return err
-					}
-					read[i] = tokenisedAs[F]{*lesson, doc, tokenise(doc)}
+				for i := range read {
+					read[i].features = tokenise(read[i].document)
 					l.pace.giveWay()
 				}
 				done <- read
