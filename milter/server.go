@@ -47,6 +47,8 @@ type Server struct {
 	failures atomic.Int64
 	draining atomic.Bool
 
+	accepting atomic.Int64 // calls of Serve, each of which may hold a connection that is not counted yet
+
 	mu         sync.Mutex
 	listeners  []net.Listener
 	conns      map[*conn]struct{}
@@ -86,6 +88,8 @@ func (s *Server) Failures() int64 { return s.failures.Load() }
 // other error. After [Server.Shutdown] it returns [ErrServerClosed].
 func (s *Server) Serve(listener net.Listener) error {
 	defer listener.Close()
+	s.accepting.Add(1)
+	defer s.accepting.Add(-1)
 	s.mu.Lock()
 	s.listeners = append(s.listeners, listener)
 	s.mu.Unlock()
@@ -125,10 +129,6 @@ func (s *Server) admit(accepted net.Conn) {
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.draining.Load() {
-		accepted.Close()
-		return
-	}
 	s.conns[c] = struct{}{}
 	go c.serve()
 }
@@ -150,10 +150,8 @@ func (s *Server) Shutdown(ctx context.Context) error {
 	}
 	s.mu.Unlock()
 
-	for began := time.Now(); s.Connections() > 0; {
-		s.closeIf(func(at stage, age time.Duration) bool {
-			return at == stageSilent && age >= at.grace() || at == stageIdle && time.Since(began) >= idleDrain
-		})
+	for began := time.Now(); s.accepting.Load() > 0 || s.Connections() > 0; {
+		s.closeIf(func(at stage, _ time.Duration) bool { return at <= stageIdle && time.Since(began) >= idleDrain })
 		select {
 		case <-ctx.Done():
 			s.closeIf(func(stage, time.Duration) bool { return true })

@@ -99,6 +99,34 @@ func TestShutdownLetsAMessageFinishAndThenHangsUp(t *testing.T) {
 	testenv.Check(t, <-done)
 }
 
+// A slowListener holds on to a connection that it has accepted until the test lets it go.
+type slowListener struct {
+	net.Listener
+	accepted, released chan struct{}
+}
+
+func (l slowListener) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	close(l.accepted)
+	<-l.released
+	return conn, err
+}
+
+func TestShutdownServesAConnectionThatWasJustAccepted(t *testing.T) {
+	listener := slowListener{listen(t), make(chan struct{}), make(chan struct{})}
+	f := &fixture{t: t, response: marked}
+	conn := f.start(listener, f.filter).dial(offer + envelope + content + end)
+	<-listener.accepted
+	done := f.drain(t.Context())
+	close(listener.released)
+	testenv.Check(t, <-done)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if len(f.seen) != 1 || !strings.HasSuffix(answers(t, conn), accepted) {
+		t.Errorf("%d messages were filtered before the shutdown ended", len(f.seen))
+	}
+}
+
 func TestShutdownGivesUpWithItsContext(t *testing.T) {
 	f := serve(t, marked)
 	conn := f.midMessage(envelope + content)
