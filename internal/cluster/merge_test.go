@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -28,10 +29,12 @@ type host struct {
 	t *testing.T
 }
 
-func newHost(t *testing.T) host {
+func newHost(t *testing.T) host { return hostIn(t, t.TempDir()) }
+
+func hostIn(t *testing.T, dir string) host {
 	log := slog.New(slog.DiscardHandler)
 	options := learner.Options{Features: classify.DefaultSettings(), Tag: 5, MaxLessons: 1e5, MaxBytes: 1e9}
-	l := testenv.Must(learner.Open(t.Context(), testenv.Must(model.Open(t.TempDir())), options, log))
+	l := testenv.Must(learner.Open(t.Context(), testenv.Must(model.Open(dir)), options, log))
 	t.Cleanup(func() { _ = l.Close() })
 	return host{New(new(config.Config), l, log), t}
 }
@@ -157,5 +160,41 @@ func TestAHostOfFormat1IsNamedAndItsChangesWaitForItsUpgrade(t *testing.T) {
 	err := h.take(t.Context(), redis.XMessage{Values: map[string]any{"format": "1", "from": old.id, "settings": old.Settings, "body": body}})
 	if head := h.learner.Head(); err != nil || !head.Empty() {
 		t.Errorf("its change gave %v and the head %+v", err, head)
+	}
+}
+
+// upgraded returns a host that starts from a file of format 1.
+func upgraded(t *testing.T, name string) host {
+	dir := t.TempDir()
+	testenv.WriteFile(t, filepath.Join(dir, model.LessonsFile), testenv.Gunzip("testdata/format1/"+name+".db.gz"))
+	return hostIn(t, dir)
+}
+
+// In shared.db, samples 0 to 5 were trained, Ann reported 10 and 12, and bob 11
+// and 13. later.db is the same host after it forgot 0 and 10, took corrections
+// of 1 and 15, and reports of 11 by bob and of 14 by carl.
+func TestWhatHostsLearnWhileOnlyOneIsUpgradedMergesAfterwards(t *testing.T) {
+	for _, firstToPull := range []int{0, 1} {
+		early := upgraded(t, "shared")
+		early.forget(2)
+		early.forget(12)
+		early.teach("", model.Spam, 4)
+		early.teach("bob", model.Ham, 13)
+		early.teach("ann", model.Ham, 16)
+		hosts := []host{early, upgraded(t, "later")}
+		for i := firstToPull; i < firstToPull+4; i++ {
+			hosts[i%2].pullFrom(hosts[1-i%2])
+		}
+		hosts[1].wantSameAs(early)
+		var got []string
+		for n := range 17 {
+			for _, l := range testenv.Must(early.learner.LessonsOn(t.Context(), sample(n).Identity)) {
+				got = append(got, strings.TrimSpace(fmt.Sprint(n, " ", l.Label, " ", l.Owner)))
+			}
+		}
+		const want = "1 ham, 3 spam, 4 spam, 5 spam, 11 ham bob, 13 ham bob, 14 ham carl, 15 spam, 16 ham ann"
+		if got := strings.Join(got, ", "); got != want {
+			t.Errorf("the lessons are %s, want %s", got, want)
+		}
 	}
 }
