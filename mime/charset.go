@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/segmentio/asm/ascii"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
@@ -66,7 +67,7 @@ func (c *charsets) decode(s, label string) string {
 		s, e = s[len(byteOrderMark):], unicode.UTF8
 	case isUTF16(s):
 		e = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case extendsASCII(label) && isASCII(s):
+	case extendsASCII(label) && ascii.ValidString(s):
 		return s
 	default:
 		e = lookup(label)
@@ -90,7 +91,7 @@ func (c *charsets) decode(s, label string) string {
 // decodeBody is decode for text that is long enough to show its label false.
 func (c *charsets) decodeBody(s, label string) string {
 	text := c.decode(s, label)
-	if text == s || !extendsASCII(label) || isASCII(s) || strings.HasPrefix(s, byteOrderMark) || isUTF16(s) {
+	if text == s || !extendsASCII(label) || ascii.ValidString(s) || strings.HasPrefix(s, byteOrderMark) || isUTF16(s) {
 		return text
 	}
 	stated := charset.Lookup(label)
@@ -146,20 +147,6 @@ func damagedUTF8(s string) bool {
 		}
 	}
 	return good > 2*bad
-}
-
-func isASCII(s string) bool {
-	for ; len(s) >= 8; s = s[8:] {
-		if s[0]|s[1]|s[2]|s[3]|s[4]|s[5]|s[6]|s[7] >= utf8.RuneSelf {
-			return false
-		}
-	}
-	for i := range len(s) {
-		if s[i] >= utf8.RuneSelf {
-			return false
-		}
-	}
-	return true
 }
 
 // metaCharset returns the label in a page's meta element, or "".

@@ -30,9 +30,12 @@ func (w *walker) newHeldText(markup bool) *heldText {
 
 func (h *heldText) release() { buffers.Put(h.bytes) }
 
+// room returns how many bytes can be written before some have to go.
+func (h *heldText) room() int { return maxPartBytes - len(*h.bytes) }
+
 func (h *heldText) write(b []byte) {
 	held := *h.bytes
-	if len(held)+len(b) > maxPartBytes {
+	if len(b) > h.room() {
 		// Blank lines at the end differ between copies, and must not count.
 		if len(textbuf.Trim(b)) == 0 {
 			return

@@ -1,6 +1,7 @@
 package mime
 
 import (
+	"math"
 	"sync"
 
 	"github.com/zeebo/xxh3"
@@ -12,7 +13,7 @@ import (
 // mailboxes add or take away: white space, and the ">" that quotes "From ".
 type identity struct {
 	hash xxh3.Hasher
-	buf  [1024]byte
+	buf  [2048]byte
 	n    int
 }
 
@@ -35,17 +36,36 @@ func newIdentity() *identity {
 }
 
 func (id *identity) add(b []byte) {
-	for len(b) > 0 {
-		if id.n > len(id.buf)*3/4 {
+	const step = math.MaxUint8
+	for ; len(b) > 0; b = b[min(step, len(b)):] {
+		if id.n+step >= len(id.buf) {
 			id.flush()
 		}
-		n, step := id.n, min(len(b), len(id.buf)-id.n)
-		for _, c := range b[:step] {
-			id.buf[n&(len(id.buf)-1)] = c
-			n += int(counted[c])
-		}
-		id.n, b = n, b[step:]
+		id.n += int(sift((*[step + 1]byte)(id.buf[id.n:]), b[:min(step, len(b))]))
 	}
+}
+
+// sift copies the bytes that count, and returns how many. Every byte of a text
+// passes here, so the loop is unrolled and needs no branch and no bounds check.
+func sift(out *[math.MaxUint8 + 1]byte, b []byte) (n uint8) {
+	put := func(c byte) {
+		out[n] = c
+		n += counted[c]
+	}
+	for ; len(b) > 8; b = b[8:] {
+		put(b[0])
+		put(b[1])
+		put(b[2])
+		put(b[3])
+		put(b[4])
+		put(b[5])
+		put(b[6])
+		put(b[7])
+	}
+	for _, c := range b {
+		put(c)
+	}
+	return n
 }
 
 // addExact is add for bytes that need no sifting, which is far quicker.

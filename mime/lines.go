@@ -75,6 +75,14 @@ type line struct {
 
 func (l line) blank() bool { return l.first && l.last && len(l.text) == 0 }
 
+// withEnding returns the text and, if the line ends there, its LF.
+func (l line) withEnding() []byte {
+	if l.last {
+		return l.text[:len(l.text)+1]
+	}
+	return l.text
+}
+
 // A lineReader reads mended lines. Its source fails only by ending.
 type lineReader struct {
 	bufio.Reader
@@ -124,4 +132,19 @@ func (r *lineReader) peek() (l line, ok bool) {
 func (r *lineReader) skip(l line) {
 	_, _ = r.Discard(l.size)
 	r.midLine = !l.last
+}
+
+// wholeLines returns, without taking them, the lines at hand within so many bytes
+// that peek would return as they are.
+func (r *lineReader) wholeLines(most int) []byte {
+	if r.midLine {
+		return nil
+	}
+	return linesBefore(r.ahead(min(r.Buffered(), pieceSize, most)), "From ")
+}
+
+// linesBefore returns the whole lines before the first that has the mark.
+func linesBefore(b []byte, mark string) []byte {
+	b, _, _ = bytes.Cut(b, []byte(mark))
+	return b[:bytes.LastIndexByte(b, '\n')+1]
 }

@@ -120,9 +120,7 @@ func (w *walker) readPreamble(m, outer *multipartRepair, t mediaType, into *cont
 			break
 		}
 		w.identity.add(l.text)
-		if held.write(l.text); l.last {
-			held.write([]byte{'\n'})
-		}
+		held.write(l.withEnding())
 	}
 	w.defects.add("boundary-missing")
 	boundary := guessBoundary(*held.bytes)

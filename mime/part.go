@@ -1,6 +1,7 @@
 package mime
 
 import (
+	"bytes"
 	"cmp"
 	"io"
 	"strings"
@@ -33,7 +34,8 @@ func (w *walker) readPart(r *lineReader, p part, at place) (isMessage bool) {
 		w.identity.addField(hashedName)
 	}
 	position := len(w.attachments)
-	b := body{source: r, walker: w, transfer: transfer{encoding: p.encoding}, format: f.format}
+	b := body{source: r, walker: w, transfer: newTransfer(p.encoding), format: f.format}
+	defer b.transfer.release()
 	switch {
 	case f.format == messageFormat && w.forwarded != nil:
 		w.readForwarded(&b)
@@ -78,10 +80,8 @@ func (w *walker) declaredFormat(p part, extension string, attached bool, at plac
 func (w *walker) readTextPart(b *body, f file, at place) (passwordForm bool) {
 	held := w.newHeldText(f.format == htmlText)
 	defer held.release()
-	for text, newline, ok := b.next(); ok; text, newline, ok = b.next() {
-		if held.write(text); newline {
-			held.write([]byte{'\n'})
-		}
+	for text, ok := b.next(held.room()); ok; text, ok = b.next(held.room()) {
+		held.write(text)
 	}
 	if b.transfer.base64.junk || len(b.prose) > 0 {
 		w.defects.add("base64-junk")
@@ -124,40 +124,63 @@ type body struct {
 
 	decoded int
 	prose   []byte // unencoded lines among base64
-	rest    []byte // of the line that Read is at
-	newline bool
+	rest    []byte // of the lines that Read is at
 }
 
-// take returns the next line, still encoded, and says whether it is hashed.
-func (b *body) take() (l line, hashed, ok bool) {
+// take returns the next line, still encoded, and hashes that of a file.
+func (b *body) take() (l line, ok bool) {
 	if l, ok = b.source.peek(); !ok || !b.walker.budget.spendLines(1) {
-		return l, false, false
+		return l, false
 	}
-	b.source.skip(l)
-	if hashed = b.format == unknownFormat && b.transfer.encoding == base64Encoded; hashed {
-		b.walker.identity.addExact(textbuf.Trim(l.text)) // as good as the decoded bytes
+	if b.source.skip(l); b.hashedAsSent() {
+		b.walker.identity.addExact(textbuf.Trim(l.text))
 	}
-	return l, hashed, true
+	return l, true
 }
 
-// next returns the bytes of a line, valid until the next call, and whether a
-// line break follows them.
-func (b *body) next() (text []byte, newline, ok bool) {
-	l, hashed, ok := b.take()
-	if !ok {
-		return nil, false, false
+// hashedAsSent is true of a file's base64, which is as good as the decoded bytes.
+func (b *body) hashedAsSent() bool {
+	return b.format == unknownFormat && b.transfer.encoding == base64Encoded
+}
+
+// next decodes the next line, or several if they fit in room. The text is valid
+// until the next call.
+func (b *body) next(room int) (text []byte, ok bool) {
+	if text, ok = b.nextLines(room); !ok {
+		text, ok = b.nextLine()
 	}
-	if !hashed && b.transfer.encoding == base64Encoded && b.mayHaveProse() && l.first && l.last && isProse(l.text) {
-		if b.walker.identity.add(l.text); len(b.prose) < maxText {
-			b.prose = append(append(b.prose, l.text...), '\n')
-		}
-		return nil, false, true
-	}
-	text, newline = b.transfer.decode(l)
-	if b.decoded += len(text); !hashed {
+	if b.decoded += len(text); !b.hashedAsSent() {
 		b.walker.identity.add(text)
 	}
-	return text, newline, true
+	return text, ok
+}
+
+// nextLines takes the lines at hand together, if none needs a look of its own.
+func (b *body) nextLines(room int) (text []byte, ok bool) {
+	if b.hashedAsSent() || b.walker.budget.lines+pieceSize > maxLines {
+		return nil, false
+	}
+	lines := b.source.wholeLines(room)
+	if text, size := b.transfer.decodeLines(lines); size > 0 {
+		b.walker.budget.spendLines(bytes.Count(lines[:size], []byte{'\n'}))
+		_, _ = b.source.Discard(size)
+		return text, true
+	}
+	return nil, false
+}
+
+func (b *body) nextLine() (text []byte, ok bool) {
+	l, ok := b.take()
+	if !ok {
+		return nil, false
+	}
+	if !b.hashedAsSent() && b.transfer.encoding == base64Encoded && b.mayHaveProse() && l.first && l.last && isProse(l.text) {
+		if b.walker.identity.add(l.text); len(b.prose) < maxText {
+			b.prose = append(b.prose, l.withEnding()...)
+		}
+		return nil, true
+	}
+	return b.transfer.decode(l), true
 }
 
 // mayHaveProse is true for the start of a part. How far is part of the identity.
@@ -169,19 +192,14 @@ func (b *body) Read(p []byte) (n int, err error) {
 	if b.decoded == 0 { // most files are known by their first bytes, and need no more decoding
 		p = p[:min(len(p), sniffSize)]
 	}
-	for n < len(p) {
-		switch {
-		case len(b.rest) > 0:
-			more := copy(p[n:], b.rest)
-			n, b.rest = n+more, b.rest[more:]
-		case b.newline:
-			p[n], n, b.newline = '\n', n+1, false
-		default:
-			var ok bool
-			if b.rest, b.newline, ok = b.next(); !ok {
+	for ok := true; n < len(p); {
+		if len(b.rest) == 0 {
+			if b.rest, ok = b.next(len(p) - n); !ok {
 				return n, io.EOF
 			}
 		}
+		more := copy(p[n:], b.rest)
+		n, b.rest = n+more, b.rest[more:]
 	}
 	return n, nil
 }
@@ -189,10 +207,10 @@ func (b *body) Read(p []byte) (n int, err error) {
 // drain hashes what was not read. The base64 of a file is not even decoded.
 func (b *body) drain() {
 	for ok := true; ok; {
-		if b.format == unknownFormat && b.transfer.encoding == base64Encoded {
-			_, _, ok = b.take()
+		if b.hashedAsSent() {
+			_, ok = b.take()
 		} else {
-			_, _, ok = b.next()
+			_, ok = b.next(pieceSize)
 		}
 	}
 }

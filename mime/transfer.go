@@ -2,23 +2,36 @@ package mime
 
 import (
 	"bytes"
-	"encoding/base64"
-	"encoding/hex"
 	"slices"
-	"strings"
+	"sync"
+
+	"github.com/segmentio/asm/base64"
 
 	"bayesmilter/mime/internal/textbuf"
 )
 
-// A transfer undoes a part's Content-Transfer-Encoding, a line at a time. Like
-// a mail client it never gives up: it skips or keeps what it cannot decode.
-// The standard library's readers stop at junk, inner padding and long lines.
+// A transfer undoes a part's Content-Transfer-Encoding. Like a mail client it
+// never gives up: it skips or keeps what it cannot decode. The standard library's
+// readers stop at junk, inner padding and long lines.
+//
+// The text that its methods return is valid until the next call.
 type transfer struct {
 	encoding transferEncoding
 	base64   base64Decoder
+	uneven   bool   // its base64 could not be decoded several lines at a time
 	carry    []byte // an escape cut by the end of a piece
-	buf      []byte
+	*transferBuffers
 }
+
+type transferBuffers struct{ digits, text [pieceSize + len("=X")]byte }
+
+var transferPool = sync.Pool{New: func() any { return new(transferBuffers) }}
+
+func newTransfer(encoding transferEncoding) transfer {
+	return transfer{encoding: encoding, transferBuffers: transferPool.Get().(*transferBuffers)}
+}
+
+func (t *transfer) release() { transferPool.Put(t.transferBuffers) }
 
 type transferEncoding uint8
 
@@ -38,64 +51,93 @@ func encodingOf(name string) transferEncoding {
 	return unencoded
 }
 
-// decode returns the line's bytes, valid until the next call, and whether a
-// line break follows them.
-func (t *transfer) decode(l line) (text []byte, newline bool) {
+// decode decodes a line, or a piece of one.
+func (t *transfer) decode(l line) []byte {
 	switch t.encoding {
 	case base64Encoded:
-		t.buf = t.base64.decode(t.buf[:0], l.text)
-		return t.buf, false
+		return t.base64.decode(t.text[:0], l.text)
 	case quotedPrintable:
-		return t.decodeQuoted(l)
-	}
-	return l.text, l.last
-}
-
-func (t *transfer) decodeQuoted(l line) (text []byte, newline bool) {
-	text, newline = l.text, l.last
-	if len(t.carry) > 0 {
-		text, t.carry = append(t.carry, text...), nil
-	}
-	if l.last {
-		// A line that ends in "==" is a ruler that nobody encoded.
-		end := textbuf.TrimRight(text)
-		if n := len(end); n > 0 && end[n-1] == '=' && (n == 1 || end[n-2] != '=') {
-			text, newline = end[:n-1], false
+		text := l.withEnding()
+		if len(t.carry) > 0 {
+			text, t.carry = append(t.carry, text...), nil
 		}
-	} else if i := bytes.IndexByte(text[len(text)-2:], '='); i >= 0 {
-		cut := len(text) - 2 + i
-		text, t.carry = text[:cut], bytes.Clone(text[cut:])
+		if cut := len(text) - 2; !l.last {
+			if i := bytes.IndexByte(text[cut:], '='); i >= 0 {
+				text, t.carry = text[:cut+i], bytes.Clone(text[cut+i:])
+			}
+		}
+		return unquote(t.text[:0], text)
 	}
-	if bytes.IndexByte(text, '=') < 0 {
-		return text, newline
-	}
-	t.buf = unquote(t.buf[:0], text)
-	return t.buf, newline
+	return l.withEnding()
 }
 
-// unquote appends src with each "=XX" decoded.
+// decodeLines decodes whole lines, and returns how many of their bytes it took.
+// Of base64 it takes only lines of nothing but digits.
+func (t *transfer) decodeLines(lines []byte) (text []byte, size int) {
+	switch {
+	case t.encoding == unencoded:
+		return lines, len(lines)
+	case t.encoding == quotedPrintable:
+		return unquote(t.text[:0], lines), len(lines)
+	case t.uneven || t.base64.padded:
+		return nil, 0
+	}
+	lines = linesBefore(lines, "=")
+	digits := t.digits[:0]
+	for rest, width := lines, 0; len(rest) > 0; rest = rest[width+1:] {
+		if width == 0 || width >= len(rest) || rest[width] != '\n' { // few differ from the one before
+			width = bytes.IndexByte(rest, '\n')
+		}
+		digits = append(digits, rest[:width]...)
+	}
+	text, ok := t.base64.decodeDigits(t.text[:0], digits)
+	if t.uneven = !ok; t.uneven {
+		return nil, 0
+	}
+	return text, len(lines)
+}
+
+// unquote appends src with each "=XX" decoded, and without soft line breaks.
 func unquote(dst, src []byte) []byte {
-	for {
-		i := bytes.IndexByte(src, '=')
-		if i < 0 || i+2 >= len(src) {
-			return append(dst, src...)
+	for at := 0; ; {
+		i := bytes.IndexByte(src[at:], '=')
+		if i < 0 {
+			return append(dst, src[at:]...)
 		}
-		dst, src = append(dst, src[:i+1]...), src[i+1:]
-		if _, err := hex.Decode(dst[len(dst)-1:], src[:2]); err == nil { // over the "="
-			src = src[2:]
+		dst, at = append(dst, src[at:at+i+1]...), at+i+1
+		if at+1 < len(src) && hexValues[src[at]]|hexValues[src[at+1]] != notDigit {
+			dst[len(dst)-1], at = hexValues[src[at]]<<4|hexValues[src[at+1]], at+2
+			continue
+		}
+		end := at
+		for end < len(src) && src[end] != '\n' && textbuf.IsSpace(src[end]) {
+			end++
+		}
+		// A line that ends in "==" is a ruler that nobody encoded.
+		if end < len(src) && src[end] == '\n' && (at == 1 || src[at-2] != '=') {
+			dst, at = dst[:len(dst)-1], end+1
 		}
 	}
 }
 
 const notDigit = 0xff
 
-var base64Values = func() (values [256]byte) {
-	const digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+var (
+	base64Values = digitValues("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/")
+	hexValues    = digitValues("0123456789ABCDEF", "0123456789abcdef")
+)
+
+func digitValues(alphabets ...string) (values [256]byte) {
 	for c := range values {
-		values[c] = byte(strings.IndexByte(digits, byte(c))) // notDigit is -1
+		values[c] = notDigit
+	}
+	for _, digits := range alphabets {
+		for value, c := range digits {
+			values[c] = byte(value)
+		}
 	}
 	return values
-}()
+}
 
 // A base64Decoder skips junk, and starts afresh after padding.
 type base64Decoder struct {
@@ -105,13 +147,22 @@ type base64Decoder struct {
 	junk   bool // something was skipped, or followed the padding
 }
 
+// decodeDigits appends what src stands for, if it is whole groups of digits.
+func (d *base64Decoder) decodeDigits(dst, src []byte) (_ []byte, ok bool) {
+	if d.count != 0 || d.padded || len(src)%4 != 0 {
+		return dst, false
+	}
+	dst = slices.Grow(dst, len(src)) // the library writes past the end of what it decodes
+	if n, err := base64.StdEncoding.Decode(dst[len(dst):cap(dst)], src); err == nil && n == len(src)/4*3 {
+		return dst[:len(dst)+n], true
+	}
+	return dst, false
+}
+
 func (d *base64Decoder) decode(dst, src []byte) []byte {
-	if d.count == 0 && !d.padded && len(src)%4 == 0 && len(src) > 0 && src[len(src)-1] != '=' {
-		// With room to spare, the library takes its quick way to the end of the line.
-		dst = slices.Grow(dst, len(src))
-		if n, err := base64.StdEncoding.Decode(dst[len(dst):cap(dst)], src); err == nil && n == len(src)/4*3 {
-			return dst[:len(dst)+n]
-		}
+	dst, ok := d.decodeDigits(dst, src)
+	if ok {
+		return dst
 	}
 	for _, c := range src {
 		switch value := base64Values[c]; {

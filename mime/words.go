@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/segmentio/asm/ascii"
+
 	"bayesmilter/mime/internal/textbuf"
 )
 
@@ -48,7 +50,7 @@ func (c *charsets) decodeHeader(value string) string {
 }
 
 func (c *charsets) decodeRaw(s string) string {
-	if isASCII(s) {
+	if ascii.ValidString(s) {
 		if strings.Contains(s, "\x1b$") {
 			return c.decode(s, "iso-2022-jp")
 		}
