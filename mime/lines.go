@@ -134,17 +134,11 @@ func (r *lineReader) skip(l line) {
 	r.midLine = !l.last
 }
 
-// wholeLines returns, without taking them, the lines at hand within so many bytes
-// that peek would return as they are.
-func (r *lineReader) wholeLines(most int) []byte {
+// atHand returns at most so many of the bytes that have been read ahead, if they
+// start a line.
+func (r *lineReader) atHand(most int) []byte {
 	if r.midLine {
 		return nil
 	}
-	return linesBefore(r.ahead(min(r.Buffered(), pieceSize, most)), "From ")
-}
-
-// linesBefore returns the whole lines before the first that has the mark.
-func linesBefore(b []byte, mark string) []byte {
-	b, _, _ = bytes.Cut(b, []byte(mark))
-	return b[:bytes.LastIndexByte(b, '\n')+1]
+	return r.ahead(min(r.Buffered(), pieceSize, most))
 }

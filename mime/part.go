@@ -160,7 +160,7 @@ func (b *body) nextLines(room int) (text []byte, ok bool) {
 	if b.hashedAsSent() || b.walker.budget.lines+pieceSize > maxLines {
 		return nil, false
 	}
-	lines := b.source.wholeLines(room)
+	lines := b.source.atHand(room)
 	if text, size := b.transfer.decodeLines(lines); size > 0 {
 		b.walker.budget.spendLines(bytes.Count(lines[:size], []byte{'\n'}))
 		_, _ = b.source.Discard(size)

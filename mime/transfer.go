@@ -71,18 +71,21 @@ func (t *transfer) decode(l line) []byte {
 	return l.withEnding()
 }
 
-// decodeLines decodes whole lines, and returns how many of their bytes it took.
-// Of base64 it takes only lines of nothing but digits.
-func (t *transfer) decodeLines(lines []byte) (text []byte, size int) {
-	switch {
-	case t.encoding == unencoded:
+// decodeLines decodes the whole lines that b starts with, and returns their size.
+// It stops before a line that a mailbox may have quoted, and of base64 takes only
+// lines of nothing but digits.
+func (t *transfer) decodeLines(b []byte) (text []byte, size int) {
+	if t.encoding != base64Encoded {
+		lines := linesBefore(b, "From ")
+		if t.encoding == quotedPrintable {
+			return unquote(t.text[:0], lines), len(lines)
+		}
 		return lines, len(lines)
-	case t.encoding == quotedPrintable:
-		return unquote(t.text[:0], lines), len(lines)
-	case t.uneven || t.base64.padded:
+	}
+	if t.uneven || t.base64.padded {
 		return nil, 0
 	}
-	lines = linesBefore(lines, "=")
+	lines := linesBefore(b, "=")
 	digits := t.digits[:0]
 	for rest, width := lines, 0; len(rest) > 0; rest = rest[width+1:] {
 		if width == 0 || width >= len(rest) || rest[width] != '\n' { // few differ from the one before
@@ -95,6 +98,12 @@ func (t *transfer) decodeLines(lines []byte) (text []byte, size int) {
 		return nil, 0
 	}
 	return text, len(lines)
+}
+
+// linesBefore returns the whole lines before the first that has the mark.
+func linesBefore(b []byte, mark string) []byte {
+	b, _, _ = bytes.Cut(b, []byte(mark))
+	return b[:bytes.LastIndexByte(b, '\n')+1]
 }
 
 // unquote appends src with each "=XX" decoded, and without soft line breaks.

@@ -33,7 +33,7 @@ func TestRepeatedBodyTagsCostNoTree(t *testing.T) {
 	markup := fill("<body a#=1>", 70_000) + "a<p hidden>x"
 	o := read(markup)
 	equal(t, "read", []string{o.Text, o.Hidden}, []string{"a", "x"})
-	equal(t, "tags for the parser", newOutline(markup, new(Page), new(Budget)).write().tags, 2)
+	equal(t, "tags for the parser", newOutline(markup, new(Page), new(Budget)).write(true).tags, 2)
 }
 
 // checkTreeCost asserts that the parser makes no more elements than were counted.

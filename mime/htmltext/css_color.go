@@ -155,7 +155,7 @@ var isBackgroundKeyword = oneOf("none repeat no-repeat repeat-x repeat-y round s
 func backgroundColor(v string) color {
 	found := inherited
 	for word := range words(v) {
-		if isBackgroundKeyword(word) || word == "0" || isSize(word) && !isNumber(word) || strings.HasSuffix(word, "%") {
+		if word[0] != '#' && (isBackgroundKeyword(word) || word == "0" || isSize(word) && !isNumber(word)) || strings.HasSuffix(word, "%") {
 			continue
 		}
 		c, ok := parseColor(word)

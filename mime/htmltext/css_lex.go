@@ -28,8 +28,8 @@ func (r *cssReader) token() (kind css.TokenType, text string) {
 	if r.at == len(r.source) {
 		return css.ErrorToken, ""
 	}
-	size := 1
-	if kind = punctuation[r.source[r.at]]; kind == css.ErrorToken {
+	kind, size := plainToken(r.source[r.at:])
+	if size == 0 {
 		if !r.lexing {
 			r.buffer = append(append(r.buffer[:0], r.source...), 0) // the lexer wants room for a NUL
 			r.input = *parse.NewInputBytes(r.buffer[:len(r.source)])
@@ -45,8 +45,32 @@ func (r *cssReader) token() (kind css.TokenType, text string) {
 	return kind, r.source[r.at-size : r.at]
 }
 
-// punctuation is all that most style attributes would need the lexer for.
-var punctuation = [256]css.TokenType{';': css.SemicolonToken, '{': css.LeftBraceToken, '}': css.RightBraceToken}
+// plainToken spares the lexer the tokens that nearly all selectors and
+// declarations consist of. It returns a size of 0 for any other.
+func plainToken(s string) (kind css.TokenType, size int) {
+	switch c := s[0]; {
+	case punctuation[c] != css.ErrorToken:
+		return punctuation[c], 1
+	case c == '.' && len(s) > 1 && isLetter(s[1]):
+		return css.DelimToken, 1
+	case classes[c]&space != 0:
+		return css.WhitespaceToken, skip(s, 0, space)
+	case isLetter(c):
+		for size < len(s) && isNameByte(s[size]) && s[size] != '\\' {
+			size++
+		}
+		if size == len(s) || s[size] != '(' && s[size] != '\\' && s[size] != '+' { // as in "url(" and "u+26"
+			return css.IdentToken, size
+		}
+	}
+	return css.ErrorToken, 0
+}
+
+var punctuation = [256]css.TokenType{
+	';': css.SemicolonToken, ':': css.ColonToken, ',': css.CommaToken, '>': css.DelimToken,
+	'{': css.LeftBraceToken, '}': css.RightBraceToken, '[': css.LeftBracketToken, ']': css.RightBracketToken,
+	'(': css.LeftParenthesisToken, ')': css.RightParenthesisToken,
+}
 
 // statement reads up to a semicolon or brace outside brackets, and returns the
 // text before it without comments. At the end of the source, end is ErrorToken.
@@ -125,9 +149,14 @@ func appendBeforeComment(before []byte, text, after string) []byte {
 	return before
 }
 
-func isNameByte(c byte) bool {
-	return isLetter(c) || c-'0' <= 9 || c == '-' || c == '_' || c == '\\' || c >= 0x80
-}
+var nameBytes = func() (set [256]bool) {
+	for c := range set {
+		set[c] = isLetter(byte(c)) || c >= '0' && c <= '9' || c == '-' || c == '_' || c == '\\' || c >= 0x80
+	}
+	return set
+}()
+
+func isNameByte(c byte) bool { return nameBytes[c] }
 
 // skipBlock reads past the end of the block that has just been opened.
 func (r *cssReader) skipBlock() {

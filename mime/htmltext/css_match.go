@@ -2,7 +2,7 @@ package htmltext
 
 import (
 	"slices"
-	"strconv"
+	"strings"
 
 	"github.com/PuerkitoBio/goquery"
 	"github.com/andybalholm/cascadia"
@@ -19,8 +19,8 @@ type matcher struct {
 	scanner scanner
 }
 
-// matchRules fills in t.matches. Rules that the budget cannot pay for are not
-// applied.
+// matchRules gives each node its rules. Those that the budget cannot pay for are
+// not applied.
 func (t *tree) matchRules(b *Budget) {
 	rules := t.sheet.rules
 	if len(rules) == 0 {
@@ -28,21 +28,20 @@ func (t *tree) matchRules(b *Budget) {
 	}
 	m := matcher{tree: t, budget: b}
 	m.index(t.root)
-	t.matches = make(map[*html.Node][]*rule, 32)
 	for i := range rules {
 		for _, n := range m.apply(rules[i].selector) {
-			t.matches[n] = append(t.matches[n], &rules[i])
+			n.rules = append(n.rules, &rules[i])
 		}
 	}
 }
 
 // index lists the nodes with each key of the rules.
-func (m *matcher) index(parent *html.Node) {
-	for n := parent.FirstChild; n != nil; n = n.NextSibling {
-		if n.Type != html.ElementNode {
+func (m *matcher) index(parent *node) {
+	for n := parent.first; n != nil; n = n.next {
+		if n.element == nil {
 			continue
 		}
-		keys := m.element(n).keys
+		keys := n.element.keys
 		if keys == nil {
 			keys = []*key{m.sheet.keys.any, m.sheet.keys.find(byName, n.Data)}
 		}
@@ -50,7 +49,7 @@ func (m *matcher) index(parent *html.Node) {
 			return
 		}
 		for _, k := range keys {
-			if k != nil && k.needs != 0 && (k.nodes == nil || k.nodes[len(k.nodes)-1] != n) {
+			if k != nil && k.needs&needNumber != 0 && (k.nodes == nil || k.nodes[len(k.nodes)-1] != n) {
 				k.nodes = append(k.nodes, n)
 			}
 		}
@@ -66,78 +65,86 @@ func (m *matcher) pay(steps int) bool {
 	return true
 }
 
-func (m *matcher) apply(s selector) (nodes []*html.Node) {
-	for _, step := range s.steps {
-		before := nodes
+func (m *matcher) apply(s selector) (nodes []*node) {
+	for i := range s.steps {
+		before, step := nodes, &s.steps[i]
 		nodes = step.key.nodes
 		// A match is kept and merged, so even a simple one has its price.
 		if len(nodes) == 0 || !m.pay(32*len(nodes)) {
 			return nil
 		}
 		if step.combinator != 0 {
-			marked := make(map[*html.Node]bool, len(before))
 			for _, n := range before {
-				marked[n] = true
+				n.before = step
 			}
-			nodes = slices.DeleteFunc(slices.Clone(nodes), func(n *html.Node) bool { return !m.follows(n, marked, step.combinator) })
+			nodes = slices.DeleteFunc(slices.Clone(nodes), func(n *node) bool { return !m.follows(n, step) })
 		}
-		if step.compiled != nil && (step.tests > 1 || step.text[0] == ':') {
+		if len(nodes) > 0 && (step.tests > 1 || strings.HasPrefix(step.text, ":")) {
 			nodes = m.filter(nodes, step)
 		}
 	}
 	return nodes
 }
 
-// follows reports whether an element stands to a marked one as the combinator
-// asks.
-func (m *matcher) follows(n *html.Node, marked map[*html.Node]bool, combinator byte) bool {
+// follows reports whether an element stands as the step's combinator asks to one
+// that matched the steps before.
+func (m *matcher) follows(n *node, s *step) bool {
 	for m.pay(2) {
-		if combinator == ' ' || combinator == '>' {
-			n = n.Parent
+		if s.combinator == ' ' || s.combinator == '>' {
+			n = n.parent
 		} else {
-			n = n.PrevSibling
+			n = n.previous
 		}
-		if n == nil || marked[n] || n.Type == html.ElementNode && (combinator == '>' || combinator == '+') {
-			return marked[n]
+		if n == nil || n.before == s || n.element != nil && (s.combinator == '>' || s.combinator == '+') {
+			return n != nil && n.before == s
 		}
 	}
 	return false
 }
 
-func (m *matcher) filter(nodes []*html.Node, s step) []*html.Node {
-	for _, n := range nodes {
-		size := len(m.element(n).raw)
+// filter returns the nodes that pass a step's tests. If cascadia cannot read
+// those, the key alone decides.
+func (m *matcher) filter(nodes []*node, s *step) (passed []*node) {
+	tests, err := cascadia.Parse(s.text)
+	if err != nil {
+		return nodes
+	}
+	selection := goquery.Selection{Nodes: make([]*html.Node, len(nodes))}
+	for i, n := range nodes {
+		size := len(n.element.raw)
 		cost := 8 + size/16
-		for sibling := n.Parent.FirstChild; s.needs&needSiblings != 0 && sibling != nil; sibling = sibling.NextSibling {
-			m.restoreName(sibling)
+		for sibling := n.parent.first; s.needs&needSiblings != 0 && sibling != nil; sibling = sibling.next {
+			sibling.restoreName()
 			cost++
 		}
-		if m.restoreName(n); len(n.Attr) == 1 && m.pay(size/4) {
+		if n.restoreName(); !n.restored && size > 0 && m.pay(size/4) {
 			m.restoreAttributes(n)
 		}
 		if !m.pay(cost * s.tests) {
 			return nil
 		}
+		selection.Nodes[i] = n.Node
 	}
-	return (&goquery.Selection{Nodes: nodes}).FilterMatcher(cascadia.Selector(s.compiled.Match)).Nodes
+	matched := selection.FilterMatcher(cascadia.Selector(tests.Match)).Nodes
+	for _, n := range nodes {
+		if len(passed) < len(matched) && n.Node == matched[len(passed)] {
+			passed = append(passed, n)
+		}
+	}
+	return passed
 }
 
-// restoreName gives a node the name that it was written with. Its number stays
-// in its first attribute.
-func (m *matcher) restoreName(n *html.Node) {
-	if n.Type != html.ElementNode {
-		return
-	}
-	if e := m.element(n); e.name != "" && e.name != n.Data {
+// restoreName gives a node the name that it was written with.
+func (n *node) restoreName() {
+	if e := n.element; e != nil && e.name != "" && e.name != n.Data {
 		n.Data, n.DataAtom = e.name, atom.Lookup([]byte(e.name))
-		n.Attr = []html.Attribute{{Key: numberAttribute, Val: strconv.Itoa(e.number)}}
 	}
 }
 
-func (m *matcher) restoreAttributes(n *html.Node) {
-	m.scanner = scanner{rest: m.element(n).raw, tag: unknownTag, attributes: m.scanner.attributes[:0]}
+func (m *matcher) restoreAttributes(n *node) {
+	m.scanner = scanner{rest: n.element.raw, tag: unknownTag, attributes: m.scanner.attributes[:0]}
 	m.scanner.next()
-	n.Attr = slices.Grow(slices.Clip(n.Attr), len(m.scanner.attributes))
+	n.Attr, n.restored = make([]html.Attribute, 0, len(m.scanner.attributes)), true
 	for _, a := range m.scanner.attributes {
 		n.Attr = append(n.Attr, html.Attribute{Key: a.name, Val: unescapeValue(a.value)})
 	}

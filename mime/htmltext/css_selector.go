@@ -22,7 +22,7 @@ type step struct {
 	key        *key   // something that the element must have; nil if none on the page does
 	tests      int
 	needs      need
-	compiled   cascadia.Sel
+	names      cascadia.Specificity // how many of the tests are plain IDs, classes and tag names
 }
 
 // subject returns the key of the elements that a selector matches.
@@ -39,8 +39,10 @@ func (s *sheet) parseSelectors(list string) (live []selector, exact bool) {
 	exact = true
 	for more := true; more && len(live) <= maxRules; {
 		more = p.readSelector()
-		missing := func(st step) bool { return st.key == nil }
-		if !p.never && !slices.ContainsFunc(p.steps, missing) {
+		for i := range p.steps {
+			p.never = p.never || p.steps[i].key == nil
+		}
+		if !p.never {
 			live = append(live, p.compile())
 		}
 		exact = exact && !p.widened
@@ -55,7 +57,7 @@ type selectorReader struct {
 	keys    *keyTable
 	steps   []step
 	widened bool
-	never   bool // it asks for a pseudo-element, or for the pointer or focus
+	never   bool // it asks for a key that the page lacks, a pseudo-element, the pointer or the focus
 }
 
 // readSelector reads up to a comma, and reports whether there was one.
@@ -120,12 +122,17 @@ func (p *selectorReader) readTest(st *step, kind css.TokenType, token string) bo
 	st.tests++
 	switch {
 	case kind == css.IdentToken:
-		p.require(st, byName, foldValue(token))
+		if p.require(st, byName, foldValue(token)); st.tests == 1 {
+			st.count(2, token)
+		}
 	case kind == css.HashToken:
 		p.require(st, byID, unescapeName(token[1:], nil))
+		st.count(0, token[1:])
 	case token == ".":
-		_, class := p.token()
-		p.require(st, byClass, unescapeName(class, nil))
+		kind, class := p.token()
+		if p.require(st, byClass, unescapeName(class, nil)); kind == css.IdentToken {
+			st.count(1, class)
+		}
 	case kind == css.LeftBracketToken:
 		test, known := p.readArguments(st)
 		name, value, _ := strings.Cut(strings.TrimSuffix(test, "]"), "=")
@@ -159,6 +166,13 @@ func (p *selectorReader) readTest(st *step, kind css.TokenType, token string) bo
 func (p *selectorReader) require(st *step, kind keyKind, name string) {
 	if st.key != nil {
 		st.key = p.keys.find(kind, name)
+	}
+}
+
+// count notes a test that cascadia is sure to take, and need not be asked about.
+func (st *step) count(rank int, name string) {
+	if name != "" && isLetter(name[0]) && strings.IndexByte(name, '\\') < 0 {
+		st.names[rank]++
 	}
 }
 
@@ -206,12 +220,13 @@ func (p *selectorReader) compile() selector {
 	var sum cascadia.Specificity
 	for i := range sel.steps {
 		st := &sel.steps[i]
-		compiled, err := cascadia.Parse(st.text)
-		if err != nil {
-			p.widened = true // so the key alone decides
-			continue
+		if st.names[0]+st.names[1]+st.names[2] == st.tests {
+			sum = sum.Add(st.names)
+		} else if tests, err := cascadia.Parse(st.text); err == nil {
+			sum = sum.Add(tests.Specificity())
+		} else {
+			p.widened = true
 		}
-		st.compiled, sum = compiled, sum.Add(compiled.Specificity())
 	}
 	if sel.specificity = min(sum[0], 63)<<12 | min(sum[1], 63)<<6 | min(sum[2], 63); p.widened {
 		sel.specificity = maxSpecificity

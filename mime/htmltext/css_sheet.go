@@ -23,6 +23,7 @@ type sheet struct {
 type rule struct {
 	selector selector
 	style    style
+	needs    need // of that style
 	screens  screens
 }
 
@@ -50,11 +51,11 @@ func (s *sheet) read(o *outline) {
 		return
 	}
 	for i := range s.rules {
-		s.rules[i].selector.subject().needs |= s.rules[i].style.needs()
+		s.rules[i].selector.subject().needs |= s.rules[i].needs
 	}
 	markElements(o.elements)
 	// Most rules set only sizes, which hide nothing by themselves.
-	s.rules = slices.DeleteFunc(s.rules, func(r rule) bool { return r.style.needs() == 0 && !r.selector.subject().laidOut })
+	s.rules = slices.DeleteFunc(s.rules, func(r rule) bool { return r.needs == 0 && !r.selector.subject().laidOut })
 	for i := range s.rules {
 		for _, step := range s.rules[i].selector.steps {
 			step.key.needs |= step.needs | needNumber
@@ -68,8 +69,10 @@ func markElements(elements []*element) {
 		for _, k := range e.keys {
 			e.needs |= k.needs
 		}
-		for _, k := range e.keys {
-			k.laidOut = k.laidOut || e.laidOut()
+		if e.laidOut() {
+			for _, k := range e.keys {
+				k.laidOut = true
+			}
 		}
 	}
 }
@@ -127,12 +130,13 @@ func (s *sheet) addRules(selectors []selector, declared *style, on screens) {
 	if *declared == (style{}) {
 		return
 	}
+	needs := declared.needs()
 	for _, sel := range selectors {
 		if len(s.rules) == maxRules {
 			s.cut = true
 			return
 		}
-		r := rule{sel, *declared, on}
+		r := rule{sel, *declared, needs, on}
 		for i, set := range r.style {
 			if set != 0 {
 				r.style[i] += setting(sel.specificity<<10|len(s.rules)) << 32

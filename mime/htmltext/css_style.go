@@ -117,27 +117,32 @@ func (s *style) parseAttribute(r *cssReader) {
 // parse reads one declaration. Like a browser it ignores one that is not valid,
 // so that "display: bogus" leaves "display: none" in force.
 func (s *style) parse(declaration string, r rank) {
-	name, value, _ := strings.Cut(declaration, ":")
-	if value, flag, found := strings.Cut(value, "!"); !found {
-		s.declare(foldValue(name), value, r)
-	} else if foldValue(flag) == "important" {
-		s.declare(foldValue(name), value, r|rankImportant)
+	colon := sizeBefore(declaration, ':')
+	declare := properties.find(declaration[:colon])
+	if declare == nil {
+		declare = properties.find(foldValue(declaration[:colon]))
 	}
-}
-
-func (s *style) declare(name, value string, r rank) {
-	if declare := properties[name]; declare != nil {
-		if value = foldValue(value); value != "" {
-			declare(s, r, value)
-		}
+	if declare == nil || colon == len(declaration) {
+		return
+	}
+	value := declaration[colon+1:]
+	if flag := sizeBefore(value, '!'); flag == len(value) {
+		declare.apply(s, r, value)
+	} else if foldValue(value[flag+1:]) == "important" {
+		declare.apply(s, r|rankImportant, value[:flag])
 	}
 }
 
 // A declarer applies the value of one CSS property.
 type declarer func(s *style, r rank, value string)
 
-var properties = func() map[string]declarer {
-	all := map[string]declarer{}
+func (declare declarer) apply(s *style, r rank, value string) {
+	if value = foldValue(value); value != "" {
+		declare(s, r, value)
+	}
+}
+
+var properties = func() (all nameTable[declarer]) {
 	for names, declare := range map[string]declarer{
 		"display":                        valued(propDisplay, parseDisplay),
 		"font-size":                      valued(propFontSize, parseFontSize),
@@ -152,18 +157,18 @@ var properties = func() map[string]declarer {
 		"visibility":                     switched(propVisibility, oneOf("hidden collapse"), oneOf("visible")),
 		"overflow overflow-x overflow-y": switched(propOverflow, oneOf("hidden clip"), oneOf("visible scroll auto overlay hidden clip")),
 		"opacity":                        switched(propOpacity, isFaint, isNumber),
-		"height":                         switched(propHeight, isTiny, isSize),
-		"max-height":                     switched(propMaxHeight, isTiny, isSize),
-		"width":                          switched(propWidth, isTiny, isSize),
-		"max-width":                      switched(propMaxWidth, isTiny, isSize),
+		"height":                         measured(propHeight, isTinyLength),
+		"max-height":                     measured(propMaxHeight, isTinyLength),
+		"width":                          measured(propWidth, isTinyLength),
+		"max-width":                      measured(propMaxWidth, isTinyLength),
 		"clip":                           switched(propClip, leavesNothing, oneOf("auto")),
 		"clip-path":                      switched(propClipPath, leavesNothing, oneOf("none border-box padding-box content-box margin-box")),
 		"transform":                      switched(propTransform, leavesNothing, oneOf("none")),
-		"left top":                       switched(propOffset, isFarOff, isSize),
+		"left top":                       measured(propOffset, isFarOffLength),
 		"filter":                         declareFilter,
 		"margin":                         declareMargin,
-		"margin-left":                    switched(propMargin, isFarOff, isSize),
-		"text-indent":                    switched(propIndent, isFarOff, isSize),
+		"margin-left":                    measured(propMargin, isFarOffLength),
+		"text-indent":                    measured(propIndent, isFarOffLength),
 
 		// Each of these groups shares a switch, so none of a group may turn it off.
 		"text-shadow -webkit-text-fill-color -webkit-text-stroke mix-blend-mode all": latched(propEffect, isSomething),
@@ -172,7 +177,7 @@ var properties = func() map[string]declarer {
 		"min-height min-width padding padding-top padding-bottom flex flex-grow": latched(propRoom, hasAmount),
 	} {
 		for name := range strings.FieldsSeq(names) {
-			all[name] = declare
+			all.add(name, declare)
 		}
 	}
 	return all
@@ -192,6 +197,15 @@ func switched(p property, isOn, isOff func(string) bool) declarer {
 	return func(s *style, r rank, v string) {
 		if on := isOn(v); on || isOff(v) || isUnresolved(v) {
 			s.turn(p, r, on)
+		}
+	}
+}
+
+// measured declares a switch that some lengths turn on.
+func measured(p property, isOn func(pixels float32, v string) bool) declarer {
+	return func(s *style, r rank, v string) {
+		if n, ok := pixels(v); ok || isSizeKeyword(v) || isUnresolved(v) {
+			s.turn(p, r, ok && isOn(n, v))
 		}
 	}
 }

@@ -4,16 +4,19 @@ import (
 	"iter"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tdewolff/parse/v2"
+	"github.com/tdewolff/parse/v2/strconv"
 )
 
 // oneOf returns a test for a value that consists of some of the keywords.
 func oneOf(keywords string) func(string) bool {
 	list := strings.Fields(keywords)
 	return func(v string) bool {
+		if slices.Contains(list, v) {
+			return true
+		}
 		for word := range strings.FieldsSeq(v) {
 			if !slices.Contains(list, word) {
 				return false
@@ -46,7 +49,10 @@ func isForeignKeyword(v string) bool {
 
 func isFunction(v string) bool  { return strings.Contains(v, "(") }
 func isSomething(v string) bool { return v != "none" && v != "normal" }
-func hasAmount(v string) bool   { return strings.ContainsAny(v, "123456789") }
+
+func hasAmount(v string) bool {
+	return strings.ContainsFunc(v, func(r rune) bool { return r >= '1' && r <= '9' })
+}
 
 func isNumber(v string) bool {
 	_, unit, ok := cutNumber(v)
@@ -82,8 +88,8 @@ func cutNumber(v string) (n float32, unit string, ok bool) {
 	if size == 0 {
 		return 0, "", false
 	}
-	f, err := strconv.ParseFloat(v[:size], 32)
-	return float32(f), v[size:], err == nil
+	f, _ := strconv.ParseFloat([]byte(v[:size]))
+	return float32(f), v[size:], math.Abs(f) <= math.MaxFloat32
 }
 
 // pixels reads a length. A percentage is taken as that many pixels, which is
@@ -110,14 +116,20 @@ func pixels(v string) (float32, bool) {
 	return n, ok
 }
 
+func isTinyLength(n float32, v string) bool {
+	return n == 0 || n > 0 && n <= 1 && !strings.HasSuffix(v, "%")
+}
+
+func isFarOffLength(n float32, _ string) bool { return n <= -900 }
+
 func isTiny(v string) bool {
 	n, ok := pixels(v)
-	return ok && (n == 0 || n > 0 && n <= 1 && !strings.HasSuffix(v, "%"))
+	return ok && isTinyLength(n, v)
 }
 
 func isFarOff(v string) bool {
 	n, ok := pixels(v)
-	return ok && n <= -900
+	return ok && isFarOffLength(n, v)
 }
 
 func isFaint(v string) bool {

@@ -4,6 +4,8 @@ import (
 	"math"
 	"strings"
 
+	"golang.org/x/net/html"
+
 	"bayesmilter/internal/link"
 	"bayesmilter/mime/internal/textbuf"
 )
@@ -14,6 +16,7 @@ type element struct {
 	tag     *tag
 	name    string
 	raw     string
+	kind    html.TokenType
 	number  int
 	style   *style // from its attributes; nil if they say nothing
 	keys    []*key
@@ -28,15 +31,16 @@ type element struct {
 
 // element returns the element of the scanner's start tag.
 func (o *outline) element(s *scanner) *element {
-	if e := o.byTag[s.raw]; e != nil && !s.inSVG {
-		return e
+	if s.repeats != nil {
+		return s.repeats
 	}
 	e := o.newElement(standIn(s.tag, s.inSVG), s.name, s.attributes)
-	e.raw = s.raw
-	if !s.inSVG {
-		o.byTag[s.raw] = e
+	e.raw, e.kind = s.raw, s.kind
+	s.remember(e)
+	if !o.noted[s.tag.number] {
+		o.noted[s.tag.number] = true
+		o.page.note(s.tag.feature)
 	}
-	o.page.note(s.tag.feature)
 	if len(s.attributes) > 0 {
 		e.readContent(s.attributes)
 		if o.styled {
@@ -142,7 +146,7 @@ func (o *outline) ownStyle(t *tag, all attributes) *style {
 			s.turn(propBackgroundImage, rankAttribute, value != "")
 		case (name == "width" || name == "height") && t.name == "img",
 			t.is(drawn) && (name == "display" || name == "visibility" || name == "opacity"):
-			s.declare(name, value, rankAttribute)
+			properties.find(name).apply(s, rankAttribute, value)
 		}
 	}
 	inline := o.styles[declarations]

@@ -1,17 +1,13 @@
 package htmltext
 
-import (
-	"strings"
-
-	"golang.org/x/net/html"
-)
+import "strings"
 
 // A key is something by which a selector finds elements: a tag's name, a class,
 // an ID, the name of an attribute, or "*".
 type key struct {
 	needs   need // what rules need of the elements that have it
 	laidOut bool // of one of them
-	nodes   []*html.Node
+	nodes   []*node
 }
 
 type keyKind int

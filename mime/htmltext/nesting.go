@@ -44,7 +44,7 @@ func (o *openTag) holdsOnlyCells() bool { return o.element.tag.is(tabular) && !o
 // Any surprise disqualifies all the elements that are open.
 func (o *outline) pairTags() {
 	o.bodyStart = o.headSize()
-	o.body = token{element: &tags["body"].bare, end: int32(o.bodyStart), keepChildren: o.bodyNeedsChildren()}
+	o.body = token{element: &lookupTag("body").bare, end: int32(o.bodyStart), keepChildren: o.bodyNeedsChildren()}
 	open := append(make([]openTag, 0, 64), openTag{token: &o.body})
 	for i := o.bodyStart; i < len(o.tokens); i++ {
 		t := &o.tokens[i]

@@ -2,7 +2,6 @@ package htmltext
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 	"sync"
 
@@ -15,10 +14,12 @@ type outline struct {
 	page      *Page
 	tokens    []token
 	elements  []*element
+	tbody     *element // for those that are implied
 	sheets    []styleElement
 	sheet     sheet
 	doctype   string
 	textBytes int
+	noted     [maxTagNumber + 1]bool // the tags that the page's Structure has
 
 	styled       bool // the budget pays for reading its styles
 	preformatted bool // somewhere, white space may be shown as it is
@@ -34,6 +35,7 @@ type outline struct {
 	keyLists     []*key
 	elementArena arena[element]
 	styleArena   arena[style]
+	nodeArena    arena[node]
 	scratch      style
 	css          cssReader
 	markup       bytes.Buffer // for the parser
@@ -71,7 +73,7 @@ func (o *outline) release() {
 	o.markup.Reset()
 	*o = outline{
 		tokens: o.tokens[:0], elements: o.elements[:0], keys: o.keys, keyLists: o.keyLists[:0],
-		elementArena: o.elementArena.emptied(), styleArena: o.styleArena.emptied(),
+		elementArena: o.elementArena.emptied(), styleArena: o.styleArena.emptied(), nodeArena: o.nodeArena.emptied(),
 		sheet: sheet{rules: o.sheet.rules[:0]},
 		byTag: o.byTag, styles: o.styles, css: cssReader{buffer: o.css.buffer}, markup: o.markup,
 	}
@@ -81,12 +83,12 @@ func (o *outline) release() {
 func newOutline(markup string, p *Page, b *Budget) *outline {
 	o, _ := outlines.Get().(*outline)
 	b.bytes += len(markup)
-	o.tokens = slices.Grow(o.tokens, strings.Count(markup, "<"))
 	o.page, o.styled = p, b.bytes <= maxStyledBytes
 	o.keys.reset()
 	var roots rootTags
 	templates := 0
-	for s := newScanner(markup); s.next(); {
+	s := &scanner{rest: markup, tag: unknownTag, known: o.byTag, attributes: make(attributes, 0, 16)}
+	for s.next() {
 		switch s.kind {
 		case html.CommentToken:
 			if s.rest == "" && strings.HasPrefix(s.raw, "<!--") && !strings.HasSuffix(s.raw, "-->") {
@@ -121,7 +123,7 @@ func newOutline(markup string, p *Page, b *Budget) *outline {
 }
 
 func (o *outline) addText(s *scanner, inTemplate bool) {
-	text := s.raw
+	text, blank := s.raw, s.indent == len(s.raw)
 	switch {
 	case s.tag.name == "style":
 		if kind := s.attributes.get("type"); !inTemplate && (kind == "" || strings.EqualFold(kind, "text/css")) {
@@ -131,12 +133,12 @@ func (o *outline) addText(s *scanner, inTemplate bool) {
 			o.sheets = append(o.sheets, styleElement{text, s.attributes.get("media")})
 		}
 		return
-	case s.tag.is(unshown), s.tag.name == "iframe", len(o.tokens) == 0 && isBlank(text):
+	case s.tag.is(unshown), s.tag.name == "iframe", len(o.tokens) == 0 && blank:
 		return
 	case s.inSVG && strings.HasPrefix(text, cdata):
 		text = html.EscapeString(strings.TrimSuffix(text[len(cdata):], "]]>"))
+		blank = isBlank(text)
 	}
-	blank := isBlank(text)
 	if !blank {
 		o.textBytes += len(text) + 1
 	}
@@ -168,12 +170,10 @@ func (o *outline) followsTableTag() bool {
 }
 
 func (o *outline) impliedBody() *element {
-	e := o.byTag[""]
-	if e == nil {
-		e = o.newElement(tags["tbody"], "tbody", nil)
-		o.byTag[""] = e
+	if o.tbody == nil {
+		o.tbody = o.newElement(lookupTag("tbody"), "tbody", nil)
 	}
-	return e
+	return o.tbody
 }
 
 // rootTags gives the first html or body tag the attributes of those that repeat

@@ -39,8 +39,10 @@ const (
 
 // write makes the markup for the parser, and counts what it will cost. That has
 // no "<" but those of the tags that were counted, so the parser finds no others.
-func (o *outline) write() (cost treeCost) {
-	o.markup.WriteString(o.doctype)
+func (o *outline) write(quirks bool) (cost treeCost) {
+	if !quirks {
+		o.markup.WriteString("<!doctype html>")
+	}
 	tableEnd := 0
 	for i := 0; i < len(o.tokens); i++ {
 		if i == o.bodyStart && int(o.body.end) > i {

@@ -32,13 +32,13 @@ func newRenderer(p *Page, textBytes int) *renderer {
 // render reads a page from its tree.
 func (p *Page) render(t *tree, textBytes int) {
 	r := newRenderer(p, textBytes)
-	r.walk(t, t.root, &place{looks: plainLooks(t.sheet.rules)})
+	r.walk(t, t.root, &place{looks: plainLooks})
 	r.finish()
 }
 
 // flatten reads a page tag by tag, with no tree and so with no styles.
 func (p *Page) flatten(tokens []token, textBytes int) {
-	r, at := newRenderer(p, textBytes), place{looks: plainLooks(nil)}
+	r, at := newRenderer(p, textBytes), place{looks: plainLooks}
 	for _, t := range tokens {
 		if t.kind == html.TextToken {
 			r.text(html.UnescapeString(t.text), &at)
@@ -73,18 +73,18 @@ func (r *renderer) finish() {
 }
 
 // walk reads what is inside a node.
-func (r *renderer) walk(t *tree, parent *html.Node, around *place) {
+func (r *renderer) walk(t *tree, parent *node, around *place) {
 	var at place // declared in the loop, it would go on the heap
-	for n := parent.FirstChild; n != nil; n = n.NextSibling {
+	for n := parent.first; n != nil; n = n.next {
 		if n.Type == html.TextNode {
 			r.textWithGaps(n.Data, around)
 		}
-		if n.Type != html.ElementNode {
+		e := n.element
+		if e == nil {
 			continue
 		}
-		e := t.element(n)
 		at = *around
-		t.restyle(&at.looks, n, e)
+		at.looks.enter(n, t.quirks)
 		l := at.looks.best()
 		if l.gone() { // so a word goes on across it
 			r.unseenElement(e)

@@ -21,6 +21,12 @@ type scanner struct {
 	tag        *tag
 	name       string // a tag's, in lower case
 	attributes attributes
+	indent     int // the white space that a text starts with
+
+	// Most start tags repeat an earlier one. Those that are in known are not read
+	// again: they have no attributes, and repeats is their element.
+	known   map[string]*element
+	repeats *element
 
 	inSVG     bool // tags may close themselves, and CDATA is text
 	openTitle bool // no "</title>" is left to find
@@ -47,7 +53,8 @@ func (s *scanner) next() bool {
 	}
 	size := 0
 	if s.tag.is(rawText) && s.starts() && (s.kind == html.StartTagToken || !s.inSVG) {
-		s.kind, size = html.TextToken, s.rawTextSize()
+		size = s.rawTextSize()
+		s.kind, s.indent = html.TextToken, textbuf.Indent(s.rest[:size])
 	}
 	if size == 0 {
 		s.tag = unknownTag
@@ -60,22 +67,19 @@ func (s *scanner) next() bool {
 func (s *scanner) token() (kind html.TokenType, size int) {
 	switch m := s.rest; {
 	case !opensToken(m):
-		for size = 1; ; size++ {
-			i := strings.IndexByte(m[size:], '<')
-			if i < 0 {
-				return html.TextToken, len(m)
-			}
-			if size += i; opensToken(m[size:]) {
-				return html.TextToken, size
-			}
+		s.indent = textbuf.Indent(m)
+		for size = max(1, s.indent); size < len(m) && !opensToken(m[size:]); {
+			size += sizeBefore(m[size+1:], '<') + 1
 		}
+		return html.TextToken, size
 	case isLetter(m[1]):
-		return s.readTag(html.StartTagToken, len("<"))
+		return s.readStartTag()
 	case m[1] == '/' && isLetter(m[2]):
 		return s.readTag(html.EndTagToken, len("</"))
 	case strings.HasPrefix(m, "<!--"):
 		return html.CommentToken, commentSize(m)
 	case s.inSVG && strings.HasPrefix(m, cdata):
+		s.indent = 0
 		return html.TextToken, sizeThrough(m, "]]>")
 	case hasPrefixFold(m, "<!doctype"):
 		return html.DoctypeToken, sizeThrough(m, ">")
@@ -93,6 +97,13 @@ func opensToken(m string) bool {
 func sizeThrough(m, end string) int {
 	if i := strings.Index(m, end); i >= 0 {
 		return i + len(end)
+	}
+	return len(m)
+}
+
+func sizeBefore(m string, end byte) int {
+	if i := strings.IndexByte(m, end); i >= 0 {
+		return i
 	}
 	return len(m)
 }
@@ -140,6 +151,25 @@ func readName(m string, from int, stop uint8) (name string, end int) {
 		return strings.ToLower(m[from:end]), end
 	}
 	return m[from:end], end
+}
+
+func (s *scanner) readStartTag() (html.TokenType, int) {
+	if s.repeats = nil; !s.inSVG {
+		s.repeats = s.known[s.rest[:strings.IndexByte(s.rest, '>')+1]]
+	}
+	if e := s.repeats; e != nil {
+		s.tag, s.name, s.attributes = e.tag, e.name, s.attributes[:0]
+		return e.kind, len(e.raw)
+	}
+	return s.readTag(html.StartTagToken, len("<"))
+}
+
+// remember adds the element of this start tag to the known ones, unless the tag
+// bears on how the markup after it is read.
+func (s *scanner) remember(e *element) {
+	if s.known != nil && e.tag == s.tag && !s.tag.is(rawText) && s.name != "svg" && !s.inSVG {
+		s.known[s.raw] = e
+	}
 }
 
 func (s *scanner) readTag(kind html.TokenType, i int) (html.TokenType, int) {
@@ -229,7 +259,7 @@ func hasPrefixFold(s, prefix string) bool {
 
 func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
 
-func isBlank(s string) bool { return textbuf.TrimLeft(s) == "" }
+func isBlank(s string) bool { return textbuf.Indent(s) == len(s) }
 
 // get returns the value of the first attribute of a name, or "".
 func (all attributes) get(name string) string {

@@ -5,10 +5,14 @@ import "strings"
 // A tag is what is known about the elements of one name.
 type tag struct {
 	name    string
+	number  uint8  // 0 if it is unknown
 	feature string // its entry in Page.Structure
 	traits  trait
 	bare    element // one without attributes
 }
+
+// maxTagNumber is more than the tags that are known.
+const maxTagNumber = 127
 
 type trait uint16
 
@@ -31,10 +35,10 @@ const (
 func (t *tag) is(traits trait) bool { return t.traits&traits != 0 }
 
 var (
-	unknownTag = newTag("unknown", 0)
+	unknownTag = newTag("unknown", 0, 0)
 
-	tags = func() map[string]*tag {
-		all := map[string]*tag{}
+	tags = func() (all nameTable[*tag]) {
+		var count uint8
 		for traits, names := range map[trait]string{
 			block | nestable:               "article aside blockquote center div footer header li main nav ol p section ul",
 			block | nestable | heading:     "h1 h2 h3 h4 h5 h6",
@@ -64,35 +68,24 @@ var (
 				"map marquee math noscript object param source video",
 		} {
 			for name := range strings.FieldsSeq(names) {
-				all[name] = newTag(name, traits)
+				count++
+				all.add(name, newTag(name, count, traits))
 			}
-		}
-		return all
-	}()
-
-	// buckets hold the tags again, for a map takes several times as long.
-	buckets = func() (all [256][]*tag) {
-		for name, t := range tags {
-			all[bucket(name)] = append(all[bucket(name)], t)
 		}
 		return all
 	}()
 )
 
-func newTag(name string, traits trait) *tag {
-	t := &tag{name: name, feature: "tag:" + name, traits: traits}
+func newTag(name string, number uint8, traits trait) *tag {
+	t := &tag{name: name, number: number, feature: "tag:" + name, traits: traits}
 	t.bare.tag = t
 	return t
 }
 
-func bucket(name string) byte { return name[0]*29 + name[len(name)-1]*5 + byte(len(name)) }
-
-// lookupTag takes a name in lower case, which is not empty.
+// lookupTag takes a name in lower case.
 func lookupTag(name string) *tag {
-	for _, t := range buckets[bucket(name)] {
-		if t.name == name {
-			return t
-		}
+	if t := tags.find(name); t != nil {
+		return t
 	}
 	return unknownTag
 }
@@ -102,15 +95,15 @@ func lookupTag(name string) *tag {
 func standIn(t *tag, inSVG bool) *tag {
 	switch {
 	case t.is(rawText) && t.is(unshown):
-		return tags["link"]
+		return lookupTag("link")
 	case t.is(rawText) && t.is(preformatted):
-		return tags["pre"]
+		return lookupTag("pre")
 	case t.is(drawn) && !inSVG && t.name != "image":
 		return unknownTag
 	case t.name == "noscript", t.name == "frameset": // mail clients run no scripts
-		return tags["span"]
+		return lookupTag("span")
 	case t.name == "frame", t.is(rawText) && inSVG:
-		return tags["embed"]
+		return lookupTag("embed")
 	}
 	return t
 }

@@ -10,11 +10,20 @@ import (
 
 // A tree is what a client builds from markup, with its style sheets.
 type tree struct {
-	root     *html.Node
+	root     *node
 	elements []*element
 	sheet    *sheet
-	matches  map[*html.Node][]*rule
 	quirks   bool // it is laid out as old browsers did
+}
+
+// A node is one of the parser's, with what we know of it.
+type node struct {
+	*html.Node
+	element                       *element // nil unless it is one
+	parent, first, previous, next *node
+	rules                         []*rule // that match it
+	before                        *step   // it matches a selector up to this step
+	restored                      bool    // it has its own attributes, and not its number
 }
 
 // tree returns nil if the tree would cost too much, or is too deep to build.
@@ -40,16 +49,31 @@ func (o *outline) plan() *tree {
 }
 
 func (o *outline) build(t *tree, b *Budget) *tree {
-	if cost := o.write(); !b.payForTree(&cost) {
+	if cost := o.write(t.quirks); !b.payForTree(&cost) {
 		return nil
 	}
 	doc, err := goquery.NewDocumentFromReader(&o.markup)
 	if err != nil {
 		return nil
 	}
-	t.root = doc.Get(0)
+	t.root = t.adopt(doc.Get(0), &o.nodeArena)
 	t.matchRules(b)
 	return t
+}
+
+// adopt returns the node for one of the parser's and all that is inside it.
+func (t *tree) adopt(parsed *html.Node, nodes *arena[node]) *node {
+	n := nodes.next()
+	if n.Node = parsed; parsed.Type == html.ElementNode {
+		n.element = t.element(parsed)
+	}
+	var previous *node
+	for link, inside := &n.first, parsed.FirstChild; inside != nil; inside = inside.NextSibling {
+		child := t.adopt(inside, nodes)
+		child.parent, child.previous = n, previous
+		*link, link, previous = child, &child.next, child
+	}
+	return n
 }
 
 // element returns what a node's start tag said.

@@ -47,25 +47,16 @@ type look struct {
 // gone reports whether the element is taken away with all that is in it.
 func (l *look) gone() bool { return l.concealed != visible && l.concealed < byVisibility }
 
-// looks are a node's look on each screen that the page tells apart. Newsletters
-// show some text only on wide screens and some only on phones; text is hidden
-// if no screen shows it.
+// looks are a node's look on each screen, or one for all until a rule tells them
+// apart. Newsletters show some text only on wide screens and some only on phones;
+// text is hidden if no screen shows it.
 type looks struct {
 	on    [screenCount]look
 	count int
 }
 
-// plainLooks returns the looks of text that has no style.
-func plainLooks(rules []rule) looks {
-	l := looks{count: 1}
-	if slices.ContainsFunc(rules, func(r rule) bool { return r.screens != allScreens }) {
-		l.count = screenCount
-	}
-	for i := range l.count {
-		l.on[i] = look{size: normalFontSize, ink: black, bodyInk: black, paper: white}
-	}
-	return l
-}
+// plainLooks are those of text that has no style.
+var plainLooks = looks{on: [screenCount]look{{size: normalFontSize, ink: black, bodyInk: black, paper: white}}, count: 1}
 
 // best returns the look that shows the most.
 func (l *looks) best() *look {
@@ -78,32 +69,35 @@ func (l *looks) best() *look {
 	return best
 }
 
-// restyle turns the looks of an element's parent into its own.
-func (t *tree) restyle(l *looks, n *html.Node, e *element) {
-	var rules []*rule
-	if e.needs&needNumber != 0 || e.keys == nil {
-		rules = t.matches[n]
+// enter turns the looks of an element's parent into its own.
+func (l *looks) enter(n *node, quirks bool) {
+	everywhere := !slices.ContainsFunc(n.rules, func(r *rule) bool { return r.screens != allScreens })
+	for ; !everywhere && l.count < screenCount; l.count++ {
+		l.on[l.count] = l.on[0]
 	}
-	everywhere := !slices.ContainsFunc(rules, func(r *rule) bool { return r.screens != allScreens })
 	var s style
 	for i := range l.count {
-		if i > 0 && everywhere {
-			l.on[i].enter(e.tag, &s, t.quirks)
-			continue
+		if i == 0 || !everywhere {
+			s.cascade(n, 1<<i)
 		}
-		s = style{}
-		if e.style != nil {
-			s = *e.style
+		l.on[i].enter(n.element.tag, &s, quirks)
+	}
+}
+
+// cascade makes the style that an element has on a screen.
+func (s *style) cascade(n *node, screen screens) {
+	if own := n.element.style; own != nil {
+		*s = *own
+	} else {
+		*s = style{}
+	}
+	for _, r := range n.rules {
+		if r.screens&screen != 0 {
+			s.merge(&r.style)
 		}
-		for _, r := range rules {
-			if r.screens&(1<<i) != 0 {
-				s.merge(&r.style)
-			}
-		}
-		if s[propIndent].on() && (n.FirstChild != n.LastChild || n.FirstChild != nil && n.FirstChild.Type != html.TextNode) {
-			s[propIndent] = 0 // it moves the first line alone
-		}
-		l.on[i].enter(e.tag, &s, t.quirks)
+	}
+	if s[propIndent].on() && n.first != nil && (n.first.next != nil || n.first.Type != html.TextNode) {
+		s[propIndent] = 0 // it moves the first line alone
 	}
 }
 

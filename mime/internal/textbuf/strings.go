@@ -1,6 +1,8 @@
 package textbuf
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -24,6 +26,16 @@ func TrimLeft[T string | []byte](s T) T {
 		s = s[1:]
 	}
 	return s
+}
+
+// Indent returns how much ASCII white space s starts with. It is for markup, much
+// of which is indentation, and takes a run of one character at a time.
+func Indent(s string) (n int) {
+	for n+8 <= len(s) && IsSpace(s[n]) {
+		others := binary.LittleEndian.Uint64([]byte(s[n:n+8])) ^ uint64(s[n])*0x0101010101010101
+		n += bits.TrailingZeros64(others) / 8
+	}
+	return len(s) - len(TrimLeft(s[n:]))
 }
 
 // Trim drops ASCII white space from both ends.

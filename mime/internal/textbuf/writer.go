@@ -52,14 +52,17 @@ func (w *Writer) Add(s string, preformatted bool) {
 			w.invisible, s = false, s[n:]
 			continue
 		}
+		if !preformatted && IsSpace(s[0]) {
+			w.Space()
+			s = s[Indent(s):]
+			continue
+		}
 		r, size := utf8.DecodeRuneInString(s)
 		switch {
-		case r == '\n' && preformatted, r == '\u2028', r == '\u2029':
+		case r == '\n', r == '\u2028', r == '\u2029':
 			w.breaks++
 		case r == '\r' && len(s) > 1 && s[1] == '\n':
 		case r < ' ' && !IsSpace(byte(r)), r >= 0x7f && r < 0xa0:
-		case r <= ' ' && !preformatted:
-			w.Space()
 		case r <= ' ', r == '\u00a0', r >= '\u2000' && r <= '\u200a', r == '\u202f', r == '\u2800', r == '\u3000':
 			w.spaces++
 		case hasNoWidth(r):
