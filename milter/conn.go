@@ -1,37 +1,25 @@
 package milter
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"net"
-	"sync"
 	"sync/atomic"
 
 	gomilter "github.com/emersion/go-milter"
 )
 
 const (
-	// bufferSize holds most messages whole, and is all that an idle
-	// connection costs.
-	bufferSize = 16 << 10
-	maxPacket  = 1 << 20
-	headSize   = 5 // a packet's length and command
+	maxPacket   = 1 << 20
+	usualAnswer = 512
+	headSize    = 5 // a packet's length and command
 )
 
 // errProtocol marks the faults of a peer, as opposed to its going away.
 var errProtocol = errors.New("not the milter protocol")
-
-type buffers struct {
-	in      *bufio.Reader
-	out     []byte
-	scratch []byte
-}
-
-var bufferPool = sync.Pool{New: func() any { return &buffers{in: bufio.NewReaderSize(nil, bufferSize)} }}
 
 // A conn stands between a socket and go-milter. It lets only whole, valid
 // packets through, and gathers the packets of an answer into one write.
@@ -40,10 +28,10 @@ var bufferPool = sync.Pool{New: func() any { return &buffers{in: bufio.NewReader
 // would allocate for each, and keep a copy of all headers, however many.
 type conn struct {
 	net.Conn
-	*buffers
 	socket  socket
 	session session
 	pending []byte // the rest of the packet that go-milter is reading
+	out     []byte // the answer so far
 	err     error  // the first failure to write
 
 	progress atomic.Int64 // see setStage
@@ -59,7 +47,9 @@ func (c *conn) Read(p []byte) (int, error) {
 		}
 	}
 	n := copy(p, c.pending)
-	c.pending = c.pending[n:]
+	if c.pending = c.pending[n:]; len(c.pending) == 0 {
+		c.socket.release()
+	}
 	return n, nil
 }
 
@@ -74,7 +64,7 @@ func (c *conn) Write(p []byte) (int, error) {
 
 func (c *conn) flush() {
 	if len(c.out) > 0 && c.err == nil {
-		_, c.err = c.socket.Write(c.out)
+		c.err = c.socket.send(c.out)
 	}
 	c.out = c.out[:0]
 }
@@ -84,10 +74,6 @@ func (c *conn) flush() {
 func (c *conn) Close() error {
 	err := c.Conn.Close()
 	c.session.drop()
-	c.in.Reset(nil)
-	if cap(c.out) <= bufferSize && cap(c.scratch) <= bufferSize {
-		bufferPool.Put(c.buffers)
-	}
 	c.session.server.forget(c)
 	return err
 }
@@ -122,7 +108,7 @@ func (c *conn) next() error {
 	if code == gomilter.CodeBody {
 		return c.body(size)
 	}
-	packet, err := c.take(headSize + size)
+	packet, err := c.socket.take(headSize + size)
 	if err != nil {
 		return err
 	}
@@ -164,7 +150,7 @@ func wellFormed(code gomilter.Code, data []byte) bool {
 
 // peekHead returns the command and the size of the data of the next packet.
 func (c *conn) peekHead() (gomilter.Code, int, error) {
-	head, err := c.in.Peek(headSize - 1)
+	head, err := c.socket.peek(headSize - 1)
 	if err != nil {
 		return 0, 0, err
 	}
@@ -172,25 +158,10 @@ func (c *conn) peekHead() (gomilter.Code, int, error) {
 	if length == 0 || length > maxPacket {
 		return 0, 0, fmt.Errorf("%w: a packet of %d bytes", errProtocol, length)
 	}
-	if head, err = c.in.Peek(headSize); err != nil {
+	if head, err = c.socket.peek(headSize); err != nil {
 		return 0, 0, err
 	}
 	return gomilter.Code(head[headSize-1]), int(length) - 1, nil
-}
-
-// take consumes n bytes, which stay valid until the next read.
-func (c *conn) take(n int) ([]byte, error) {
-	if n > bufferSize {
-		// Memory follows the bytes that come, not the length that was claimed.
-		var packet bytes.Buffer
-		_, err := io.CopyN(&packet, c.in, int64(n))
-		return packet.Bytes(), err
-	}
-	p, err := c.in.Peek(n)
-	if err == nil {
-		_, err = c.in.Discard(n)
-	}
-	return p, err
 }
 
 func (c *conn) header(data []byte) error {
@@ -200,7 +171,7 @@ func (c *conn) header(data []byte) error {
 		return fmt.Errorf("%w: a header that is malformed or follows the body", errProtocol)
 	}
 	value, _, _ = bytes.Cut(value, []byte{0})
-	c.scratch = t.header(name, value, c.scratch)
+	t.header(name, value)
 	c.proceed(gomilter.OptNoHeaderReply)
 	return nil
 }
@@ -209,19 +180,11 @@ func (c *conn) body(size int) error {
 	t := c.session.content()
 	t.endHeader()
 	c.noteStage()
-	if _, err := c.take(headSize); err != nil {
+	if _, err := c.socket.take(headSize); err != nil {
 		return err
 	}
-	for size > 0 {
-		if _, err := c.in.Peek(1); err != nil {
-			return err
-		}
-		piece, err := c.take(min(size, c.in.Buffered()))
-		if err != nil {
-			return err
-		}
-		t.write(piece)
-		size -= len(piece)
+	if err := c.socket.stream(size, t.write); err != nil {
+		return err
 	}
 	c.proceed(gomilter.OptNoBodyReply)
 	return nil

@@ -28,9 +28,6 @@ var wantedMacros = map[gomilter.Stage][]string{
 // That would ask for the same options whatever is offered, and so get out of
 // step with a Postfix that has milter_protocol = 2.
 func (c *conn) serve() {
-	c.buffers = bufferPool.Get().(*buffers)
-	c.in.Reset(&c.socket)
-
 	actions, options, err := c.readOffer()
 	if err != nil {
 		c.report(err)
@@ -58,7 +55,7 @@ func (c *conn) readOffer() (gomilter.OptAction, gomilter.OptProtocol, error) {
 	if code != gomilter.CodeOptNeg || size < 12 || size > bufferSize {
 		return 0, 0, fmt.Errorf("%w: it does not begin by negotiating", errProtocol)
 	}
-	if c.pending, err = c.take(headSize + size); err != nil {
+	if c.pending, err = c.socket.take(headSize + size); err != nil {
 		return 0, 0, err
 	}
 	offer := c.pending[headSize:] // version, actions, options

@@ -124,7 +124,7 @@ func (s *Server) admit(accepted net.Conn) {
 		s.warn("at the limit of milter connections, so stalled ones are closed", "limit", s.limit.Load())
 		s.makeRoom(s.now() - began)
 	}
-	c := &conn{Conn: accepted, socket: socket{conn: accepted}, session: session{server: s}}
+	c := &conn{Conn: accepted, socket: newSocket(accepted), session: session{server: s}, out: make([]byte, 0, usualAnswer)}
 	c.setStage(stageSilent)
 
 	s.mu.Lock()

@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	gomilter "github.com/emersion/go-milter"
-
-	"bayesmilter/internal/stack"
 )
 
 // A session follows the SMTP session behind one connection. It is go-milter's
@@ -47,7 +45,6 @@ func (s *session) Helo(name string, _ *gomilter.Modifier) (gomilter.Response, er
 }
 
 func (s *session) MailFrom(sender string, m *gomilter.Modifier) (gomilter.Response, error) {
-	stack.Grow()
 	s.drop()
 	t := s.transaction()
 	t.Sender, t.Login = clip(sender), m.Macros["{auth_authen}"]

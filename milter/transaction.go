@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"runtime/debug"
 	"strings"
+
+	"bayesmilter/internal/stack"
 )
 
 // What is kept of one message is bounded, whatever the mail server sends.
@@ -55,9 +57,8 @@ func (t *transaction) begin(filter Filter) {
 	t.forged = make([]int, len(t.scan.Remove))
 }
 
-// header notes one field and passes it on. It builds the line in scratch,
-// which it returns for reuse.
-func (t *transaction) header(name, value, scratch []byte) []byte {
+// header notes one field and passes it on.
+func (t *transaction) header(name, value []byte) {
 	name = bytes.TrimRight(name, " \t")
 	for i, forbidden := range t.scan.Remove {
 		if named(name, forbidden) {
@@ -78,12 +79,13 @@ func (t *transaction) header(name, value, scratch []byte) []byte {
 		t.AuthResults = append(t.AuthResults, unfold(string(value[:min(len(value), maxAuthResult)])))
 	}
 
+	scratch := buffers.Get().(*[bufferSize]byte)
+	defer buffers.Put(scratch)
 	line := append(append(scratch[:0], name...), ": "...)
 	for part := range bytes.SplitSeq(value, []byte("\n")) {
 		line = append(append(line, bytes.TrimSuffix(part, []byte("\r"))...), crlf...)
 	}
 	t.write(line)
-	return line
 }
 
 func named(name []byte, want string) bool {
@@ -112,6 +114,7 @@ func (t *transaction) write(p []byte) {
 func (t *transaction) respond() Response {
 	defer t.spool.release()
 	t.guard(func() error { return t.spool.finish(t.scan.Content) })
+	stack.Grow()
 	var response Response
 	t.guard(func() (err error) {
 		if t.scan.Respond == nil {
