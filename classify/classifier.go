@@ -80,5 +80,7 @@ func (c *Classifier) Score(t *model.Table, features Features) float64 {
 // number of features.
 func (c *Classifier) Ratio(t *model.Table, s model.Slot) float64 {
 	v := newVoter(&c.settings, t.Totals())
-	return float64(v.vote(t.At(s), prior{}).weight) / bit / fullTrust
+	var own [1]vote
+	v.cast(own[:], []model.Counts{t.At(s)}, []prior{{}})
+	return float64(own[0].weight) / bit / fullTrust
 }

@@ -70,11 +70,12 @@ func (c *Classifier) Explain(t *model.Table, d *mime.Document) Explanation {
 	}
 	for i, term := range s.terms {
 		if score.reads(features, i) {
-			add(Evidence{Name: term.Name, Weight: score.stretch * score.unit() * float64(s.votes[i].weight), Spans: s.spans[i], Section: term.Section})
+			add(Evidence{Name: term.Name, Weight: score.stretch * score.part(s.votes[i], term.Section), Spans: s.spans[i], Section: term.Section})
 		}
 	}
 	add(Imbalance.evidence(-score.stretch * s.voter.caution))
-	add(HeaderLimit.evidence(-score.stretch * score.withheld()))
+	_, withheld := score.limited()
+	add(HeaderLimit.evidence(-score.stretch * withheld))
 	add(Padding.evidence(-score.stretch * score.margin))
 	add(SiteScale.evidence(score.offset))
 	add(Prior.evidence(c.prior))

@@ -89,7 +89,7 @@ func TestHeadersAloneStayUnderTheThresholdOnAScaleThatRaisesScores(t *testing.T)
 	}
 	s := c.newScorer()
 	score := s.score(table, c.Features(relayed(mime.FromText("nothing like any lesson"))), nil)
-	if score.offset < 1 || score.tightened < 1 || score.total >= tag {
+	if score.offset < 1 || score.headerLimit > headerLimit-1 || score.total >= tag {
 		t.Errorf("got %+v", score)
 	}
 }
@@ -105,6 +105,18 @@ func TestSpamAloneDoesNotTagOrdinaryMail(t *testing.T) {
 		if score := c.Judge(table, d).Score; score >= tag {
 			t.Errorf("%s scores %.1f", name, score)
 		}
+	}
+}
+
+// Without ham, every common word is in spam alone, and ever more often.
+func TestMoreSpamWithoutHamDoesNotRaiseHamFurther(t *testing.T) {
+	c, w := newClassifier(t), newWriter(23)
+	few, many, rise := c.Train(w.samples(0, 30)), c.Train(w.samples(0, 3000)), 0.0
+	for _, s := range w.samples(100, 0) {
+		rise += (c.Judge(many, s.Document).Score - c.Judge(few, s.Document).Score) / 100
+	}
+	if rise > 1 {
+		t.Errorf("ham scores %.1f more", rise)
 	}
 }
 

@@ -47,6 +47,7 @@ func (s *scorer) bestPassage(f Features, whole tally) passage {
 	margin := paddingMargin + float64(marginPerDoubling*float64(max(0, log2(uint64(length))-log2(marginFrom)))/bit)
 	try := func(from, to int) {
 		p := passage{others, from * cutStep, min(to*cutStep, length), margin}
+		p.length += max(0, p.to-p.from-len(text))
 		p.vote = p.plus(s.running[to].minus(s.running[from]))
 		if score := p.score(); score > highest && length-(p.to-p.from) >= minDropped {
 			best, highest = p, score

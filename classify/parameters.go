@@ -35,6 +35,8 @@ const (
 	sharedLetters    = 5 // of one name's start that another must have, to fit it
 	randomConsonants = 6 // in a row make a name look random
 	randomChanges    = 3 // and so do these, from a digit to a letter
+	shoutedLetters   = 8 // capitals; fewer may be an abbreviation
+	greetingBytes    = 80
 )
 
 // One feature's vote. Trust is in 1/fullTrust.
@@ -43,23 +45,29 @@ const (
 
 	// Trust grows with how one-sided the lesson counts are, so that the few heavy
 	// lessons, which include the wrong ones, cannot sway a common feature.
-	leastTrust   = fullTrust / 4
+	leastTrust   = fullTrust * 9 / 32
 	trustRange   = fullTrust * 9 / 8
-	trustLessons = 5 // in which a feature earns half of that range
+	trustLessons = 4.5 // in which a feature earns half of that range
 
 	// A feature that the site has never seen makes a score less sure, so
-	// unfamiliar mail scores near 0. The starter's ratios get this trust too.
-	unknownTrust = fullTrust * 5 / 6
+	// unfamiliar mail scores near 0.
+	unknownTrust = fullTrust * 23 / 32
 
-	// The sender and its shape are a dozen features, which would drown among
-	// hundreds of words if they counted once.
-	senderTimes = 4
+	fullSay = 4
 )
+
+// sectionSay is how often a feature of each section counts, in 1/fullSay. The
+// sender and its shape are a dozen features, which would drown among hundreds of
+// words. Headers are many, and say the same.
+var sectionSay = [NoSection]int64{
+	Headers: 3, Sender: 16, List: 4, Layout: 6, Structure: 4, Links: 4, Subject: 6, Text: 4, Shape: 14,
+}
 
 // From the votes' sum to a score that reads as log2 odds.
 const (
 	gain        = 1.7
 	leastSpread = 5 * fullTrust * fullTrust // keeps a message of few features near 0
+	leastLength = 200.0                     // does the same for the starter's part
 
 	// The features of a near copy of one lesson are not independent, and their sum
 	// would reach the reject threshold. So past linearUpTo it grows as a root.
@@ -73,18 +81,22 @@ const (
 	restingMass = 1000 * int64(model.Whole)
 
 	// A model that is taught more spam than ham learns that most mail is spam. The
-	// caution takes so many bits off for each doubling of spam's sum over ham's.
-	cautionPerWeight  = 2.0
-	cautionPerLessons = 0.5
-	cautionWeight     = 20 * int64(model.Whole) // added to both sums of weights
-	cautionLessons    = 50                      // and to both numbers of lessons
-	maxCaution        = 4.0
+	// caution takes so many bits off for each doubling of spam's weight over ham's.
+	cautionPerDoubling = 2.0
+	cautionWeight      = 20 * int64(model.Whole) // added to both
+	maxCaution         = 4.0
+
+	// With more spam lessons than this for each of ham, votes for spam shrink by the
+	// fourth root of the excess: that a word is in no ham then proves little.
+	spamPerHam     = 2
+	cautionLessons = 20 // added to both numbers
 
 	// A new relay or sender is at first in spam reports alone. So the headers and
 	// the sender's shape reach the default tag threshold at most, and beyond it
 	// only back up what the rest says.
 	headerLimit   = 5.0
 	headerBacking = 0.5
+	spamPerReport = 600.0 // in the scale's sample, for which one report takes the limit halfway to the scale's
 
 	// Without ham, every header and tag would be a sign of spam. With so many ham
 	// lessons, they have half their say.
@@ -117,10 +129,10 @@ const (
 const (
 	fullLesson = 2 * model.Whole // for a mail that is all news
 	settledAt  = 4.0             // a lesson that scores this is half known
-	doubtedAt  = -5.5            // one that scores this is as likely a wrong click as not
-	softness   = 2.0             // how gradually a weight follows the score
+	doubtedAt  = -4.8            // one that scores this is as likely a wrong click as not
+	softness   = 1.7             // how gradually a weight follows the score
 
-	leastBelief = 0.06 // so that a few reports can undo a wrong lesson
+	leastBelief = 0.03 // so that a few reports can undo a wrong lesson
 
 	clearance     = 2.0 // by which a correction clears the threshold
 	overshoot     = 7.0 // and by which, at most, it takes a spam past it
@@ -133,13 +145,13 @@ const (
 
 	// The fit is pulled towards a slope of 1 and an offset of 0, so that a few
 	// lessons cannot move it far.
-	slopePull  = 12.0
-	offsetPull = 0.7
+	slopePull  = 8.0
+	offsetPull = 0.3
 
-	mislabeled = 0.03 // the odds of a wrong label, which would flatten the fit
+	mislabeled = 0.04 // the odds of a wrong label, which would flatten the fit
 
 	// No sample has every kind of ham. This share more is assumed, at this score.
-	untaughtHam   = 0.005
+	untaughtHam   = 0.006
 	untaughtHamAt = 2.0
 
 	// Later spam scores higher than the sample did, the model having grown.
@@ -150,10 +162,4 @@ const (
 	guardedHam  = 0.02
 	guardedAt   = 5.0
 	leastOffset = -1.5
-
-	// Reports of missed spam raise scores as the fit does, and the two must not add
-	// up. So the offset yields, by half of maxYield once there is one report for
-	// so many of the sample's spam.
-	maxYield      = 2.0
-	spamPerReport = 30.0
 )

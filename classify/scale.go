@@ -45,12 +45,16 @@ type scale struct {
 	spam          int64 // the spam lessons in its sample
 }
 
-// after lowers the offset for the spam that was taught besides the scale's sample.
-func (s scale) after(t model.Totals) scale {
-	if reports := float64(spamPerReport * float64(t.Lessons[model.Spam]-s.spam)); reports > 0 && s.offset > 0 {
-		s.offset = max(0, s.offset-maxYield*reports/(reports+float64(s.spam)))
+// headerLimit returns the limit on headers, before the scale. A scale that raises
+// scores would let a new relay's headers reach the threshold alone, so the limit
+// follows it as soon as spam is taught besides its sample.
+func (s scale) headerLimit(t model.Totals) float64 {
+	reports := float64(spamPerReport * float64(t.Lessons[model.Spam]-s.spam))
+	if reports <= 0 {
+		return headerLimit
 	}
-	return s
+	lowered := max(0, headerLimit-max(0, headerLimit-s.offset)/s.slope)
+	return headerLimit - lowered*reports/(reports+float64(s.spam))
 }
 
 // A point is some lessons of one label and score, weighted to balance the classes.

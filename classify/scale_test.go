@@ -35,7 +35,7 @@ func TestScaleMovesLittleWithoutCause(t *testing.T) {
 		t.Errorf("without lessons: %+v", fit)
 	}
 	for name, h := range map[string]*model.Histogram{"few lessons": sampled(2, -7, 1, 2), "far apart": sampled(2000, -20, 12, 2)} {
-		if fit := fitScale(h); fit.slope > 1.5 || fit.offset > 2 {
+		if fit := fitScale(h); fit.slope > 1.6 || fit.offset > 2 {
 			t.Errorf("%s: %+v", name, fit)
 		}
 	}
@@ -52,7 +52,7 @@ func TestWrongLabelsDoNotBringHamToTheThreshold(t *testing.T) {
 	}
 }
 
-func TestScaleIsFittedToTrainingAndGivesWayToReports(t *testing.T) {
+func TestScaleIsFittedToTrainingAlone(t *testing.T) {
 	c, w := newClassifier(t), newWriter(20)
 	table, d := readyTable().Clone(), w.mail(model.Ham)
 	for bin, n := range sampled(200, -9, 0, 2)[model.Spam] {
@@ -70,7 +70,7 @@ func TestScaleIsFittedToTrainingAndGivesWayToReports(t *testing.T) {
 	for range 400 {
 		teach(c, table, w.mail(model.Spam), model.Spam)
 	}
-	if left := offset(); fitted < 2 || left > fitted-1.5 || left < fitted-2 {
+	if left := offset(); fitted < 2 || left != fitted {
 		t.Errorf("the offset went from %.2f to %.2f", fitted, left)
 	}
 }

@@ -72,6 +72,9 @@ func (s *scorer) gather(t *model.Table, f Features, extra *trial) {
 	for i := range f.Bounds[firstGeneral] {
 		s.priors[i].ratio = 0
 	}
+	for i := f.Bounds[Shape]; i < f.Bounds[Shape+1]; i++ {
+		s.priors[i].ratio = s.starter.traits[f.Slots[i]]
+	}
 }
 
 // recount follows a change to the totals, or to the counts of the n features.
@@ -105,12 +108,8 @@ func (s *scorer) score(t *model.Table, f Features, extra *trial) score {
 
 // scoreGathered is score for the counts at hand. The table gives only its scale.
 func (s *scorer) scoreGathered(t *model.Table, f Features) score {
-	fitted, whole := s.scales.of(t.Histogram()), s.sum(f)
-	scale := fitted.after(s.totals)
-	// A scale that raises scores would let a new relay's headers reach the threshold
-	// alone. So their limit follows the scale, as reports come in.
-	reported := (fitted.offset - scale.offset) / maxYield
-	whole.tightened = reported * (headerLimit - max(0, headerLimit-scale.offset)/scale.slope)
+	scale, whole := s.scales.of(t.Histogram()), s.sum(f)
+	whole.headerLimit = scale.headerLimit(s.totals)
 	best := s.bestPassage(f, whole)
 	sum := best.score() - s.voter.caution
 	result := score{passage: best, unscaled: calibrate(sum), stretch: scale.slope, offset: scale.offset}

@@ -47,3 +47,7 @@ type Bounds [NoSection + 1]uint16
 
 // In returns the features of one section.
 func (f Features) In(s Section) []model.Slot { return f.Slots[f.Bounds[s]:f.Bounds[s+1]] }
+
+// contentLength counts the features of what a message says: all but the local
+// ones and the shape.
+func (f Features) contentLength() int { return int(f.Bounds[Shape] - f.Bounds[firstGeneral]) }

@@ -9,7 +9,7 @@ import (
 
 // version goes up with every change to the features or to the weights of
 // lessons. Sites then retrain, and the starter model must be built again.
-const version = 6
+const version = 7
 
 // Settings are the operator's say in how mail is read and counted.
 type Settings struct {
@@ -39,7 +39,7 @@ type Word struct {
 
 // DefaultSettings returns the settings that the published figures are for.
 func DefaultSettings() Settings {
-	return Settings{Smoothing: 1, MinDocuments: 1, MaxDocumentShare: 1}
+	return Settings{Smoothing: 0.6, MinDocuments: 1, MaxDocumentShare: 1}
 }
 
 // Validate reports the first impossible value.

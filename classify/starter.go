@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"encoding/binary"
 	"errors"
+	"maps"
 	"math/bits"
 	"slices"
 
@@ -16,10 +17,17 @@ var embeddedStarter string
 // A starter is the built-in model: a prior for each feature. It is read where it
 // lies in the program's file, so it costs no start-up time. In little-endian order:
 //
-//	head     the version and the number of slots, 64 bits each
+//	head     the version, the number of slots and that of traits, 64 bits each
+//	traits   for each trait of the shape, its slot and its ratio, 32 bits each
 //	groups   for each 32 slots, which are in use and how many before them are, 32 bits each
 //	entries  for each slot in use, the two numbers of its prior, 16 bits each; then a spare
-type starter struct{ groups, entries string }
+type starter struct {
+	groups, entries string
+
+	// A trait's ratio goes into a score undivided, so it must never be that of a
+	// word which shares its slot.
+	traits map[model.Slot]int16
+}
 
 // A prior is what is known of a feature before the site's lessons.
 type prior struct {
@@ -30,16 +38,23 @@ type prior struct {
 const (
 	priorUnit = 256 // as of a model.Weight
 
-	headBytes  = 16
+	headWords  = 3
 	groupSlots = 32
 	groupBytes = model.Slots / groupSlots * 8
 )
 
 func openStarter(data string) (*starter, error) {
-	if len(data) < headBytes+groupBytes || word64(data, 1) != model.Slots {
+	if len(data) < 8*headWords || word64(data, 1) != model.Slots || word64(data, 2) > model.Slots ||
+		len(data) < 8*(headWords+int(word64(data, 2)))+groupBytes {
 		return nil, errors.New("the starter model does not fit this build")
 	}
-	return &starter{data[headBytes:][:groupBytes], data[headBytes+groupBytes:]}, nil
+	s, end := &starter{traits: map[model.Slot]int16{}}, headWords+int(word64(data, 2))
+	for i := headWords; i < end; i++ {
+		trait := word64(data, i)
+		s.traits[model.Slot(uint32(trait))] = int16(trait >> 32)
+	}
+	s.groups, s.entries = data[8*end:][:groupBytes], data[8*end+groupBytes:]
+	return s, nil
 }
 
 func word64(s string, i int) uint64 { return binary.LittleEndian.Uint64([]byte(s[8*i : 8*i+8])) }
@@ -63,10 +78,14 @@ func (s *starter) gather(priors []prior, slots []model.Slot) {
 	}
 }
 
-// encodeStarter takes the prior of every slot.
-func encodeStarter(priors []prior) []byte {
+// encodeStarter takes what fitPriors returns.
+func encodeStarter(priors []prior, traits map[model.Slot]int16) []byte {
 	order := binary.LittleEndian
 	data := order.AppendUint64(order.AppendUint64(nil, version), model.Slots)
+	data = order.AppendUint64(data, uint64(len(traits)))
+	for _, slot := range slices.Sorted(maps.Keys(traits)) {
+		data = order.AppendUint32(order.AppendUint32(data, uint32(slot)), uint32(traits[slot]))
+	}
 	var entries []byte
 	for first := 0; first < model.Slots; first += groupSlots {
 		group := uint64(len(entries)/4) << 32

@@ -41,8 +41,22 @@ func TestStarterLearnsWordsAndNotHowMailWasCollected(t *testing.T) {
 	for i, s := range foreign {
 		s.Document.Text = fmt.Sprint("добрый день ", i)
 	}
+	at := starterOf(t, ham, spam, foreign).priorOf
+	if at("jackpot").ratio <= 0 || at("huaa").ratio >= 0 || at("secret") != (prior{}) {
+		t.Errorf("jackpot has %v, a word of ham %v, and one in two messages %v", at("jackpot"), at("huaa"), at("secret"))
+	}
+	for _, name := range []string{"footer", "received:relay", "день"} {
+		if at(name).ratio != 0 {
+			t.Errorf("%s has the prior %v", name, at(name))
+		}
+	}
+}
+
+// starterOf returns a starter model that is built of corpora.
+func starterOf(t *testing.T, mail ...[]Sample) *starter {
+	t.Helper()
 	var corpora []Corpus
-	for _, samples := range [][]Sample{ham, spam, foreign} {
+	for _, samples := range mail {
 		corpus, err := NewCorpus(samples, 1)
 		if err != nil {
 			t.Fatal(err)
@@ -53,14 +67,38 @@ func TestStarterLearnsWordsAndNotHowMailWasCollected(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	at := func(name string) prior { return s.priorOf(name) }
-	if at("jackpot").ratio <= 0 || at("huaa").ratio >= 0 || at("secret") != (prior{}) {
-		t.Errorf("jackpot has %v, a word of ham %v, and one in two messages %v", at("jackpot"), at("huaa"), at("secret"))
+	return s
+}
+
+func TestCopiesOfOneSpamTeachTheStarterLessThanAsManyOthers(t *testing.T) {
+	w := newWriter(25)
+	mail, copied := w.samples(400, 100), w.text(model.Spam, 60)
+	for range 15 {
+		mail = append(mail, Sample{mime.FromText(copied + "parcel"), model.Spam}, Sample{mime.FromText(w.text(model.Spam, 60) + "jackpot"), model.Spam})
 	}
-	for _, name := range []string{"footer", "received:relay", "shape:local part trap", "день"} {
-		if at(name).ratio != 0 {
-			t.Errorf("%s has the prior %v", name, at(name))
-		}
+	s := starterOf(t, mail)
+	if ofCopies, ofOthers := s.priorOf("parcel").ratio, s.priorOf("jackpot").ratio; ofCopies <= 0 || 4*int(ofCopies) > int(ofOthers) {
+		t.Errorf("the copies' word has the ratio %d, and the others' %d", ofCopies, ofOthers)
+	}
+}
+
+func TestHeadersDoNotThinWhatTheStarterSaysOfAText(t *testing.T) {
+	c, empty := newClassifier(t), model.NewTable()
+	text := readMail(t, "spam")["money.eml"].Text
+	if bare, passed := c.Judge(empty, mime.FromText(text)).Score, c.Judge(empty, relayed(mime.FromText(text))).Score; bare < tag || passed != bare {
+		t.Errorf("the text scores %.2f, and %.2f with headers", bare, passed)
+	}
+}
+
+func TestTraitTakesNoRatioFromAWordInItsSlot(t *testing.T) {
+	priors := make([]prior, model.Slots)
+	priors[hashOf("shape:new suffix").slot()].ratio = 20 * priorUnit
+	c, err := newClassifier(t).WithStarter(string(encodeStarter(priors, nil)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if score := c.Judge(model.NewTable(), mailFrom("a@acme.top", "Hello")).Score; score != 0 {
+		t.Errorf("it scores %.1f", score)
 	}
 }
 
@@ -101,7 +139,7 @@ func TestStarterFitIsUnchanged(t *testing.T) {
 	for i, samples := range [][]Sample{w.samples(80, 30), w.samples(15, 60)} {
 		for n, s := range samples {
 			s.Document.Identity = [16]byte{byte(n * 37), byte(i)}
-			from := fmt.Sprintf("Acme <%s@%s%d.example>", [2]string{"news", "info"}[s.Label], either(n%7 == 0, "acme", "other"), n)
+			from := fmt.Sprintf("Acme <%s@%s%d.example>", [2]string{"news", "info"}[s.Label], either(n%7 == 0 || s.Label == model.Ham, "acme", "other"), n)
 			s.Document.Headers = []mime.Header{{Name: "from", Value: from}}
 		}
 		corpus, err := NewCorpus(samples, float64(1+i))
@@ -114,12 +152,14 @@ func TestStarterFitIsUnchanged(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, want := range map[string]prior{
-		"huaa": {-1158, 92}, "syaa": {1149, 59}, "zoaa": {-232, 246}, "zoba": {29, 227},
-		"shape:local part news": {-3192, 6}, "shape:local part info": {6898, 5},
-	} {
+	for name, want := range map[string]prior{"huaa": {-329, 185}, "syaa": {478, 117}, "zoaa": {-2, 492}, "zoba": {1, 455}} {
 		// Processors may round differently.
 		if got := s.priorOf(name); max(got.ratio-want.ratio, want.ratio-got.ratio) > 1 || got.strength != want.strength {
+			t.Errorf("%s has %v, not %v: rebuild the starter, and put the new value here", name, got, want)
+		}
+	}
+	for name, want := range map[string]int16{"shape:name fits the domain": -356, "shape:name fits nothing": 1579} {
+		if got := s.traits[hashOf(name).slot()]; max(got-want, want-got) > 1 {
 			t.Errorf("%s has %v, not %v: rebuild the starter, and put the new value here", name, got, want)
 		}
 	}

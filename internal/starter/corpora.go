@@ -12,7 +12,7 @@ import (
 
 // folderEmphasis is that of mail in folders. They hold the model-written mail,
 // which is all that the starter has of present-day business.
-const folderEmphasis = 5
+const folderEmphasis = 40
 
 // Read returns the mail of some sources, with the default settings.
 func Read(ctx context.Context, sources corpus.Sources) (samples []classify.Sample, err error) {

@@ -10,12 +10,12 @@ import (
 	"bayesmilter/model"
 )
 
-// writeIndex writes twelve messages of one label, which share all words but one.
-func writeIndex(t *testing.T, label model.Label, text string) string {
+// writeIndex writes messages of one label, which share a text and differ in a few numbers.
+func writeIndex(t *testing.T, label model.Label, messages int, text string) string {
 	t.Helper()
 	dir, files := t.TempDir(), map[string]string{}
-	for i := range 12 {
-		files[fmt.Sprint(i)] = fmt.Sprintf("Subject: %s\n\n%s %d\n", text, text, i)
+	for i := range messages {
+		files[fmt.Sprint(i)] = fmt.Sprintf("Subject: %s\n\n%s %d %d %d %d\n", text, text, i, 7*i, 11*i, 13*i)
 		files["index"] += fmt.Sprintln(label, i)
 	}
 	for name, content := range files {
@@ -28,7 +28,7 @@ func writeIndex(t *testing.T, label model.Label, text string) string {
 
 func TestACorpusIsMeasuredWithAStarterBuiltWithoutIt(t *testing.T) {
 	const offer = "claim a jackpot prize now"
-	ham, spam, copied := writeIndex(t, model.Ham, "minutes of our last meeting"), writeIndex(t, model.Spam, offer), writeIndex(t, model.Spam, offer)
+	ham, spam, copied := writeIndex(t, model.Ham, 1500, "minutes of our last meeting"), writeIndex(t, model.Spam, 12, offer), writeIndex(t, model.Spam, 12, offer)
 	caught := map[string]int{}
 	b := Benchmark{Taught: corpus.Sources{Index: []string{ham, spam}}, Tests: []string{spam, copied}}
 	if err := b.Run(t.Context(), func(f Figure) { caught[f.Index] = f.Tagged[model.Spam] }); err != nil {
