@@ -2,6 +2,7 @@ package learner
 
 import (
 	"slices"
+	"sort"
 
 	"bayesmilter/model"
 )
@@ -28,8 +29,10 @@ func (s *lessonSet) index(key model.Key) (int, bool) {
 	if i, found := s.added[key]; found {
 		return i, true
 	}
-	sorted := s.lessons[:len(s.lessons)-len(s.added)]
-	return slices.BinarySearchFunc(sorted, key, func(l model.Lesson, key model.Key) int { return l.Key().Compare(key) })
+	// Unlike slices.BinarySearchFunc, this copies no lesson.
+	return sort.Find(len(s.lessons)-len(s.added), func(i int) int {
+		return key.Compare(model.Key{Identity: s.lessons[i].Identity, Owner: s.lessons[i].Owner})
+	})
 }
 
 // get returns the lesson with a key, as [model.View.Lesson] does.
