@@ -30,6 +30,8 @@ type file struct {
 	key   Key                 // of a message from a mailbox
 	picks map[Key]model.Label // of an mbox from a mailbox: the messages that are wanted
 
+	opened *os.File // if it has been prefetched
+
 	skip     string // why it is not read
 	skipMbox string // why it is not read, should it turn out to be an mbox
 	err      error  // why it cannot be read

@@ -5,7 +5,6 @@ import (
 	"context"
 	"iter"
 	"runtime"
-	"slices"
 )
 
 // Messages travel in batches, because handing a short text to another core
@@ -28,7 +27,7 @@ func (b *batch) parse(r reader) {
 	for i := range b.entries {
 		b.entries[i].parse(r.options)
 	}
-	for e, err := range r.entries(slices.Values(b.files)) {
+	for e, err := range r.entries(r.prefetched(b.files)) {
 		if b.err = err; err == nil {
 			e.parse(r.options)
 			b.entries = append(b.entries, e)

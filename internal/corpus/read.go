@@ -110,11 +110,7 @@ func (p *pass) readFile(f file) error {
 	}
 	p.source.Reader = p.stdin
 	if !f.stdin {
-		mode := os.O_RDONLY
-		if !f.named { // A named one may be a pipe. For the others this saves four system calls.
-			mode |= syscall.O_NONBLOCK
-		}
-		opened, err := os.OpenFile(f.path, mode, 0)
+		opened, err := f.open()
 		if err != nil {
 			return err
 		}
@@ -128,6 +124,18 @@ func (p *pass) readFile(f file) error {
 		return readTable(f, p.in, p.emit)
 	}
 	return p.readMail(f)
+}
+
+// open gives the caller the file to close.
+func (f file) open() (*os.File, error) {
+	if f.opened != nil {
+		return f.opened, nil
+	}
+	mode := os.O_RDONLY
+	if !f.named { // A named one may be a pipe. For the others this saves four system calls.
+		mode |= syscall.O_NONBLOCK
+	}
+	return os.OpenFile(f.path, mode, 0)
 }
 
 func (p *pass) readMail(f file) error {
