@@ -1,7 +1,9 @@
 package main
 
 import (
+	"context"
 	"fmt"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -55,12 +57,17 @@ func (m *mailboxFlags) train(cmd *cobra.Command, client *control.Client, cfg *co
 	if err := store.Check(); err != nil {
 		return err
 	}
+	// The trial needs nothing of the site, and has the processors while learning waits for the disk.
+	trial, cancel := context.WithCancel(ctx)
+	defer cancel()
+	measure := sync.OnceValues(func() (string, error) { return store.Accuracy(trial) })
+	go func() { _, _ = measure() }()
 	if m.dryRun {
 		fmt.Fprintln(out, "This was a dry run: nothing was learned.")
 	} else if err := learnStore(cmd, client, store, candidate); err != nil {
 		return err
 	}
-	accuracy, err := store.Accuracy(ctx)
+	accuracy, err := measure()
 	if err == nil && accuracy != "" {
 		fmt.Fprintln(out, accuracy)
 	}
