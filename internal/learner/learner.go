@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"bayesmilter/classify"
+	"bayesmilter/mime"
 	"bayesmilter/model"
 )
 
@@ -76,6 +77,7 @@ type Learner struct {
 
 	observing sync.Mutex // not mu, for which a start would wait while its retrain is stored
 	observers []func(Change)
+	preview   atomic.Pointer[func(model.Lesson, *mime.Document)]
 }
 
 // Open loads the model from a store, which the learner then owns. A bad
@@ -138,6 +140,10 @@ func (l *Learner) Observe(observer func(Change)) {
 	defer l.observing.Unlock()
 	l.observers = append(l.observers, observer)
 }
+
+// Preview has bulk work pass each newly taught lesson and its document to see,
+// which spares an observer reading it again. The lesson may never be stored.
+func (l *Learner) Preview(see func(model.Lesson, *mime.Document)) { l.preview.Store(&see) }
 
 func (l *Learner) announce(c Change) {
 	l.observing.Lock()

@@ -88,6 +88,9 @@ func (l *Learner) teachInOrder(ctx context.Context, d *draft, lessons []*model.L
 		}
 		d.Table.Apply(r.delta())
 		d.revise(r.Lesson)
+		if see := l.preview.Load(); see != nil && r.Stamp.Teaching.Compare(d.revision) > 0 {
+			(*see)(r.Lesson, r.document)
+		}
 		if r.Teacher.Role == model.ByAdmin {
 			corrections = append(corrections, new(r.Lesson))
 		}

@@ -27,9 +27,10 @@ type Follower struct {
 	path   string
 	opened mark // of the store, before any change that Note was told of
 
-	noting  sync.Mutex
-	pending []model.Lesson
-	stale   bool // compare with every lesson
+	noting    sync.Mutex
+	pending   []model.Lesson
+	stale     bool // compare with every lesson
+	previewed map[model.Digest]unique.Handle[profile]
 
 	syncing sync.Mutex
 	loaded  bool
@@ -60,7 +61,7 @@ type snapshot struct {
 
 // Follow returns a follower that has read nothing yet.
 func Follow(taught *Taught, store model.Reader, path string) *Follower {
-	return &Follower{taught: taught, store: store, path: path, opened: markOf(store)}
+	return &Follower{taught: taught, store: store, path: path, opened: markOf(store), previewed: map[model.Digest]unique.Handle[profile]{}}
 }
 
 // Note takes word of changed lessons, or with all of any number of them, for the
@@ -72,6 +73,18 @@ func (f *Follower) Note(lessons []model.Lesson, all bool) {
 	if f.stale = f.stale || all || len(f.pending)+len(lessons) > most; !f.stale {
 		f.pending = append(f.pending, lessons...)
 	}
+}
+
+// Preview takes the document of a lesson that bulk work may be about to store,
+// so that the [Follower.Sync] after that need not read it.
+func (f *Follower) Preview(l model.Lesson, d *mime.Document) {
+	if l.Label != model.Ham {
+		return
+	}
+	p := profileOf(d)
+	f.noting.Lock()
+	defer f.noting.Unlock()
+	f.previewed[l.Document] = p
 }
 
 // Sync brings the index up to date.
@@ -103,6 +116,12 @@ func (f *Follower) Sync() error {
 // update changes the index in one step, so that no mail meets a part of the known senders.
 func (f *Follower) update(v *model.View, lessons []model.Lesson, all bool) error {
 	changes, unread := map[model.Key]unique.Handle[profile]{}, map[model.Key]model.Digest{}
+	profiles := map[model.Digest]unique.Handle[profile]{}
+	if all {
+		f.noting.Lock()
+		profiles, f.previewed = f.previewed, profiles
+		f.noting.Unlock()
+	}
 	note := func(l model.Lesson) {
 		key := l.Key()
 		_, indexed := f.taught.lessons[key]
@@ -114,6 +133,8 @@ func (f *Follower) update(v *model.View, lessons []model.Lesson, all bool) error
 			}
 		case all && indexed:
 			delete(changes, key)
+		case profiles[l.Document] != noProfile:
+			changes[key] = profiles[l.Document]
 		default:
 			unread[key] = l.Document
 		}
@@ -131,7 +152,6 @@ func (f *Follower) update(v *model.View, lessons []model.Lesson, all bool) error
 		}
 	}
 	// A missing document has been forgotten since, and the learner reports a damaged one.
-	profiles := map[model.Digest]unique.Handle[profile]{}
 	if err := v.EachDocument(maps.Values(unread), func(digest model.Digest, body []byte) {
 		if d := new(mime.Document); d.UnmarshalBinary(body) == nil {
 			profiles[digest] = profileOf(d)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -45,11 +46,12 @@ func TestIndexEqualsOneMadeAfreshWhateverWasTaughtAndStored(t *testing.T) {
 	}
 	follower := Follow(new(Taught), store, path)
 	l.Observe(func(c learner.Change) { follower.Note(c.Lessons, c.Bulk) })
+	l.Preview(func(lesson model.Lesson, d *mime.Document) { follower.Preview(lesson, d) })
 
 	r := rand.New(rand.NewPCG(3, 4))
 	for range 150 {
 		d := docs[r.IntN(len(docs))]
-		switch r.IntN(9) {
+		switch r.IntN(10) {
 		case 0:
 			_, err = l.Forget(t.Context(), learner.Forgetting{Identity: d.Identity})
 		case 1:
@@ -66,6 +68,11 @@ func TestIndexEqualsOneMadeAfreshWhateverWasTaughtAndStored(t *testing.T) {
 			if got, want := follower.taught.contents(), afresh.taught.contents(); !reflect.DeepEqual(got, want) {
 				t.Fatalf("got  %v\nwant %v", got, want)
 			}
+		case 6: // an import, which as the candidate is previewed and does not count
+			var staged []learner.Staged
+			if staged, err = l.Stage(t.Context(), docs); err == nil {
+				_, err = l.Import(t.Context(), learner.Import{Messages: staged, Role: model.ByImport, Candidate: r.IntN(2) == 0})
+			}
 		default:
 			_, err = l.Learn(model.Teacher{Role: model.ByAdmin}, model.Ham, d)
 		}
@@ -73,7 +80,7 @@ func TestIndexEqualsOneMadeAfreshWhateverWasTaughtAndStored(t *testing.T) {
 	}
 
 	check(t, follower.Save())
-	for _, d := range docs {
+	for _, d := range slices.Concat(docs, docs) { // a correction, and then what it replaced
 		_, err = l.Forget(t.Context(), learner.Forgetting{Identity: d.Identity})
 		check(t, err)
 	}

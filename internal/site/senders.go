@@ -35,6 +35,7 @@ type senders struct {
 // openSenders reads nothing yet, unless mail is about to flow.
 func (s *Site) openSenders(cfg *config.Config) {
 	s.senders.follower = sender.Follow(&s.senders.Taught, s.learner, filepath.Join(cfg.StateDir, taughtSendersFile))
+	s.learner.Preview(s.senders.follower.Preview)
 	s.learner.Observe(func(c learner.Change) {
 		// A lesson counts for the next mail. A command catches up when it scores or closes,
 		// and after bulk work makes a start on that beside whatever it has left to do.
