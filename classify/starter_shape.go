@@ -9,11 +9,12 @@ import (
 )
 
 const (
-	shapeSmoothing = 0.01 // is added to the share of mail that has a trait
+	shapeSmoothing = 0.005 // is added to the share of mail that has a trait
 
-	// Much spam has one of ham's weaker traits, so those say nothing: this is taken
-	// off a log ratio for ham.
-	hamTraitMargin = 1.0
+	// Weak traits differ between corpora as much as between the classes, so they
+	// say nothing: these are taken off a log ratio.
+	hamTraitMargin  = 1.0
+	spamTraitMargin = 0.5
 )
 
 // shapeRatios compares how common each trait is in spam and in ham. A trait speaks
@@ -52,7 +53,7 @@ func shapeRatios(examples []example) map[model.Slot]int16 {
 			mean, most = mean+share/float64(len(t.ham)), max(most, share)
 		}
 		over := func(ham float64) float64 { return math.Log2((t.spam + shapeSmoothing) / (ham + shapeSmoothing)) }
-		ratios[slot] = int16(math.Round(priorUnit * (min(0, over(mean)+hamTraitMargin) + max(0, over(most)))))
+		ratios[slot] = int16(math.Round(priorUnit * (min(0, over(mean)+hamTraitMargin) + max(0, over(most)-spamTraitMargin))))
 	}
 	return ratios
 }

@@ -9,7 +9,7 @@ import (
 const (
 	// The fit aims to put ham under the one score and spam over the other. Most
 	// mail falls far short, and mail that is like neither class scores about 0.
-	hamAim  = -25.0
+	hamAim  = -23.5
 	spamAim = 26.0
 	fitCost = 0.2 // of falling short, against that of large ratios
 	passes  = 8
