@@ -152,13 +152,13 @@ func TestStarterFitIsUnchanged(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, want := range map[string]prior{"huaa": {-329, 185}, "syaa": {478, 117}, "zoaa": {-2, 492}, "zoba": {1, 455}} {
+	for name, want := range map[string]prior{"huaa": {-310, 185}, "syaa": {478, 117}, "zoaa": {-2, 492}, "zoba": {1, 455}} {
 		// Processors may round differently.
 		if got := s.priorOf(name); max(got.ratio-want.ratio, want.ratio-got.ratio) > 1 || got.strength != want.strength {
 			t.Errorf("%s has %v, not %v: rebuild the starter, and put the new value here", name, got, want)
 		}
 	}
-	for name, want := range map[string]int16{"shape:name fits the domain": -356, "shape:name fits nothing": 1579} {
+	for name, want := range map[string]int16{"shape:name fits the domain": -369, "shape:name fits nothing": 1704} {
 		if got := s.traits[hashOf(name).slot()]; max(got-want, want-got) > 1 {
 			t.Errorf("%s has %v, not %v: rebuild the starter, and put the new value here", name, got, want)
 		}
