@@ -108,6 +108,17 @@ func TestSpamAloneDoesNotTagOrdinaryMail(t *testing.T) {
 	}
 }
 
+func TestSitesOwnRelayDoesNotTagHamBeforeAnyIsTaught(t *testing.T) {
+	c, w, table := newClassifier(t), newWriter(26), model.NewTable()
+	for range 30 {
+		teach(c, table, relayed(w.mail(model.Spam)), model.Spam)
+	}
+	bare, passed := c.Judge(table, mime.FromText("qq")).Score, c.Judge(table, relayed(mime.FromText("qq"))).Score
+	if passed > bare+tag/2 {
+		t.Errorf("the relay takes the score from %.1f to %.1f", bare, passed)
+	}
+}
+
 // Without ham, every common word is in spam alone, and ever more often.
 func TestMoreSpamWithoutHamDoesNotRaiseHamFurther(t *testing.T) {
 	c, w := newClassifier(t), newWriter(23)

@@ -59,10 +59,14 @@ func (c *Classifier) Train(samples []Sample) *model.Table {
 	}
 	table := model.NewTable()
 	for _, i := range Order(keys) {
-		features, label := c.Features(samples[i].Document), samples[i].Label
-		weight, bin := c.WeighSample(table, features, label)
-		table.Tally(label, bin, 1)
-		table.Add(features.Slots, label, weight)
+		c.Teach(table, c.Features(samples[i].Document), samples[i].Label)
 	}
 	return table
+}
+
+// Teach adds a lesson from a fair sample to a table.
+func (c *Classifier) Teach(t *model.Table, features Features, label model.Label) {
+	weight, bin := c.WeighSample(t, features, label)
+	t.Tally(label, bin, 1)
+	t.Add(features.Slots, label, weight)
 }

@@ -110,7 +110,7 @@ func (s Status) Readiness() string {
 	} else if s.Missing.Spam == 0 {
 		lacks = fmt.Sprintf("%d more ham", s.Missing.Ham)
 	}
-	const meanwhile = "; until then the starter model helps, and mail is at most tagged"
+	const meanwhile = "; until then mail is at most tagged"
 	if s.ReadyFor > 0 {
 		return "ready for " + english.Plural(s.ReadyFor, "user", "") + " with enough reports; for anyone else it needs " + lacks + meanwhile
 	}

@@ -62,13 +62,13 @@ func (b Benchmark) test(ctx context.Context, index string, report func(string, F
 	if err != nil {
 		return err
 	}
-	untrained := score(c, model.NewTable(), mail, false)
+	untrained := score(c, model.NewTable(), mail, nothing)
 	report("untrained", untrained)
 
 	if untrained.Messages[model.Spam] == 0 && b.Narrow != "" {
 		lessons, c, err := b.load(ctx, b.Narrow, index)
 		if err == nil {
-			report("trained on "+b.Narrow, score(c, c.Train(lessons), mail, false))
+			report("trained on "+b.Narrow, score(c, c.Train(lessons), mail, nothing))
 		}
 		return err
 	}
@@ -77,9 +77,10 @@ func (b Benchmark) test(ctx context.Context, index string, report func(string, F
 	}
 	reporting := func(setting string, older, newer []classify.Sample) {
 		table := c.Train(older)
-		report(setting, score(c, table, newer, false))
-		report(setting+", then missed spam", score(c, table.Clone(), newer, true))
-		report(setting+", then missed spam by a new relay", score(c, table, relayed(newer), true))
+		report(setting, score(c, table, newer, nothing))
+		report(setting+", then every message", score(c, table.Clone(), newer, everything))
+		report(setting+", then missed spam", score(c, table.Clone(), newer, missedSpam))
+		report(setting+", then missed spam by a new relay", score(c, table, relayed(newer), missedSpam))
 	}
 	reporting("taught the older half", mail[:len(mail)/2], mail[len(mail)/2:])
 	older, newer := firstOfEach(mail, fewLessons)
@@ -107,15 +108,29 @@ func (b Benchmark) load(ctx context.Context, index string, others ...string) ([]
 	return mail, c, err
 }
 
-// score counts what is tagged. If reporting, each missed spam is then taught.
-func score(c *classify.Classifier, table *model.Table, mail []classify.Sample, reporting bool) (f Figure) {
+// feedback is what a site is taught of the mail that it has scored.
+type feedback int
+
+const (
+	nothing feedback = iota
+	missedSpam
+	everything
+)
+
+// score counts what is tagged.
+func score(c *classify.Classifier, table *model.Table, mail []classify.Sample, taught feedback) (f Figure) {
 	tag := policy.Default().Thresholds.Tag.Score
 	for _, s := range mail {
 		features := c.Features(s.Document)
 		f.Messages[s.Label]++
-		if policy.Round(c.Score(table, features)) >= tag {
+		tagged := policy.Round(c.Score(table, features)) >= tag
+		if tagged {
 			f.Tagged[s.Label]++
-		} else if reporting && s.Label == model.Spam {
+		}
+		switch {
+		case taught == everything:
+			c.Teach(table, features, s.Label)
+		case taught == missedSpam && !tagged && s.Label == model.Spam:
 			table.Add(features.Slots, s.Label, c.Weigh(table, features, s.Label))
 		}
 	}
