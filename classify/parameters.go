@@ -60,7 +60,7 @@ const (
 // sender and its shape are a dozen features, which would drown among hundreds of
 // words. Headers are many, and say the same.
 var sectionSay = [NoSection]int64{
-	Headers: 3, Sender: 16, List: 4, Layout: 6, Structure: 4, Links: 4, Subject: 6, Text: 4, Shape: 14,
+	Headers: 3, Sender: 12, List: 4, Layout: 5, Structure: 4, Links: 4, Subject: 8, Text: 4, Shape: 14,
 }
 
 // From the votes' sum to a score that reads as log2 odds.

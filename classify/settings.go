@@ -39,7 +39,7 @@ type Word struct {
 
 // DefaultSettings returns the settings that the published figures are for.
 func DefaultSettings() Settings {
-	return Settings{Smoothing: 0.6, MinDocuments: 1, MaxDocumentShare: 1}
+	return Settings{Smoothing: 0.75, MinDocuments: 1, MaxDocumentShare: 1}
 }
 
 // Validate reports the first impossible value.

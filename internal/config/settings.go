@@ -58,7 +58,7 @@ func (c *Config) settings() []setting {
 		set("features.stop_words", `["regards"]`, list(&c.vocabulary.stopWords, verbatim).then(c.mergeStopWords)),
 		set("features.stop_words_file", `"stop.txt"`, parsed(&c.vocabulary.stopWordsFile, orOff(c.path)).then(c.readStopWords)),
 		set("features.ignore", `["received:*"]`, list(&features.Ignore, verbatim).then(checkFeatures)),
-		set("features.smoothing", "0.6", number(&features.Smoothing).then(checkFeatures)),
+		set("features.smoothing", "0.75", number(&features.Smoothing).then(checkFeatures)),
 		set("features.prior", "0.5", number(&features.Prior).then(checkFeatures)),
 		set("features.min_documents", "2", whole(&features.MinDocuments, 0, 1e6).then(checkFeatures)),
 		set("features.max_document_share", "0.9", number(&features.MaxDocumentShare).then(checkFeatures)),
