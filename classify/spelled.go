@@ -38,6 +38,14 @@ func (z *tokenizer) joinSpelled() {
 	rest := z.tokens
 	z.tokens = z.tokens[:0] // it never catches up with rest
 	for len(rest) > 0 {
+		// A run's first letter stands one or two tokens before one that is spelled.
+		plain := 0
+		for plain < len(rest) && !rest[min(plain+2, len(rest)-1)].spelled && !rest[min(plain+1, len(rest)-1)].spelled {
+			plain++
+		}
+		if z.tokens, rest = append(z.tokens, rest[:plain]...), rest[plain:]; len(rest) == 0 {
+			return
+		}
 		z.letters = append(z.letters[:0], rest[0])
 		next := 1
 		for i := 1; i < len(rest) && i <= next+1 && rest[0].kind != symbol; i++ {

@@ -16,7 +16,15 @@ var errDamaged = errors.New("mime: damaged document")
 // MarshalBinary encodes the document. Equal documents give equal bytes,
 // which encoding/gob does not promise.
 func (d *Document) MarshalBinary() ([]byte, error) {
-	e := make(encoder, 0, 2048+len(d.Text)+len(d.Tail)+len(d.Hidden))
+	const others = 1024 // and the lengths, in most documents
+	size := others + len(d.Subject) + len(d.Text) + len(d.Tail) + len(d.Hidden)
+	for _, h := range d.Headers {
+		size += len(h.Name) + len(h.Value)
+	}
+	for _, l := range d.Links {
+		size += len(l.URL) + len(l.Text)
+	}
+	e := make(encoder, 0, size)
 	e = append(e, formatVersion)
 	e = append(e, d.Identity[:]...)
 	e.flag(d.GTUBE)

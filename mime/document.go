@@ -138,14 +138,21 @@ func (d *Document) Date() time.Time {
 // address in the display name does not count.
 func (d *Document) Sender() string {
 	from := d.Header("from")
-	if a, err := mail.ParseAddress(from); err == nil {
-		return strings.ToLower(a.Address)
-	}
 	// Decoding may have put anything into the name, but the address follows it.
+	address, bracketed := from, false
 	if i := strings.LastIndexByte(from, '<'); i >= 0 {
-		from, _, _ = strings.Cut(from[i+1:], ">")
+		address, _, _ = strings.Cut(from[i+1:], ">")
+		bracketed = len(from) == i+len(address)+len("<>")
 	}
-	for word := range strings.FieldsFuncSeq(from, func(r rune) bool { return strings.ContainsRune(` ,;"()`, r) }) {
+	const separators = ` ,;"()`
+	if !bracketed || strings.ContainsAny(address, separators) { // there may be comments or quotes
+		if a, err := mail.ParseAddress(from); err == nil {
+			return strings.ToLower(a.Address)
+		}
+	} else if at := strings.IndexByte(address, '@'); at > 0 && at < len(address)-1 {
+		return strings.ToLower(address)
+	}
+	for word := range strings.FieldsFuncSeq(address, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
 		if at := strings.IndexByte(word, '@'); at > 0 && at < len(word)-1 {
 			return strings.ToLower(word)
 		}

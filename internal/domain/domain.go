@@ -100,5 +100,5 @@ func HasListedSuffix(host string) bool {
 // number, as no name does.
 func IsIP(host string) bool {
 	last := host[strings.LastIndexByte(host, '.')+1:]
-	return strings.HasPrefix(host, "[") || last != "" && strings.Trim(last, "0123456789") == ""
+	return strings.HasPrefix(host, "[") || last != "" && !strings.ContainsFunc(last, func(r rune) bool { return r < '0' || r > '9' })
 }

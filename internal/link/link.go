@@ -89,21 +89,45 @@ func Shown(text string) string {
 
 // split cuts an address into its scheme, its authority and the rest.
 func split(address string) (scheme, authority, rest string) {
-	if i := strings.IndexAny(address, `:/\?#.@ `); i > 0 && address[i] == ':' {
+	if i := endsScheme.index(address); i > 0 && address[i] == ':' {
 		scheme, address = strings.ToLower(address[:i]), address[i+1:]
 	}
-	address = strings.TrimLeft(address, `/\`)
-	if i := strings.IndexAny(address, `/\?#`); i >= 0 {
+	address = trimSlashes(address)
+	if i := endsAuthority.index(address); i >= 0 {
 		return scheme, address[:i], address[i:]
 	}
 	return scheme, address, ""
+}
+
+func trimSlashes(s string) string {
+	for s != "" && (s[0] == '/' || s[0] == '\\') {
+		s = s[1:]
+	}
+	return s
+}
+
+// A byteSet is what strings.IndexAny would build anew for each call.
+type byteSet [256]bool
+
+var (
+	endsScheme    = byteSet{':': true, '/': true, '\\': true, '?': true, '#': true, '.': true, '@': true, ' ': true}
+	endsAuthority = byteSet{'/': true, '\\': true, '?': true, '#': true}
+)
+
+func (set *byteSet) index(s string) int {
+	for i := range len(s) {
+		if set[s[i]] {
+			return i
+		}
+	}
+	return -1
 }
 
 // parseOrigin reads an address up to its path, which cannot change the host and
 // is most of a tracking link.
 func parseOrigin(address string) (l Link, rest string) {
 	scheme, authority, rest := split(address)
-	slashes := len(address) - len(strings.TrimLeft(address, `/\`))
+	slashes := len(address) - len(trimSlashes(address))
 	switch {
 	case scheme == "http", scheme == "https", scheme == "ftp":
 		l = resolve(scheme, authority)
@@ -137,7 +161,7 @@ const maxAuthority = 4 << 10
 
 func resolve(scheme, authority string) Link {
 	if isPlainName(authority) {
-		return Link{Host: authority}
+		return Link{Host: strings.ToLower(authority)}
 	}
 	if at := strings.LastIndexByte(authority, '@'); at > 0 {
 		authority = "user" + authority[at:]
@@ -153,14 +177,14 @@ func resolve(scheme, authority string) Link {
 	return Link{Host: host, User: u.Username() != "", Port: u.Port() != "", IP: domain.IsIP(host)}
 }
 
-// isPlainName reports whether an authority is a name that resolves to itself.
-// Nearly all are, and the library takes microseconds to say so.
+// isPlainName reports whether an authority is a name that resolves to itself,
+// in lower case. Nearly all are, and the library takes microseconds to say so.
 func isPlainName(s string) bool {
 	for i := range len(s) {
-		if c := s[i]; c-'a' >= 26 && c-'0' >= 10 && c != '.' && c != '-' {
+		if c := s[i]; (c|0x20)-'a' >= 26 && c-'0' >= 10 && c != '.' && c != '-' && c != '_' {
 			return false
 		}
 	}
 	last := s[strings.LastIndexByte(s, '.')+1:]
-	return len(s) <= domain.MaxLength && last != "" && last[0] >= 'a' && !strings.Contains(s, "xn--")
+	return len(s) <= domain.MaxLength && last != "" && last[0] >= 'A' && !strings.Contains(strings.ToLower(s), "xn--")
 }

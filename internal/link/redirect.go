@@ -46,7 +46,7 @@ func findInner(rest string) int {
 	return -1
 }
 
-var opensValue = [256]bool{'=': true, '/': true, '?': true, '#': true, '*': true, '+': true, '_': true}
+var opensValue = byteSet{'=': true, '/': true, '?': true, '#': true, '*': true, '+': true, '_': true}
 
 // The ways in which redirectors write "http": in base64, and so behind Bing's mark.
 const (

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/segmentio/asm/ascii"
 )
 
 // IsSpace and the trims below know ASCII only. Those of the standard library
@@ -52,6 +54,9 @@ func CutAny(s, chars string) (before, rest string) {
 // OneLine turns each run of white space and control characters into one space.
 func OneLine(s string) string {
 	s = Trim(s)
+	if ascii.ValidPrintString(s) && !strings.Contains(s, "  ") {
+		return s
+	}
 	for i := range len(s) {
 		// 0xc2 starts the controls from U+0080 on.
 		if c := s[i]; c <= ' ' && (c < ' ' || s[i+1] == ' ') || c == 0x7f || c == 0xc2 {

@@ -97,27 +97,37 @@ func (w *Writer) put(s string) {
 	w.WriteString(s)
 }
 
-// ordinary marks the bytes that cannot start a space, a control or a character
+// The classes of bytes. A special one may start a space, a control or a character
 // without width.
-var ordinary = func() (t [256]bool) {
-	for c := '!'; c < 256; c++ {
-		t[c] = c != 0x7f && c != 0xc2 && c != 0xcd && c != 0xe2 && c != 0xe3 && c != 0xef
+const (
+	ordinary = 0b00
+	blank    = 0b01
+	special  = 0b11
+)
+
+var classes = func() (t [256]uint8) {
+	for c := range t {
+		if c < ' ' || c == 0x7f || c == 0xc2 || c == 0xcd || c == 0xe2 || c == 0xe3 || c == 0xef {
+			t[c] = special
+		}
 	}
+	t[' '] = blank
 	return t
 }()
 
 // ordinaryRun returns how many bytes at the start of s can be copied as they
-// are: words, and single spaces between them.
+// are: words, and single spaces between them. It has no branch on a space, which
+// the processor could not foresee.
 func ordinaryRun(s string) int {
-	if !ordinary[s[0]] {
-		return 0
-	}
+	before := uint8(blank)
 	for i := range len(s) {
-		if !ordinary[s[i]] && (s[i] != ' ' || i+1 == len(s) || !ordinary[s[i+1]]) {
-			return i
+		class := classes[s[i]]
+		if class&(before|0b10) != ordinary {
+			return max(0, i-int(before))
 		}
+		before = class
 	}
-	return len(s)
+	return len(s) - int(before)
 }
 
 func hasNoWidth(r rune) bool {
