@@ -10,12 +10,14 @@ import (
 	"sync/atomic"
 
 	gomilter "github.com/emersion/go-milter"
+
+	"bayesmilter/internal/stack"
 )
 
 const (
 	maxPacket   = 1 << 20
-	usualAnswer = 512
-	headSize    = 5 // a packet's length and command
+	usualAnswer = 512 // bytes
+	headSize    = 5   // a packet's length and command
 )
 
 // errProtocol marks the faults of a peer, as opposed to its going away.
@@ -30,6 +32,7 @@ type conn struct {
 	net.Conn
 	socket  socket
 	session session
+	crowded bool   // many others were open when it came
 	pending []byte // the rest of the packet that go-milter is reading
 	out     []byte // the answer so far
 	err     error  // the first failure to write
@@ -40,6 +43,9 @@ type conn struct {
 // Read gives go-milter the next packet. Every failure is io.EOF to it, because
 // it would write any other to the global log.
 func (c *conn) Read(p []byte) (int, error) {
+	if !c.crowded { // whose stacks would add up
+		stack.Grow()
+	}
 	for len(c.pending) == 0 {
 		if err := c.next(); err != nil {
 			c.report(err)

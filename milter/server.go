@@ -130,6 +130,7 @@ func (s *Server) admit(accepted net.Conn) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.conns[c] = struct{}{}
+	c.crowded = len(s.conns) > maxSmall
 	go c.serve()
 }
 

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"runtime/debug"
 	"strings"
-
-	"bayesmilter/internal/stack"
 )
 
 // What is kept of one message is bounded, whatever the mail server sends.
@@ -114,7 +112,6 @@ func (t *transaction) write(p []byte) {
 func (t *transaction) respond() Response {
 	defer t.spool.release()
 	t.guard(func() error { return t.spool.finish(t.scan.Content) })
-	stack.Grow()
 	var response Response
 	t.guard(func() (err error) {
 		if t.scan.Respond == nil {

@@ -57,6 +57,9 @@ func TestSenderIsTheAddress(t *testing.T) {
 		"=?utf-8?Q?<boss@example.com>?= <a@example.org>": "a@example.org",
 		"Lee, Ann <ann@example.org>":                     "ann@example.org",
 		"boss@example.com <>":                            "",
+		`Ann <"a b"@example.org>`:                        "a b@example.org",
+		"ann@example.org (<boss@example.com>)":           "ann@example.org",
+		"Ann <nobody>":                                   "",
 		"nobody":                                         "",
 	} {
 		equal(t, from, read("From: "+from+"\n\nx").Sender(), want)

@@ -124,7 +124,7 @@ type body struct {
 
 	decoded int
 	prose   []byte // unencoded lines among base64
-	rest    []byte // of the lines that Read is at
+	rest    []byte // of the line that Read is at
 }
 
 // take returns the next line, still encoded, and hashes that of a file.
@@ -192,9 +192,10 @@ func (b *body) Read(p []byte) (n int, err error) {
 	if b.decoded == 0 { // most files are known by their first bytes, and need no more decoding
 		p = p[:min(len(p), sniffSize)]
 	}
-	for ok := true; n < len(p); {
+	for n < len(p) {
 		if len(b.rest) == 0 {
-			if b.rest, ok = b.next(len(p) - n); !ok {
+			var ok bool
+			if b.rest, ok = b.next(0); !ok { // line by line, since bodies that are read so may nest
 				return n, io.EOF
 			}
 		}

@@ -23,7 +23,7 @@ type transfer struct {
 	*transferBuffers
 }
 
-type transferBuffers struct{ digits, text [pieceSize + len("=X")]byte }
+type transferBuffers struct{ digits, text []byte }
 
 var transferPool = sync.Pool{New: func() any { return new(transferBuffers) }}
 
@@ -55,7 +55,8 @@ func encodingOf(name string) transferEncoding {
 func (t *transfer) decode(l line) []byte {
 	switch t.encoding {
 	case base64Encoded:
-		return t.base64.decode(t.text[:0], l.text)
+		t.text = t.base64.decode(t.text[:0], l.text)
+		return t.text
 	case quotedPrintable:
 		text := l.withEnding()
 		if len(t.carry) > 0 {
@@ -66,7 +67,8 @@ func (t *transfer) decode(l line) []byte {
 				text, t.carry = text[:cut+i], bytes.Clone(text[cut+i:])
 			}
 		}
-		return unquote(t.text[:0], text)
+		t.text = unquote(t.text[:0], text)
+		return t.text
 	}
 	return l.withEnding()
 }
@@ -78,7 +80,8 @@ func (t *transfer) decodeLines(b []byte) (text []byte, size int) {
 	if t.encoding != base64Encoded {
 		lines := linesBefore(b, "From ")
 		if t.encoding == quotedPrintable {
-			return unquote(t.text[:0], lines), len(lines)
+			t.text = unquote(t.text[:0], lines)
+			return t.text, len(lines)
 		}
 		return lines, len(lines)
 	}
@@ -94,7 +97,7 @@ func (t *transfer) decodeLines(b []byte) (text []byte, size int) {
 		digits = append(digits, rest[:width]...)
 	}
 	text, ok := t.base64.decodeDigits(t.text[:0], digits)
-	if t.uneven = !ok; t.uneven {
+	if t.digits, t.text, t.uneven = digits, text, !ok; t.uneven {
 		return nil, 0
 	}
 	return text, len(lines)

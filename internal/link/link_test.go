@@ -115,7 +115,7 @@ func TestWrittenAddressEndsWhereTheSentenceGoesOn(t *testing.T) {
 }
 
 func TestShortcutsAgreeWithTheLibrary(t *testing.T) {
-	pieces := rapid.SampledFrom(strings.Fields(`a b.de . - 0x 1 xn-- xn--bcher-kva @ : / \ ? # %41 É [ ] =http://`))
+	pieces := rapid.SampledFrom(strings.Fields(`a B _ b.de . - 0x 0X 1 XN-- xn-- xn--bcher-kva @ : / \ ? # %41 É [ ] =http://`))
 	rapid.Check(t, func(t *rapid.T) {
 		address := "http:" + strings.Join(rapid.SliceOfN(pieces, 1, 8).Draw(t, "pieces"), "")
 		want := ""

@@ -38,7 +38,8 @@ func Split(registered string) (label, suffix string) {
 	return domain.Unicode(label), suffix
 }
 
-var confusables = strings.NewReplacer("rn", "m", "vv", "w", "i", "l", "1", "l", "0", "o", "3", "e", "5", "s")
+// confusables has single letters only, which a Replacer does far more quickly.
+var confusables = strings.NewReplacer("i", "l", "1", "l", "0", "o", "3", "e", "5", "s")
 
 // Skeleton is the same for texts in lower case that look the same, after the idea
 // of Unicode's report 39.
@@ -51,7 +52,7 @@ func Skeleton(text string) string {
 			return classify.Latin(classify.Simplify(r))
 		}, norm.NFKD.String(text))
 	}
-	return confusables.Replace(text)
+	return confusables.Replace(strings.ReplaceAll(strings.ReplaceAll(text, "rn", "m"), "vv", "w"))
 }
 
 func isASCII(s string) bool { return len(s) == utf8.RuneCountInString(s) }

@@ -123,15 +123,15 @@ func (p *selectorReader) readTest(st *step, kind css.TokenType, token string) bo
 	switch {
 	case kind == css.IdentToken:
 		if p.require(st, byName, foldValue(token)); st.tests == 1 {
-			st.count(2, token)
+			st.count(nameRank, token)
 		}
 	case kind == css.HashToken:
 		p.require(st, byID, unescapeName(token[1:], nil))
-		st.count(0, token[1:])
+		st.count(idRank, token[1:])
 	case token == ".":
 		kind, class := p.token()
 		if p.require(st, byClass, unescapeName(class, nil)); kind == css.IdentToken {
-			st.count(1, class)
+			st.count(classRank, class)
 		}
 	case kind == css.LeftBracketToken:
 		test, known := p.readArguments(st)
@@ -169,7 +169,20 @@ func (p *selectorReader) require(st *step, kind keyKind, name string) {
 	}
 }
 
-// count notes a test that cascadia is sure to take, and need not be asked about.
+// The places in a specificity.
+const (
+	idRank = iota
+	classRank
+	nameRank
+)
+
+// isPlain reports whether cascadia is sure to take all of the step's tests, and
+// need not be asked about them.
+func (st *step) isPlain() bool {
+	return st.names[idRank]+st.names[classRank]+st.names[nameRank] == st.tests
+}
+
+// count notes a test for a name, if that is plain.
 func (st *step) count(rank int, name string) {
 	if name != "" && isLetter(name[0]) && strings.IndexByte(name, '\\') < 0 {
 		st.names[rank]++
@@ -220,7 +233,7 @@ func (p *selectorReader) compile() selector {
 	var sum cascadia.Specificity
 	for i := range sel.steps {
 		st := &sel.steps[i]
-		if st.names[0]+st.names[1]+st.names[2] == st.tests {
+		if st.isPlain() {
 			sum = sum.Add(st.names)
 		} else if tests, err := cascadia.Parse(st.text); err == nil {
 			sum = sum.Add(tests.Specificity())

@@ -48,7 +48,7 @@ func (o *outline) pairTags() {
 	open := append(make([]openTag, 0, 64), openTag{token: &o.body})
 	for i := o.bodyStart; i < len(o.tokens); i++ {
 		t := &o.tokens[i]
-		if len(open) > 0 {
+		if len(open) > 0 && (!t.blank || o.preformatted) {
 			open = o.nest(open, i)
 		}
 		if len(open) == 1 && open[0].token == &o.body {
@@ -96,10 +96,7 @@ func (o *outline) nest(open []openTag, i int) []openTag {
 			return closeTag(open, i)
 		}
 	case t.kind == html.TextToken:
-		if !t.blank || o.preformatted {
-			top.inherits = needLook
-		}
-		if t.blank || !top.holdsOnlyCells() {
+		if top.inherits = needLook; t.blank || !top.holdsOnlyCells() {
 			return open
 		}
 	case top.mayContain(t.element):

@@ -50,3 +50,19 @@ func TestScannerAgreesWithTheLibrarysTokenizer(t *testing.T) {
 		})
 	}
 }
+
+func TestRepeatedTagScansAsItDidFirst(t *testing.T) {
+	pieces := rapid.SliceOfN(rapid.SampledFrom(strings.Split(
+		`<p>,<P a=b>,<a x=">">,<a x=",">,<br/>,<svg>,</svg>,<g>,<text>,<style>,</style>,<title/>,<noscript>,<![CDATA[,]]>, ,x`, ",")), 1, 20)
+	rapid.Check(t, func(t *rapid.T) {
+		markup := strings.Join(pieces.Draw(t, "pieces"), "")
+		o := newOutline("", new(Page), new(Budget))
+		plain, s := newScanner(markup), newScanner(markup)
+		for s.known = o.byTag; plain.next() && s.next(); {
+			equal(t, "token", []any{s.kind, s.raw, s.tag.name, s.inSVG}, []any{plain.kind, plain.raw, plain.tag.name, plain.inSVG})
+			if s.starts() {
+				equal(t, "element", o.element(s).raw, plain.raw)
+			}
+		}
+	})
+}
