@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"strings"
 )
 
@@ -16,6 +17,8 @@ const (
 	maxAuthResults = 16
 	maxAuthResult  = 8 << 10
 )
+
+const usualField = 1 << 10
 
 var crlf = []byte("\r\n")
 
@@ -29,6 +32,7 @@ type transaction struct {
 	spool    spool
 	failure  error // once set, the filter is called no more
 	inBody   bool
+	line     []byte   // in which each field is put together
 	forged   []int    // the number of copies of each of scan.Remove
 	subjects []string // as they came
 }
@@ -77,12 +81,11 @@ func (t *transaction) header(name, value []byte) {
 		t.AuthResults = append(t.AuthResults, unfold(string(value[:min(len(value), maxAuthResult)])))
 	}
 
-	scratch := buffers.Get().(*[bufferSize]byte)
-	defer buffers.Put(scratch)
-	line := append(append(scratch[:0], name...), ": "...)
+	line := append(append(slices.Grow(t.line[:0], usualField), name...), ": "...)
 	for part := range bytes.SplitSeq(value, []byte("\n")) {
 		line = append(append(line, bytes.TrimSuffix(part, []byte("\r"))...), crlf...)
 	}
+	t.line = line
 	t.write(line)
 }
 
@@ -96,7 +99,7 @@ func unfold(value string) string {
 
 func (t *transaction) endHeader() {
 	if !t.inBody {
-		t.inBody = true
+		t.inBody, t.line = true, nil
 		t.write(crlf)
 	}
 }
