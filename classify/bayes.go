@@ -16,7 +16,7 @@ type voter struct {
 	balance      [2]float32 // makes the classes' numbers of lessons comparable
 	spamSay      int64      // what a vote for spam counts, in 1/fullTrust
 	caution      float64    // taken off the score
-	starterShare float32    // of a prior's ratio
+	starterShare [2]float64 // of its view of a message, by the label that it favors
 
 	minLessons, maxLessons uint32
 }
@@ -38,7 +38,10 @@ func newVoter(s *Settings, t model.Totals) voter {
 	excess := log2(uint64(t.Weight[model.Spam]+cautionWeight)) - log2(uint64(t.Weight[model.Ham]+cautionWeight))
 	v.caution = min(maxCaution, float64(cautionPerDoubling*float64(max(0, excess)))/bit)
 
-	v.starterShare = float32(leastStarterShare + (1-leastStarterShare)*starterLessons/(starterLessons+float64(min(ham, spam))))
+	untaught := starterLessons / (starterLessons + float64(min(ham, spam)))
+	for label, least := range [2]float64{model.Ham: leastHamShare, model.Spam: leastSpamShare} {
+		v.starterShare[label] = least + float64((1-least)*untaught)
+	}
 
 	v.minLessons, v.maxLessons = uint32(min(max(s.MinDocuments, 1), math.MaxInt32)), math.MaxUint32
 	if s.MaxDocumentShare < 1 {
@@ -78,9 +81,8 @@ func (v vote) minus(o vote) vote {
 func (v *voter) cast(votes []vote, counts []model.Counts, priors []prior) {
 	for i, c := range counts {
 		p := priors[i]
-		starter := float32(p.ratio) * v.starterShare
 		if n := c.Lessons[model.Ham] + c.Lessons[model.Spam]; n < v.minLessons {
-			votes[i] = vote{spread: unknownTrust * unknownTrust, starter: int64(starter)}
+			votes[i] = vote{spread: unknownTrust * unknownTrust, starter: int64(p.ratio)}
 			continue
 		} else if n > v.maxLessons {
 			votes[i] = vote{}
@@ -97,6 +99,6 @@ func (v *voter) cast(votes []vote, counts []model.Counts, priors []prior) {
 		trust := leastTrust + max(lean, -lean)
 
 		taught := float32(float32(siteOverStarter) * float32(c.Weight[model.Ham]+c.Weight[model.Spam]))
-		votes[i] = vote{ratio * trust, trust * trust, int64(starter * float32(strength) / (float32(strength) + taught))}
+		votes[i] = vote{ratio * trust, trust * trust, int64(float32(p.ratio) * float32(strength) / (float32(strength) + taught))}
 	}
 }

@@ -74,8 +74,9 @@ func (c *Classifier) Explain(t *model.Table, d *mime.Document) Explanation {
 		}
 	}
 	add(Imbalance.evidence(-score.stretch * s.voter.caution))
-	_, withheld := score.limited()
-	add(HeaderLimit.evidence(-score.stretch * withheld))
+	if withheld := score.withheld(); withheld > 1e-9 { // less is rounding
+		add(HeaderLimit.evidence(-score.stretch * withheld))
+	}
 	add(Padding.evidence(-score.stretch * score.margin))
 	add(SiteScale.evidence(score.offset))
 	add(Prior.evidence(c.prior))

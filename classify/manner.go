@@ -18,20 +18,12 @@ func (x *extractor) addManner(f family, d *mime.Document, name string) {
 		}
 	}
 	subject, to := withoutListTag(d.Subject), strings.ToLower(d.Header("to"))
-	isReply := d.Header("in-reply-to") != "" || d.Header("references") != ""
-	note(isReply, "a reply")
-	note(!isReply && d.Header("message-id") != "" && hasPrefixFold(subject, "re:") && !quotes(d.Text), "Re: without a reply")
+	note(isReply(d), "a reply")
+	note(!isReply(d) && d.Header("message-id") != "" && hasPrefixFold(subject, "re:") && !quotes(d.Text), "Re: without a reply")
 	note(isShouted(subject), "subject in capitals")
 	note(isShouted(name) && strings.Contains(name, " "), "name in capitals")
 	note(strings.ContainsFunc(name, isOrnamental) || strings.ContainsFunc(subject, isOrnamental), "ornamental letters")
 	note(to != "" && !strings.Contains(to, "@"), "recipients undisclosed")
-
-	reply := firstAddress(strings.ToLower(d.Header("reply-to")))
-	note(x.isOtherFreeMailbox(reply), "replies go to another free mailbox")
-	if !isReply {
-		written := firstAddress(d.Text)
-		note(x.isOtherFreeMailbox(strings.ToLower(written)) && !strings.Contains(to, strings.ToLower(written)), "text gives another free mailbox")
-	}
 
 	recipient := firstAddress(to)
 	if recipient == "" {
@@ -49,8 +41,21 @@ func (x *extractor) addManner(f family, d *mime.Document, name string) {
 		"a link hands on the recipient's address")
 }
 
-func (x *extractor) isOtherFreeMailbox(address string) bool {
-	return address != "" && address != x.sender && domain.IsPublicProvider(addressDomain(address))
+func isReply(d *mime.Document) bool {
+	return d.Header("in-reply-to") != "" || d.Header("references") != ""
+}
+
+// addWayBack adds whether an answer is to go to a free mailbox other than the
+// sender's, as fraud's must, its own account being soon closed.
+func (x *extractor) addWayBack(f family, d *mime.Document) {
+	isOther := func(address string) bool {
+		return address != "" && address != x.sender && domain.IsPublicProvider(addressDomain(address))
+	}
+	if isOther(strings.ToLower(firstAddress(d.Header("reply-to")))) {
+		x.addNamed(f, "replies go to another free mailbox")
+	} else if written := strings.ToLower(firstAddress(d.Text)); isOther(written) && !isReply(d) && !strings.Contains(strings.ToLower(d.Header("to")), written) {
+		x.addNamed(f, "text gives another free mailbox")
+	}
 }
 
 // firstAddress returns the first address in a text, or "".

@@ -103,13 +103,18 @@ const (
 	headerHam = 10
 )
 
-// The starter's view counts in full on a site without lessons. It falls towards
-// leastStarterShare, halfway at starterLessons of each class: the site knows its
-// own mail better, but not the kinds that it never taught.
+// The starter's view of a message counts in full on a site without lessons. It falls
+// towards these shares, halfway at starterLessons of each class: the site knows its
+// own mail better, but not the kinds of ham that it never taught.
 const (
-	starterLessons    = 100.0
-	leastStarterShare = 0.2
-	siteOverStarter   = 0.5 // what a site's weight counts against a prior's strength
+	starterLessons  = 100.0
+	leastHamShare   = 0.5
+	leastSpamShare  = 0.2
+	siteOverStarter = 0.5 // what a site's weight counts against a prior's strength
+
+	// What the starter says against a shape stays under the default tag threshold.
+	// Good mail has each of the traits, and some has several.
+	shapeLimit = 3.5
 )
 
 // The search for a spam inside padding.

@@ -69,6 +69,9 @@ func (x *extractor) addShape(d *mime.Document, text []byte) {
 		x.addNamed(f, "name is another domain")
 	}
 	fit := nameFit(name, local, label)
+	if fit != fitsDomain { // a service that writes in its own name may do so for a customer
+		x.addWayBack(f, d)
+	}
 	if domain.IsPublicProvider(domain.Registered(host)) {
 		x.addNamed(f, "free mailbox, ", fit)
 		return

@@ -1,6 +1,7 @@
 package classify
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -60,7 +61,10 @@ func TestTraitsOfAMessage(t *testing.T) {
 		{"name in capitals", header("from", "BANK MANAGER <a@acme.example>"), header("from", "ACME <a@acme.example>")},
 		{"ornamental letters", subject("𝗔𝗰𝗺𝗲"), subject("Ácme")},
 		{"recipients undisclosed", header("to", "undisclosed-recipients:;"), header("to", "kim@ours.example")},
-		{"replies go to another free mailbox", header("reply-to", "Kim <Other@gmail.com>"), header("reply-to", "help@desk.example")},
+		{"replies go to another free mailbox", header("reply-to", "Kim <Other@gmail.com>"), func(d *mime.Document) {
+			header("from", "Acme Forms <forms@acme.example>")(d)
+			header("reply-to", "customer@gmail.com")(d)
+		}},
 		{"text gives another free mailbox", text("Write to agent.7@yahoo.com."), func(d *mime.Document) {
 			header("to", "robin@gmail.com")(d)
 			d.Text = "This was sent to Robin@gmail.com."
@@ -105,5 +109,21 @@ func TestStarterTellsABrandFromItsImpostorByTheSender(t *testing.T) {
 	impostor := c.Judge(empty, mailFrom("Harbourline <info@xk7qzt42.top>", text+"trk9.example/points")).Score
 	if brand >= tag || impostor < tag || impostor < brand+5 {
 		t.Errorf("the brand scores %.1f, and its impostor %.1f", brand, impostor)
+	}
+}
+
+func TestShapeAloneTagsNoMailOnAnUntrainedSite(t *testing.T) {
+	d := mailFrom("SCHOOL OFFICE <a@koulu12345678901234.top>", "qq",
+		mime.Header{Name: "to", Value: "parents:;"}, mime.Header{Name: "reply-to", Value: "teacher@gmail.com"})
+	d.Subject, d.Links = "VANHEMPAINILTA", []mime.Link{{URL: "http://forms.test/"}}
+	e := newClassifier(t).Explain(model.NewTable(), d)
+	var sum, ofShape float64
+	for _, item := range e.Evidence {
+		if sum += item.Weight; item.Section == Shape {
+			ofShape += item.Weight
+		}
+	}
+	if ofShape < 2*tag || e.Score >= tag || math.Abs(sum-e.Score) > 1e-9 {
+		t.Errorf("the shape says %.1f, the evidence sums to %v, and the score is %v", ofShape, sum, e.Score)
 	}
 }

@@ -3,8 +3,10 @@ package classify
 import (
 	"bytes"
 	"math"
+	"regexp"
 	"slices"
 
+	"bayesmilter/mime"
 	"bayesmilter/model"
 )
 
@@ -17,6 +19,8 @@ const (
 	typicalCorpus = 2000.0
 	corpusPower   = 0.75
 	smallCorpus   = 20.0 // is added to every size, so that a handful proves little
+
+	typicalLanguage = 3000.0 // messages of ham; see commonness
 
 	// A prior's strength, in messages, is this for a feature in 10, and grows by a power.
 	strengthAtTen = 0.4
@@ -87,10 +91,22 @@ func NewCorpus(samples []Sample, emphasis float64) (Corpus, error) {
 			label: s.Label, identity: s.Document.Identity, language: languageOf(s.Document.Text),
 			weight: emphasis * math.Pow(typicalCorpus/(sizes[s.Label]+smallCorpus), corpusPower),
 			all:    slices.Clone(all.Slots), length: all.contentLength(),
-			words: slices.Clone(f.Slots[f.Bounds[firstGeneral]:f.Bounds[Shape]]), shape: slices.Clone(f.In(Shape)),
+			words: withoutNumbers(f.Slots[f.Bounds[firstGeneral]:f.Bounds[Shape]], s.Document), shape: slices.Clone(f.In(Shape)),
 		})
 	}
 	return Corpus{examples}, nil
+}
+
+var digits = regexp.MustCompile(`[0-9]+`)
+
+// withoutNumbers returns a document's features less its numbers, whose classes
+// stay. The same order number or year in some messages is chance.
+func withoutNumbers(features []model.Slot, d *mime.Document) []model.Slot {
+	numbers := map[model.Slot]bool{}
+	for _, n := range digits.FindAllString(d.Subject+" "+d.Text, -1) {
+		numbers[hashOf(n).slot()], numbers[hashOf("subject:"+n).slot()] = true, true
+	}
+	return slices.DeleteFunc(slices.Clone(features), func(s model.Slot) bool { return numbers[s] })
 }
 
 // fitPriors returns the prior of every slot, and the ratios of the shape's traits.
@@ -105,14 +121,14 @@ func fitPriors(examples []example) (priors []prior, traits map[model.Slot]int16)
 			messages[slot]++
 		}
 	}
-	ratios := fitWords(examples, messages)
+	ratios, common := fitWords(examples, messages), commonness(examples)
 	priors, traits = make([]prior, model.Slots), shapeRatios(examples)
 	for slot, n := range messages {
 		if n < starterMinMessages {
 			continue
 		}
 		// The more messages had a feature, the more lessons it takes to outweigh it.
-		strength := strengthAtTen * math.Pow(float64(n)/10, strengthPower)
+		strength := strengthAtTen * math.Pow(float64(max(n, common[slot]))/10, strengthPower)
 		if _, ok := traits[model.Slot(slot)]; ok {
 			strength *= shapeStrength
 		}
@@ -120,6 +136,29 @@ func fitPriors(examples []example) (priors []prior, traits map[model.Slot]int16)
 		priors[slot] = prior{int16(ratio), uint16(min(math.Round(strength*priorUnit), math.MaxUint16))}
 	}
 	return priors, traits
+}
+
+// commonness returns how many messages would have each feature, if the ham of the
+// language in which it is commonest were typicalLanguage messages. Without that, one
+// spam in a rare language would teach a site that its everyday words are spam.
+func commonness(examples []example) []float32 {
+	byLanguage := map[string][]example{}
+	for _, e := range examples {
+		if e.label == model.Ham {
+			byLanguage[e.language] = append(byLanguage[e.language], e)
+		}
+	}
+	most := make([]float32, model.Slots)
+	for _, ham := range byLanguage {
+		messages := map[model.Slot]float32{}
+		for _, e := range ham {
+			for _, slot := range e.words {
+				most[slot] = max(most[slot], messages[slot]*float32(typicalLanguage/(float64(len(ham))+smallCorpus))) // the first may be chance
+				messages[slot]++
+			}
+		}
+	}
+	return most
 }
 
 // countCampaignsOnce has near copies share one message's weight. Otherwise a

@@ -35,7 +35,7 @@ func TestStarterLearnsWordsAndNotHowMailWasCollected(t *testing.T) {
 	w := newWriter(17)
 	ham, spam, foreign := w.samples(60, 0), w.samples(0, 60), w.samples(0, 10)
 	for i, s := range spam {
-		s.Document.Text += either(i < 12, " jackpot", "") + either(i < 2, " secret", "") + "\nthe collector's footer"
+		s.Document.Text += either(i < 12, " jackpot 2291", "") + either(i < 2, " secret", "") + "\nthe collector's footer"
 		s.Document.Headers = []mime.Header{{Name: "received", Value: "relay"}, {Name: "from", Value: "trap@collector.test"}}
 	}
 	for i, s := range foreign {
@@ -45,7 +45,7 @@ func TestStarterLearnsWordsAndNotHowMailWasCollected(t *testing.T) {
 	if at("jackpot").ratio <= 0 || at("huaa").ratio >= 0 || at("secret") != (prior{}) {
 		t.Errorf("jackpot has %v, a word of ham %v, and one in two messages %v", at("jackpot"), at("huaa"), at("secret"))
 	}
-	for _, name := range []string{"footer", "received:relay", "день"} {
+	for _, name := range []string{"footer", "received:relay", "2291", "день"} {
 		if at(name).ratio != 0 {
 			t.Errorf("%s has the prior %v", name, at(name))
 		}
@@ -79,6 +79,18 @@ func TestCopiesOfOneSpamTeachTheStarterLessThanAsManyOthers(t *testing.T) {
 	s := starterOf(t, mail)
 	if ofCopies, ofOthers := s.priorOf("parcel").ratio, s.priorOf("jackpot").ratio; ofCopies <= 0 || 4*int(ofCopies) > int(ofOthers) {
 		t.Errorf("the copies' word has the ratio %d, and the others' %d", ofCopies, ofOthers)
+	}
+}
+
+func TestEverydayWordsOfARareLanguageAreHardToOutweigh(t *testing.T) {
+	mail := newWriter(27).samples(2000, 0)
+	for i := range 8 {
+		mail[i].Document.Text += " agenda"
+		mail = append(mail, Sample{mime.FromText(fmt.Sprint("добрый день ", i)), model.Ham})
+	}
+	s := starterOf(t, mail)
+	if rare, everyday := s.priorOf("agenda").strength, s.priorOf("день").strength; everyday/10 < rare {
+		t.Errorf("a rare English word has the strength %d, and an everyday Russian one %d", rare, everyday)
 	}
 }
 
@@ -152,7 +164,7 @@ func TestStarterFitIsUnchanged(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, want := range map[string]prior{"huaa": {-310, 185}, "syaa": {478, 117}, "zoaa": {-2, 492}, "zoba": {1, 455}} {
+	for name, want := range map[string]prior{"huaa": {-310, 2062}, "syaa": {478, 117}, "zoaa": {-1, 3530}, "zoba": {1, 3280}} {
 		// Processors may round differently.
 		if got := s.priorOf(name); max(got.ratio-want.ratio, want.ratio-got.ratio) > 1 || got.strength != want.strength {
 			t.Errorf("%s has %v, not %v: rebuild the starter, and put the new value here", name, got, want)

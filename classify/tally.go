@@ -14,6 +14,8 @@ type tally struct {
 	shape       int64   // the starter's ratios for the shape, which count whatever the length
 	ofHeaders   int64   // the part of the weight that comes under the limit on headers
 	headerLimit float64 // that limit
+
+	starterShare [2]float64
 }
 
 // sum turns the gathered counts into votes, and adds up those of the features
@@ -21,7 +23,7 @@ type tally struct {
 func (s *scorer) sum(f Features) tally {
 	s.votes = slices.Grow(s.votes[:0], len(s.counts))[:len(s.counts)]
 	s.voter.cast(s.votes, s.counts, s.priors)
-	t, ham := tally{length: f.contentLength(), headerLimit: headerLimit}, s.totals.Lessons[model.Ham]
+	t, ham := tally{length: f.contentLength(), headerLimit: headerLimit, starterShare: s.voter.starterShare}, s.totals.Lessons[model.Ham]
 	for section := range NoSection {
 		votes, say, forSpam := s.votes[f.Bounds[section]:f.Bounds[section+1]], sectionSay[section], int64(0)
 		for i, v := range votes {
@@ -51,26 +53,34 @@ func (t tally) unit() float64 { return gain / bit / math.Sqrt(float64(t.spread+l
 // with so many features. Headers, of which the starter knows nothing, do not thin it.
 func starterUnit(length int) float64 { return 1 / math.Sqrt(float64(length)+leastLength) }
 
-// part is what one of its votes adds to the score.
-func (t tally) part(v vote, section Section) float64 {
-	starter := float64(v.starter) / priorUnit
-	if section != Shape {
-		starter = float64(starter * starterUnit(t.length))
+// starterView returns what the starter says of the document, and the share of that which counts.
+func (t tally) starterView() (view, share float64) {
+	view = (float64(float64(t.starter)*starterUnit(t.length)) + min(float64(t.shape), shapeLimit*priorUnit)) / priorUnit
+	if view < 0 {
+		return view, t.starterShare[model.Ham]
 	}
-	return float64(float64(v.weight)*t.unit()) + starter
+	return view, t.starterShare[model.Spam]
 }
 
-// limited returns the score, and what the limit on headers has taken off it.
-func (t tally) limited() (score, withheld float64) {
-	score = t.part(t.vote, Text) + float64(t.shape)/priorUnit
-	headers := float64(float64(t.ofHeaders) * t.unit())
-	withheld = max(0, headers-t.headerLimit-float64(headerBacking*max(0, score-headers)))
-	return score - withheld, withheld
+// part is what one of its votes adds to the score, before the limits.
+func (t tally) part(v vote, section Section) float64 {
+	_, share := t.starterView()
+	if section != Shape {
+		share *= starterUnit(t.length)
+	}
+	return float64(float64(v.weight)*t.unit()) + float64(share*float64(v.starter)/priorUnit)
+}
+
+// withheld is what the limits on headers and shape take off the sum of the parts.
+func (t tally) withheld() float64 {
+	return t.part(t.vote, Text) + t.part(vote{starter: t.shape}, Shape) - t.score()
 }
 
 func (t tally) score() float64 {
-	score, _ := t.limited()
-	return score
+	view, share := t.starterView()
+	unit := t.unit()
+	headers, rest := float64(float64(t.ofHeaders)*unit), float64(float64(t.weight-t.ofHeaders)*unit)+float64(view*share)
+	return rest + min(headers, t.headerLimit+float64(headerBacking*max(0, rest)))
 }
 
 // calibrate returns the log2 odds that a sum stands for.

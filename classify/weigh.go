@@ -16,7 +16,7 @@ func (c *Classifier) Weigh(t *model.Table, features Features, label model.Label)
 	defer c.scorers.Put(s)
 	features.Rest = nil
 	s.gather(t, features, nil)
-	return s.weigh(features, s.sum(features), label)
+	return s.sum(features).weigh(label)
 }
 
 // WeighSample returns what [Classifier.Weigh] and [Classifier.Bin] do, for the
@@ -27,15 +27,15 @@ func (c *Classifier) WeighSample(t *model.Table, features Features, label model.
 	s.gather(t, features, nil)
 	whole := s.sum(features)
 	bin := s.bin(features, whole)
-	return s.weigh(features, whole, label), bin
+	return whole.weigh(label), bin
 }
 
-func (s *scorer) weigh(features Features, whole tally, label model.Label) model.Weight {
-	agreement := whole.agreement(label)
+func (t tally) weigh(label model.Label) model.Weight {
+	agreement := t.agreement(label)
 	support := agreement
-	if s.starter != nil && agreement < 0 { // the starter's view is no reason to doubt a lesson
-		s.voter.starterShare = 0
-		support = max(support, s.sum(features).agreement(label))
+	if agreement < 0 { // the starter's view is no reason to doubt a lesson
+		t.starterShare = [2]float64{}
+		support = max(support, t.agreement(label))
 	}
 	return lessonWeight(agreement, max(logistic(support-doubtedAt), leastBelief))
 }

@@ -55,7 +55,7 @@ var limits = map[string]map[string][]string{
 	"scoring": {
 		"classify": {
 			"The first {maxTextWords} words", "Beyond ±{linearUpTo}", "a margin of {paddingMargin} or more, it beats the whole and {paddingFloor}",
-			"counts up to {headerLimit}", "Up to {maxCaution} is taken off", "up to {maxYield} off the offset",
+			"counts up to {headerLimit}", "Up to {maxCaution} is taken off", "together say {shapeLimit} for spam at most",
 			"over {100*guardedHam}% of that ham to {guardedAt}", "{clearance} to {overshoot} past the tag",
 		},
 		"model": {"one of {Slots} slots"},

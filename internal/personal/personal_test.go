@@ -131,6 +131,21 @@ func TestTwoUsersCanDisagreeAndTheEvidenceAddsUp(t *testing.T) {
 	}
 }
 
+func TestReportsAgainstTheStarterAloneDoNotCountAgainstAUser(t *testing.T) {
+	s := newSite()
+	s.table = model.NewTable()
+	for n := range 20 {
+		d := mime.FromText(fmt.Sprint("I wrote a patch for the kernel driver, and the commit fixes the build error in this function. ", n))
+		if score := s.judge(d).Score; score > sureOfHam {
+			t.Fatalf("the starter gives it %.1f", score)
+		}
+		s.report(ann, model.Spam, Message{d, s.c.Features(d)})
+	}
+	if r := s.Get(ann).Record(); r.Spam != 20 || r.Against > 0 {
+		t.Errorf("the record is %+v", r)
+	}
+}
+
 func TestOnlyWhatAnotherUserBearsOutReachesTheRest(t *testing.T) {
 	s := newSite()
 	next := s.cruise(99).Document

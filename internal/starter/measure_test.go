@@ -10,12 +10,12 @@ import (
 	"bayesmilter/model"
 )
 
-// writeIndex writes messages of one label, which share a text and differ in a few numbers.
+// writeIndex writes messages of one label, which share a text and differ in a few words.
 func writeIndex(t *testing.T, label model.Label, messages int, text string) string {
 	t.Helper()
 	dir, files := t.TempDir(), map[string]string{}
 	for i := range messages {
-		files[fmt.Sprint(i)] = fmt.Sprintf("Subject: %s\n\n%s %d %d %d %d\n", text, text, i, 7*i, 11*i, 13*i)
+		files[fmt.Sprint(i)] = fmt.Sprintf("Subject: %s\n\n%s a%d b%d c%d d%d\n", text, text, i, i, i, i)
 		files["index"] += fmt.Sprintln(label, i)
 	}
 	for name, content := range files {
