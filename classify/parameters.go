@@ -108,7 +108,7 @@ const (
 // own mail better, but not the kinds of ham that it never taught.
 const (
 	starterLessons  = 100.0
-	leastHamShare   = 0.5
+	leastHamShare   = 0.4
 	leastSpamShare  = 0.2
 	siteOverStarter = 0.5 // what a site's weight counts against a prior's strength
 

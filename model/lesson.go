@@ -58,7 +58,7 @@ type Lesson struct {
 	Replaced Replaced // by an administrator's correction
 
 	// Only a report has these.
-	SiteScore int8   // what the site's own lessons gave the message when it was weighed
+	SiteScore int8   // what the site, without reports, gave the message when it was weighed
 	Verdict   string // the ID of the verdict on the reporter's copy, if known
 }
 

@@ -2,7 +2,7 @@ package personal
 
 import "bayesmilter/model"
 
-// The site is sure of mail that its own lessons score at or beyond these.
+// The site is sure of mail that it scores at or beyond these.
 const (
 	sureOfHam  = -3
 	sureOfSpam = 8

@@ -47,7 +47,9 @@ type Message struct {
 // weighed as if the site had this one user.
 func (u *User) Weigh(c *classify.Classifier, site *model.Table, l model.Lesson, m Message) model.Lesson {
 	l.Weight = c.Weigh(site.With(&u.words), m.Features, l.Label)
-	l.SiteScore = int8(min(max(math.Round(c.WithoutStarter().Score(site, m.Features)), math.MinInt8), math.MaxInt8))
+	// The starter takes much spam for ham, so its word alone puts no report of spam in doubt.
+	score := max(c.Score(site, m.Features), c.WithoutStarter().Score(site, m.Features))
+	l.SiteScore = int8(min(max(math.Round(score), math.MinInt8), math.MaxInt8))
 	return l
 }
 
