@@ -43,7 +43,7 @@ type conn struct {
 // Read gives go-milter the next packet. Every failure is io.EOF to it, because
 // it would write any other to the global log.
 func (c *conn) Read(p []byte) (int, error) {
-	if !c.crowded { // whose stacks would add up
+	if !c.crowded { // a large stack for each of a crowd would cost too much memory
 		stack.Grow()
 	}
 	for len(c.pending) == 0 {

@@ -18,6 +18,7 @@ const (
 	maxAuthResult  = 8 << 10
 )
 
+// usualField is room enough for most header fields.
 const usualField = 1 << 10
 
 var crlf = []byte("\r\n")

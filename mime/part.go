@@ -195,7 +195,7 @@ func (b *body) Read(p []byte) (n int, err error) {
 	for n < len(p) {
 		if len(b.rest) == 0 {
 			var ok bool
-			if b.rest, ok = b.next(0); !ok { // line by line, since bodies that are read so may nest
+			if b.rest, ok = b.next(0); !ok { // one line, or each nested message would hold a block
 				return n, io.EOF
 			}
 		}

@@ -24,7 +24,7 @@ type scanner struct {
 	indent     int // the white space that a text starts with
 
 	// Most start tags repeat an earlier one. Those that are in known are not read
-	// again: they have no attributes, and repeats is their element.
+	// again: attributes is left empty, and repeats is their element.
 	known   map[string]*element
 	repeats *element
 
