@@ -35,10 +35,8 @@ func (x *extractor) addManner(f family, d *mime.Document, name string) {
 		(strings.Contains(strings.ToLower(name), site) || strings.Contains(strings.ToLower(subject), site)),
 		"name or subject has the recipient's domain")
 	note(strings.ContainsAny(local, ".-_") && greets(d.Text, local), "greets the recipient's address")
-	note(slices.ContainsFunc(d.Links, func(l mime.Link) bool {
-		return strings.HasSuffix(l.URL, recipient) && strings.HasSuffix(l.URL[:len(l.URL)-len(recipient)], "#")
-	}),
-		"a link hands on the recipient's address")
+	fragment := "#" + recipient // which the page reads, to fill in its login form
+	note(slices.ContainsFunc(d.Links, func(l mime.Link) bool { return strings.HasSuffix(l.URL, fragment) }), "a link hands on the recipient's address")
 }
 
 func isReply(d *mime.Document) bool {
@@ -46,7 +44,7 @@ func isReply(d *mime.Document) bool {
 }
 
 // addWayBack adds whether an answer is to go to a free mailbox other than the
-// sender's, as fraud's must, its own account being soon closed.
+// sender's. Fraud needs one, since the account that sends it is soon closed.
 func (x *extractor) addWayBack(f family, d *mime.Document) {
 	isOther := func(address string) bool {
 		return address != "" && address != x.sender && domain.IsPublicProvider(addressDomain(address))

@@ -19,13 +19,6 @@ const (
 	earlyBin = 1
 )
 
-// Bin returns the bin of a lesson from a fair sample, which the table has not
-// been taught yet.
-func (c *Classifier) Bin(t *model.Table, features Features) model.Bin {
-	_, bin := c.WeighSample(t, features, model.Ham) // the label bears only on the weight
-	return bin
-}
-
 func (s *scorer) bin(features Features, whole tally) model.Bin {
 	if min(s.totals.Lessons[model.Ham], s.totals.Lessons[model.Spam]) < scaleFrom {
 		return earlyBin

@@ -15,7 +15,7 @@ type tally struct {
 	ofHeaders   int64   // the part of the weight that comes under the limit on headers
 	headerLimit float64 // that limit
 
-	starterShare [2]float64
+	starterShare [2]float64 // as the voter has it
 }
 
 // sum turns the gathered counts into votes, and adds up those of the features

@@ -56,7 +56,8 @@ func TestVersionChangesWithFeaturesWeightsAndScores(t *testing.T) {
 	for _, table := range []*model.Table{readyTable(), oneSided} {
 		for i, d := range docs {
 			f := c.Features(d)
-			fmt.Fprint(sum, f, c.Weigh(table, f, model.Label(i%2)), c.Bin(table, f), c.Score(table, f))
+			_, bin := c.WeighSample(table, f, model.Ham)
+			fmt.Fprint(sum, f, c.Weigh(table, f, model.Label(i%2)), bin, c.Score(table, f))
 			if i%20 == 0 {
 				fmt.Fprint(sum, c.Correct(table, d, model.Label(i/20%2), tag), c.Correct(table, d, model.Spam, 900))
 			}

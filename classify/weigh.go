@@ -19,8 +19,8 @@ func (c *Classifier) Weigh(t *model.Table, features Features, label model.Label)
 	return s.sum(features).weigh(label)
 }
 
-// WeighSample returns what [Classifier.Weigh] and [Classifier.Bin] do, for the
-// price of one.
+// WeighSample is [Classifier.Weigh] for a lesson from a fair sample, which the table
+// has not been taught yet. It also returns the lesson's bin, for the scale.
 func (c *Classifier) WeighSample(t *model.Table, features Features, label model.Label) (model.Weight, model.Bin) {
 	s := c.scorer()
 	defer c.scorers.Put(s)

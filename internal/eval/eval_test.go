@@ -109,7 +109,8 @@ func (r reference) score(i int) float64 { return r.Score(r.table, r.Features(r.d
 
 func (r reference) teach(i int, label model.Label) {
 	features := r.Features(r.docs[i])
-	r.table.Tally(label, r.Bin(r.table, features), 1)
+	_, bin := r.WeighSample(r.table, features, label)
+	r.table.Tally(label, bin, 1)
 	r.table.Add(features.Slots, label, r.Weigh(r.table, features, label))
 }
 

@@ -60,7 +60,7 @@ func readCorpus(b *testing.B, c *classify.Classifier, index string) []labelled {
 func trained(c *classify.Classifier, mail []labelled) *testSite {
 	table := model.NewTable()
 	for _, m := range mail {
-		table.Apply(model.Delta{Label: m.label, Weight: c.Weigh(table, m.Features, m.label), Bin: c.Bin(table, m.Features), Features: m.Features.Slots})
+		c.Teach(table, m.Features, m.label)
 	}
 	return &testSite{c: c, table: table}
 }
