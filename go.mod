@@ -17,6 +17,7 @@ require (
 	github.com/prometheus/client_golang v1.25.0
 	github.com/redis/go-redis/v9 v9.24.1
 	github.com/schollz/progressbar/v3 v3.19.1
+	github.com/segmentio/asm v1.2.1
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.9
 	github.com/vcaesar/cedar v0.20.2
@@ -30,8 +31,6 @@ require (
 	modernc.org/sqlite v1.64.0
 	pgregory.net/rapid v1.3.0
 )
-
-require github.com/segmentio/asm v1.2.1
 
 require (
 	github.com/andybalholm/cascadia v1.3.5
