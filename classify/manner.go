@@ -18,7 +18,6 @@ func (x *extractor) addManner(f family, d *mime.Document, name string) {
 		}
 	}
 	subject, to := withoutListTag(d.Subject), strings.ToLower(d.Header("to"))
-	note(isReply(d), "a reply")
 	note(!isReply(d) && d.Header("message-id") != "" && hasPrefixFold(subject, "re:") && !quotes(d.Text), "Re: without a reply")
 	note(isShouted(subject), "subject in capitals")
 	note(isShouted(name) && strings.Contains(name, " "), "name in capitals")
@@ -39,6 +38,7 @@ func (x *extractor) addManner(f family, d *mime.Document, name string) {
 	note(slices.ContainsFunc(d.Links, func(l mime.Link) bool { return strings.HasSuffix(l.URL, fragment) }), "a link hands on the recipient's address")
 }
 
+// isReply is no trait of its own: anybody can claim to answer a message.
 func isReply(d *mime.Document) bool {
 	return d.Header("in-reply-to") != "" || d.Header("references") != ""
 }

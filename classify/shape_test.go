@@ -55,7 +55,6 @@ func TestTraitsOfAMessage(t *testing.T) {
 		trait    string
 		has, not func(*mime.Document)
 	}{
-		{"a reply", header("in-reply-to", "<1@ours.example>"), subject("Re: lunch")},
 		{"Re: without a reply", subject("[team] RE: payment"), func(d *mime.Document) { d.Subject, d.Text = "Re: lunch", "Yes.\n> Lunch?" }},
 		{"subject in capitals", subject("[team] URGENT ORDER 7"), subject("RFC 5322 报告ABCDEFGH")},
 		{"name in capitals", header("from", "BANK MANAGER <a@acme.example>"), header("from", "ACME <a@acme.example>")},
@@ -109,6 +108,14 @@ func TestStarterTellsABrandFromItsImpostorByTheSender(t *testing.T) {
 	impostor := c.Judge(empty, mailFrom("Harbourline <info@xk7qzt42.top>", text+"trk9.example/points")).Score
 	if brand >= tag || impostor < tag || impostor < brand+5 {
 		t.Errorf("the brand scores %.1f, and its impostor %.1f", brand, impostor)
+	}
+}
+
+func TestClaimingToReplyEarnsNothingFromTheStarter(t *testing.T) {
+	c, empty, text := newClassifier(t), model.NewTable(), "Claim your prize money now"
+	plain := c.Judge(empty, mailFrom("a@acme.example", text)).Score
+	if claimed := c.Judge(empty, mailFrom("a@acme.example", text, mime.Header{Name: "in-reply-to", Value: "<1@ours.example>"})).Score; claimed < plain {
+		t.Errorf("the score falls from %.1f to %.1f", plain, claimed)
 	}
 }
 

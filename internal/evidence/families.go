@@ -70,7 +70,6 @@ var families = map[string]family{
 		{"name is another domain", "the sender's name is a domain other than its own"},
 		{"a page that never names its domain", "an HTML mail that never names the sender's domain"},
 		{"a page without a secure link", "an HTML mail whose links are all plain http"},
-		{"a reply", "it answers another message"},
 		{"Re: without a reply", "the subject starts with Re:, but it answers no message"},
 		{"subject in capitals", "the subject is all in capitals"},
 		{"name in capitals", "the sender's name is all in capitals"},
