@@ -20,18 +20,18 @@ func TestExplainScoresAFileAsScanDoes(t *testing.T) {
 	s := startSite(t, "")
 	s.train(0, 20)
 	b, mail := s.signIn(), testenv.Sample(101)
-	for name, content := range map[string]string{
-		"gbk.txt":   testenv.Must(simplifiedchinese.GBK.NewEncoder().String("本公司有优惠发票可以代开，欢迎来电洽谈。\n")),
-		"utf16.eml": testenv.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(mail)),
-		"one.mbox":  "From sender@example.org Mon Jan  4 09:00:00 2027\n" + mail + ">From the winner\n",
-		"mac.eml":   strings.ReplaceAll(mail, "\n", "\r"),
+	for _, file := range []struct{ name, content string }{ // a mail comes last, as a bare text cannot be taught
+		{"gbk.txt", testenv.Must(simplifiedchinese.GBK.NewEncoder().String("本公司有优惠发票可以代开，欢迎来电洽谈。\n"))},
+		{"utf16.eml", testenv.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(mail))},
+		{"one.mbox", "From sender@example.org Mon Jan  4 09:00:00 2027\n" + mail + ">From the winner\n"},
+		{"mac.eml", strings.ReplaceAll(mail, "\n", "\r")},
 	} {
-		path := testenv.WriteFile(t, filepath.Join(s.Dir, name), content)
+		path := testenv.WriteFile(t, filepath.Join(s.Dir, file.name), file.content)
 		b.visit("/explain")
 		b.choose(path)
 		b.Follow("button.primary")
 		if got, want := b.Text(".big"), strings.Fields(s.Run("scan", path))[0]; got != want || strings.ContainsRune(b.Text(".text"), '\ufffd') {
-			t.Errorf("%s scores %s, and %s with scan, and reads: %s", name, got, want, b.Text(".text"))
+			t.Errorf("%s scores %s, and %s with scan, and reads: %s", file.name, got, want, b.Text(".text"))
 		}
 	}
 	b.Follow(".verdict button.spam")
