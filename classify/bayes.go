@@ -34,7 +34,7 @@ func newVoter(s *Settings, t model.Totals) voter {
 	balance := evening(spam+1, ham+1)
 	v.balance = [2]float32{model.Ham: float32(balance), model.Spam: float32(1 / balance)}
 
-	v.spamSay = int64(fullTrust * math.Sqrt(math.Sqrt(min(1, float64(spamPerHam*(ham+cautionLessons))/float64(spam+cautionLessons)))))
+	v.spamSay = int64(fullTrust * math.Sqrt(math.Sqrt(min(1, float64(spamPerHam*(ham+restingLessons))/float64(spam+restingLessons)))))
 	excess := log2(uint64(t.Weight[model.Spam]+cautionWeight)) - log2(uint64(t.Weight[model.Ham]+cautionWeight))
 	v.caution = min(maxCaution, float64(cautionPerDoubling*float64(max(0, excess)))/bit)
 

@@ -67,6 +67,5 @@ func (c *Classifier) Train(samples []Sample) *model.Table {
 // Teach adds a lesson from a fair sample to a table.
 func (c *Classifier) Teach(t *model.Table, features Features, label model.Label) {
 	weight, bin := c.WeighSample(t, features, label)
-	t.Tally(label, bin, 1)
-	t.Add(features.Slots, label, weight)
+	t.Apply(model.Delta{Label: label, Weight: weight, Bin: bin, Features: features.Slots})
 }

@@ -89,7 +89,7 @@ const (
 	// With more spam lessons than this for each of ham, votes for spam shrink by the
 	// fourth root of the excess: that a word is in no ham then proves little.
 	spamPerHam     = 2
-	cautionLessons = 20 // added to both numbers
+	restingLessons = 20 // added to both numbers
 
 	// A new relay or sender is at first in spam reports alone. So the headers and
 	// the sender's shape reach the default tag threshold at most, and beyond it

@@ -79,13 +79,13 @@ func (x *extractor) addShape(d *mime.Document, text []byte) {
 	x.addDomainShape(f, host, label)
 
 	inText := bytes.Contains(text, []byte(label)) || bytes.Contains(text, []byte(bare(label)))
-	links := "no links"
+	links, linksToIt := "no links", slices.Contains(x.linked.labels, label)
 	if len(x.linked.labels) > 0 {
-		links = either(slices.Contains(x.linked.labels, label), "a link to it", "no link to it")
+		links = either(linksToIt, "a link to it", "no link to it")
 	}
 	x.addNamed(f, fit)
 	x.addNamed(f, either(inText, "text names the domain", "text does not name the domain"), ", ", links)
-	if fit == fitsDomain && slices.Contains(x.linked.labels, label) {
+	if fit == fitsDomain && linksToIt {
 		x.addNamed(f, "name and links agree with the domain")
 	}
 	// A firm that sends a page signs it with its name.

@@ -164,12 +164,13 @@ func commonness(examples []example) []float32 {
 // countCampaignsOnce has near copies share one message's weight. Otherwise a
 // phishing run would teach that every phrase of the notice it copies is spam.
 func countCampaignsOnce(examples []example) {
-	copies := map[minHash]float64{}
-	for _, e := range examples {
-		copies[minHashOf(e.words)]++
-	}
+	hashes, copies := make([]minHash, len(examples)), map[minHash]float64{}
 	for i, e := range examples {
-		examples[i].weight /= copies[minHashOf(e.words)]
+		hashes[i] = minHashOf(e.words)
+		copies[hashes[i]]++
+	}
+	for i, h := range hashes {
+		examples[i].weight /= copies[h]
 	}
 }
 

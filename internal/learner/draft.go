@@ -242,7 +242,7 @@ func (d *draft) count(v *model.View, lesson model.Lesson, remove bool) error {
 func isActive(l model.Lesson) bool { return l.State == model.Active }
 
 // inTable reports whether a lesson is summed in the site's table.
-func inTable(l model.Lesson) bool { return l.State == model.Active && !l.IsReport() }
+func inTable(l model.Lesson) bool { return isActive(l) && !l.IsReport() }
 
 // revise records a lesson as the draft has reworked it.
 func (d *draft) revise(lesson model.Lesson) {
